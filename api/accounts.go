@@ -25,8 +25,9 @@ type account struct {
 	// others is for HTTP requests that are no RPC, such as for metrics.
 	others *admission.Places
 	memory admission.Memory
-	// turns and lane are its shares of the cores. See turns.go.
+	// turns and lane are its shares of the cores, and atWork is what it has taken of both. See turns.go.
 	turns, lane *semaphore.Weighted
+	atWork      atomic.Int64
 	// The allowances are nil unless the key is public.
 	requestBytes *admission.Allowance
 	events       eventAllowance

@@ -37,3 +37,6 @@ func (s *Server) Pass(ctx context.Context, method string, header map[string][]st
 
 // EnterLane is the default of Config.Index.AdmitLong.
 var EnterLane = enterLane
+
+// RestsInLane reports whether a call's long search would rest now.
+func RestsInLane(ctx context.Context) bool { return callOf(ctx).restInLane() > 0 }

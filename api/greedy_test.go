@@ -372,11 +372,11 @@ func TestLongSearchesWaitInALane(t *testing.T) {
 	)
 	server := crowd(t, 3000, 16, func(c *api.Config) {
 		c.Limits.SearchCores = 2
-		c.Index.AdmitLong = func(ctx context.Context) (func(), error) {
-			leave, err := api.EnterLane(ctx)
+		c.Index.AdmitLong = func(ctx context.Context) (rest, leave func(), err error) {
+			rest, leave, err = api.EnterLane(ctx)
 			entered <- struct{}{}
 			<-resume
-			return leave, err
+			return rest, leave, err
 		}
 	})
 	search := lbsv1.NewSearchClient(server.Dial(t))
@@ -397,6 +397,47 @@ func TestLongSearchesWaitInALane(t *testing.T) {
 	if len(entered) > 0 {
 		t.Errorf("%d searches are in a lane for two", 2+len(entered))
 	}
+	close(resume)
+	calls.Wait()
+	nothingIsHeld(t, server)
+}
+
+func TestALongSearchRestsWhileItsKeyUsesItsTurns(t *testing.T) {
+	var (
+		grownLong     = make(chan context.Context)
+		enter, resume = make(chan struct{}), make(chan struct{})
+	)
+	server := crowd(t, 3000, 16, func(c *api.Config) {
+		c.Limits.SearchCores = 1
+		c.Index.AdmitLong = func(ctx context.Context) (rest, leave func(), err error) {
+			grownLong <- ctx
+			<-enter
+			rest, leave, err = api.EnterLane(ctx)
+			<-resume
+			return rest, leave, err
+		}
+	})
+	search := lbsv1.NewSearchClient(server.Dial(t))
+	var calls sync.WaitGroup
+	askLong := func() context.Context {
+		calls.Go(func() {
+			if _, err := search.Nearby(greedy.Context(t.Context()), &lbsv1.NearbyRequest{Lat: here.Lat, Lon: here.Lon, Filter: longFilter}); err != nil {
+				t.Error(err)
+			}
+		})
+		return <-grownLong
+	}
+	inLane := askLong()
+	restsBesideOtherKeys := func() bool {
+		expectNearby(t, server, modest, http.StatusOK)
+		expectNearby(t, server, admin, http.StatusOK)
+		return api.RestsInLane(inLane)
+	}
+	enter <- struct{}{}
+	askLong() // It keeps the key's only turn, until it may enter.
+	apitest.Eventually(t, "the search in the lane rests", restsBesideOtherKeys)
+	enter <- struct{}{}
+	apitest.Eventually(t, "it works on, since the turn is free", func() bool { return !restsBesideOtherKeys() })
 	close(resume)
 	calls.Wait()
 	nothingIsHeld(t, server)

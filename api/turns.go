@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"lbs/internal/base/pace"
 )
 
 // Go's scheduler is fair to goroutines, not to keys: beside a hundred busy
@@ -17,7 +19,8 @@ import (
 // An app key's call works only during a turn, of which the key has one for each
 // core. A search of any key that proves long gives up its turn and moves to the
 // lane, so that it does not hold up short ones. While several keys are calling,
-// a turn and a place in the lane each count double.
+// a turn and a place in the lane each count double, and a key's long searches
+// rest when the two together come to more than the cores.
 
 const (
 	// contendedFor is how long the server counts as shared after calls of two keys.
@@ -67,12 +70,14 @@ func (c *call) takeTurn() error {
 	if err := c.account.turns.Acquire(c.Context, weight); err != nil {
 		return err
 	}
+	c.account.atWork.Add(weight)
 	c.turn.Store(weight)
 	return nil
 }
 
 func (c *call) endTurn() {
 	if weight := c.turn.Swap(0); weight > 0 {
+		c.account.atWork.Add(-weight)
 		c.account.turns.Release(weight)
 	}
 }
@@ -85,10 +90,10 @@ func (c *call) Done() <-chan struct{} {
 }
 
 // enterLane is index.Options.AdmitLong.
-func enterLane(ctx context.Context) (leave func(), err error) {
+func enterLane(ctx context.Context) (rest, leave func(), err error) {
 	c, isCall := ctx.Value(callKey{}).(*call)
 	if !isCall {
-		return func() {}, nil
+		return func() {}, func() {}, nil
 	}
 	c.endTurn()
 	g := c.gate
@@ -102,16 +107,30 @@ func enterLane(ctx context.Context) (leave func(), err error) {
 	// The key's own queue comes first, so that the shared one serves keys by turns.
 	weight := g.turnWeight()
 	if c.account.lane.Acquire(ctx, weight) != nil {
-		return nil, g.laneError(ctx)
+		return nil, nil, g.laneError(ctx)
 	}
 	if g.lane.Acquire(ctx, 1) != nil {
 		c.account.lane.Release(weight)
-		return nil, g.laneError(ctx)
+		return nil, nil, g.laneError(ctx)
 	}
-	return func() {
+	c.account.atWork.Add(weight)
+	paced := pace.With(c, c.restInLane)
+	rest = func() { pace.Step(paced) }
+	leave = func() {
+		c.account.atWork.Add(-weight)
 		g.lane.Release(1)
 		c.account.lane.Release(weight)
-	}, nil
+	}
+	return rest, leave, nil
+}
+
+// restInLane says how many times longer than it has worked a long search should rest now.
+// Without it, one key could fill half of the cores with turns and the rest with its lane.
+func (c *call) restInLane() float64 {
+	if c.account.atWork.Load() > int64(c.gate.limits.SearchCores) && c.gate.contended() {
+		return mostRest
+	}
+	return 0
 }
 
 func (g *gate) laneError(ctx context.Context) error {

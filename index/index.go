@@ -43,8 +43,9 @@ type Options struct {
 	// under dear conditions, such as a long filter. The default is 2 million.
 	MaxWork int
 	// AdmitLong, if set, is called once for a query that has worked for a
-	// millisecond or two. It may wait or refuse. leave is called when the query ends.
-	AdmitLong func(ctx context.Context) (leave func(), err error)
+	// millisecond or two. It may wait or refuse. The query then calls rest often,
+	// which may wait too, and leave when it ends.
+	AdmitLong func(ctx context.Context) (rest, leave func(), err error)
 	// CommitGap, if set, says how long to gather writes after a commit of
 	// several. Fewer and larger commits leave more of the processor to queries.
 	CommitGap func() time.Duration

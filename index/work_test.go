@@ -24,12 +24,12 @@ func TestWorkIsLimitedByWhatItCosts(t *testing.T) {
 		resources[i].Attributes = map[string]string{"serial": fmt.Sprint("n", i/3*3+min(i%3, 1)), "style": fmt.Sprint(i % 100)}
 	}
 	modeltest.Import(t, s, resources...)
-	inLane, long := 0, 0
+	inLane, long, rests := 0, 0, 0
 	// The limit is to this catalogue as the default is to a million resources.
-	ix := modeltest.Open(t, s, index.Options{MaxWork: 2 * size, AdmitLong: func(context.Context) (func(), error) {
+	ix := modeltest.Open(t, s, index.Options{MaxWork: 2 * size, AdmitLong: func(context.Context) (rest, leave func(), err error) {
 		inLane++
 		long++
-		return func() { inLane-- }, nil
+		return func() { rests++ }, func() { inLane-- }, nil
 	}})
 	ask := func(filter string) (index.Answer, error) {
 		return ix.Nearby(t.Context(), index.Query{Position: grid.MustPoint(31.2, 121.4), Filter: filter, K: 50})
@@ -44,8 +44,8 @@ func TestWorkIsLimitedByWhatItCosts(t *testing.T) {
 			t.Errorf("%.30s: %d results, %+v, %d long, %v", filter, len(answer.Results), answer.Stats, long, err)
 		}
 	}
-	if _, err := ask("name:nothing OR name:nowhere"); err != nil || long != 1 {
-		t.Errorf("a short filter that examines everything: %d long, %v", long, err)
+	if _, err := ask("name:nothing OR name:nowhere"); err != nil || long != 1 || rests < 2 {
+		t.Errorf("a short filter that examines everything: %d long, %d rests, %v", long, rests, err)
 	}
 	if _, err := ask(strings.Repeat("name:§ OR ", 150) + "name:§"); !errors.Is(err, index.ErrTooMuchWork) || inLane != 0 {
 		t.Errorf("a long filter: %v, with %d left in the lane", err, inLane)

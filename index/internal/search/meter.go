@@ -21,17 +21,20 @@ const (
 	longSteps = 64 << 10
 )
 
+// Admission lets a long query go on. It is index.Options.AdmitLong.
+type Admission func(context.Context) (rest, leave func(), err error)
+
 // Meter counts the work of one query. The caller closes it.
 type Meter struct {
 	limit, spent, nextCheck int
 
-	admitLong func(context.Context) (leave func(), err error)
-	leave     func()
+	admitLong   Admission
+	rest, leave func()
 }
 
 // NewMeter returns a meter that allows as much work as examining that many
 // resources. If the query turns out to be long, admitLong is called once.
-func NewMeter(resources int, admitLong func(context.Context) (leave func(), err error)) *Meter {
+func NewMeter(resources int, admitLong Admission) *Meter {
 	limit := min(resources, 1<<48) * stepsPerResource
 	return &Meter{limit: limit, nextCheck: min(stepsPerCheck, limit+1), admitLong: admitLong}
 }
@@ -61,9 +64,12 @@ func (m *Meter) pause(ctx context.Context) (err error) {
 	m.nextCheck = min(m.spent+stepsPerCheck, m.limit+1)
 	if admit := m.admitLong; admit != nil && m.spent >= longSteps {
 		m.admitLong = nil
-		if m.leave, err = admit(ctx); err != nil {
+		if m.rest, m.leave, err = admit(ctx); err != nil {
 			return err
 		}
+	}
+	if m.rest != nil {
+		m.rest()
 	}
 	// Without this, quick queries and refusals would wait 10 ms behind each long search.
 	runtime.Gosched()
