@@ -34,9 +34,13 @@ func TestADoubleTapSellsOnePlaceWhichOutlastsAReload(t *testing.T) {
 	b.click(row("good"))
 	b.await(shown("#sell", "offsetHeight >= 44"), "true")
 	x, y := b.centre("#sell")
+	// The last tap comes after the write is answered, and before the page can read the place again.
+	link.paused.Store(true)
 	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y))
-	b.awaitText("#sell", "Sold out")
+	b.await(`document.querySelector("#sold-out [data-id=good]") !== null`, "true")
 	b.do(chromedp.MouseClickXY(x, y))
+	link.paused.Store(false)
+	b.awaitText("#sell", "Sold out")
 	b.click("#close")
 	b.awaitList("NEAREST", "poor", "fair", "hers")
 	if writes := link.writes.Load(); writes != 1 {

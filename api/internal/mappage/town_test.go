@@ -58,7 +58,7 @@ func pin(id string) string { return ".pin[data-id=" + id + "] circle" }
 
 func row(id string) string { return ".chosen .result[data-id=" + id + "]" }
 
-// link stands between a browser and a server, to count its writes and to fail as a server can.
+// link stands between a browser and a server, to count its writes and to fail as a server can. A pause holds only reads.
 type link struct {
 	URL             string
 	stopped, paused atomic.Bool
@@ -74,11 +74,12 @@ func newLink(t *testing.T, server *apitest.Server) *link {
 		if l.stopped.Load() {
 			panic(http.ErrAbortHandler)
 		}
-		for l.paused.Load() && t.Context().Err() == nil {
-			time.Sleep(10 * time.Millisecond)
-		}
-		if strings.HasSuffix(r.URL.Path, ":setAvailability") {
+		isWrite := strings.HasSuffix(r.URL.Path, ":setAvailability")
+		if isWrite {
 			l.writes.Add(1)
+		}
+		for !isWrite && l.paused.Load() && t.Context().Err() == nil {
+			time.Sleep(10 * time.Millisecond)
 		}
 		proxy.ServeHTTP(w, r)
 	}))

@@ -203,10 +203,16 @@ function point(id) {
 
 /** @param {boolean} available */
 async function setAvailability(available) {
-  if (!details.resource || details.resource.available === available) return;
-  const problem = await stock.set(details.resource, available);
-  if (problem) notify(problem);
-  else refresh();
+  const place = details.resource;
+  if (!place || place.available === available || stock.writing) return;
+  const problem = await stock.set(place, available);
+  if (problem) {
+    notify(problem);
+    return;
+  }
+  // The button changes at once, or a tap before the place is read again would write twice.
+  if (details.resource?.id === place.id) details.show({ ...details.resource, available });
+  refresh();
 }
 
 /** Only the nearest and the best have a safe radius, so only they can be tracked with a saving. */

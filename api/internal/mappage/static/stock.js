@@ -14,7 +14,9 @@ export class Stock {
   /** The latest first. @type {Place[]} */
   soldOut = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "[]");
 
-  #writing = false;
+  /** Whether a write is on its way. */
+  writing = false;
+
   #service;
   #rows;
 
@@ -27,10 +29,9 @@ export class Stock {
     });
   }
 
-  /** Returns why it failed, if it did. It does nothing while another write is on its way. @param {Place} place @param {boolean} available */
+  /** Returns why it failed, if it did. @param {Place} place @param {boolean} available */
   async set(place, available) {
-    if (this.#writing) return "";
-    this.#writing = true;
+    this.writing = true;
     try {
       await this.#service.setAvailability(place.id, available);
     } catch (error) {
@@ -38,7 +39,7 @@ export class Stock {
       const reason = status === FORBIDDEN ? "That takes a writer or an admin key." : message;
       return `Cannot ${available ? "restock" : "sell out"} ${nameOf(place)}. ${reason}`;
     } finally {
-      this.#writing = false;
+      this.writing = false;
     }
     this.note(place, available);
     return "";
