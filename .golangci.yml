@@ -33,7 +33,7 @@ linters:
           deny: &others [{pkg: lbs/, desc: "a layer imports only those below it"}]
         grid:
           files: ["${config-path}/grid/**", "!$test"]
-          allow: [lbs/grid, lbs/internal/base]
+          allow: [lbs/grid]
           list-mode: lax
           deny: *others
         stores-and-values:
@@ -41,40 +41,29 @@ linters:
           allow: [lbs/grid, lbs/index/resource, lbs/index/store, lbs/internal/base]
           list-mode: lax
           deny: *others
+        internal:
+          files: ["${config-path}/internal/**", "!${config-path}/internal/testkit/**", "!$test"]
+          allow: [lbs/grid, lbs/index/event, lbs/index/resource, lbs/index/store$, lbs/internal/]
+          list-mode: lax
+          deny: *others
         layout:
-          files: ["${config-path}/internal/{hours,layout,synthetic}/**", "!$test"]
-          allow: [lbs/grid, lbs/index/event, lbs/index/resource, lbs/index/store$, lbs/internal/base, lbs/internal/hours, lbs/internal/layout]
-          list-mode: lax
-          deny: *others
-        people:
-          files: ["${config-path}/internal/people/**", "!$test"]
-          allow: [lbs/grid, lbs/index/event, lbs/index/resource, lbs/index/store$, lbs/internal/base, lbs/internal/layout, lbs/internal/people]
-          list-mode: lax
-          deny: *others
+          files: ["${config-path}/internal/{hours,layout,text}/**", "!$test"]
+          deny: [{pkg: lbs/internal/people, desc: "people are above the catalogue's layout"}]
         index:
-          files: ["${config-path}/index/**", "!${config-path}/index/store/**", "!$test"]
-          allow: [lbs/grid, lbs/index, lbs/internal/base, lbs/internal/hours, lbs/internal/layout, lbs/internal/people]
+          files: ["${config-path}/index/**", "!$test"]
+          allow: [lbs/grid, lbs/index, lbs/internal/]
           list-mode: lax
           deny: *others
         refresh:
           files: ["${config-path}/refresh/**", "!$test"]
-          allow: [lbs/grid, lbs/index, lbs/internal/base, lbs/internal/layout, lbs/internal/people, lbs/refresh]
-          list-mode: lax
-          deny: *others
-        # The generated messages and the keys are below the server, which is the rest of api.
-        exchange:
-          files: ["${config-path}/internal/{exchange,analytics,rpc}/**", "!$test"]
-          allow: [lbs/api/access, lbs/api/lbsv1, lbs/grid, lbs/index, lbs/internal/, lbs/refresh]
-          list-mode: lax
-          deny: *others
-        messages-and-keys:
-          files: ["${config-path}/api/{access,lbsv1}/**", "!$test"]
-          allow: [lbs/index/event, lbs/internal/base]
+          allow: [lbs/grid, lbs/index, lbs/internal/, lbs/refresh]
           list-mode: lax
           deny: *others
         api:
           files: ["${config-path}/api/**", "!$test"]
-          deny: [{pkg: lbs/bench, desc: "the harness is a client of the server"}]
+          allow: [lbs/api, lbs/grid, lbs/index, lbs/internal/, lbs/refresh]
+          list-mode: lax
+          deny: *others
         product:
           files: ["!$test", "!**/testkit/**", "!**/apitest/**", "!**/conformance/**"]
           deny: [{pkg: lbs/internal/testkit, desc: "it is for tests"}]

@@ -6,9 +6,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/internal/people/journal"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

@@ -11,13 +11,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/resource"
-	"lbs/internal/exchange/reconcile"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
+	"lbs/refresh/exchange/reconcile"
 )
 
 // exportMessageBytes keeps each message of an export under any client's default limit.

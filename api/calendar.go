@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
-	"lbs/internal/rpc/convert"
 )
 
 type catalogueService struct {

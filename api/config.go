@@ -1,9 +1,9 @@
 package api
 
 import (
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/kafka"
+	"lbs/api/analytics/experiment"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/kafka"
 )
 
 // KafkaConfig is the type of StreamsConfig.Kafka. Its fields are the Kafka

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"lbs/api/analytics/evaluate"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
-	"lbs/internal/analytics/evaluate"
-	"lbs/internal/rpc/convert"
 )
 
 func (p *peopleService) Evaluate(ctx context.Context, request *lbsv1.EvaluateRequest) (*lbsv1.EvaluateResponse, error) {

@@ -8,15 +8,15 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/analytics/querylog"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/event"
 	"lbs/index/resource"
-	"lbs/internal/analytics/querylog"
 	"lbs/internal/base/safely"
 	"lbs/internal/people/journal"
-	"lbs/internal/rpc/convert"
 )
 
 type peopleService struct {

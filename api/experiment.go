@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"lbs/api/analytics/experiment"
+	"lbs/api/analytics/querylog"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/resource"
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/analytics/querylog"
 )
 
 // inVariant calls answer with a request as its user's variant changes it, and returns the variant's name.

@@ -12,7 +12,7 @@ import (
 	"lbs/api"
 	"lbs/api/internal/apitest"
 	"lbs/api/lbsv1"
-	"lbs/internal/synthetic"
+	"lbs/bench/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

@@ -24,9 +24,9 @@ import (
 
 	"lbs/api"
 	"lbs/api/access"
+	"lbs/api/convert"
 	"lbs/api/internal/apitest"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/convert"
 	"lbs/internal/testkit/modeltest"
 )
 

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"lbs/api/access"
-	"lbs/internal/rpc/convert"
+	"lbs/api/convert"
 )
 
 // CheckAddress returns an error if a server with this configuration must not listen at an address.

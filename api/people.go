@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/event"
@@ -16,7 +17,6 @@ import (
 	"lbs/internal/people"
 	"lbs/internal/people/derived"
 	"lbs/internal/people/journal"
-	"lbs/internal/rpc/convert"
 )
 
 func (p *peopleService) registry() people.Hosted { return people.Of(p.server.index) }

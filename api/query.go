@@ -7,11 +7,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
-	"lbs/internal/rpc/convert"
 )
 
 // queryOf reads a request: what it asks of the index, and how it wants the resources shown.

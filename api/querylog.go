@@ -6,12 +6,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"lbs/api/analytics/querylog"
 	"lbs/api/lbsv1"
 	"lbs/index"
-	"lbs/internal/analytics/querylog"
 	"lbs/internal/base/fold"
 	"lbs/internal/layout/record"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // logQuery copies an answer into the query log, if that is on.

@@ -9,11 +9,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"lbs/api/analytics/querylog"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/resource"
-	"lbs/internal/analytics/querylog"
-	"lbs/internal/exchange/input"
+	"lbs/refresh/exchange/input"
 )
 
 const (

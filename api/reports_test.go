@@ -12,12 +12,12 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"lbs/api"
+	"lbs/api/analytics/experiment"
+	"lbs/api/client"
 	"lbs/api/internal/apitest"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/resource"
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/rpc/client"
 	"lbs/internal/testkit/modeltest"
 )
 

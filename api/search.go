@@ -5,13 +5,13 @@ import (
 	"encoding/hex"
 	"math"
 
+	"lbs/api/analytics/experiment"
+	"lbs/api/analytics/querylog"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/grid/datum"
 	"lbs/index"
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/analytics/querylog"
-	"lbs/internal/rpc/convert"
 )
 
 type searchService struct {

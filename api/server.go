@@ -24,13 +24,13 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"lbs/api/access"
+	"lbs/api/client"
 	"lbs/api/internal/metrics"
 	"lbs/api/internal/rawtcp"
 	"lbs/api/internal/tracing"
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/store"
-	"lbs/internal/rpc/client"
 	"lbs/refresh"
 )
 

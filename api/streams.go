@@ -10,11 +10,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"lbs/api/analytics/experiment"
+	"lbs/api/analytics/querylog"
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/analytics/querylog"
-	"lbs/internal/exchange/kafka"
+	"lbs/refresh/exchange/kafka"
 )
 
 // StreamsConfig connects a server to the systems around it. Its zero value connects to none.

@@ -18,16 +18,16 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"lbs/api"
+	"lbs/api/convert"
 	"lbs/api/internal/apitest"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/resource"
-	"lbs/internal/exchange/input"
-	"lbs/internal/rpc/convert"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
+	"lbs/refresh/exchange/input"
 )
 
 var square = grid.MustPoint(31.2304, 121.4737)

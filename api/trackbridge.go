@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"lbs/api/convert"
 	"lbs/api/internal/admission"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/convert"
 )
 
 const (

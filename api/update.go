@@ -7,13 +7,13 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/internal/base/fold"
 	"lbs/internal/layout/mask"
-	"lbs/internal/rpc/convert"
 )
 
 // maxTagChanges is how many tags one update may add, and how many it may remove.

@@ -6,7 +6,7 @@ import (
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
 	"lbs/index/store"
-	"lbs/internal/exchange/watermark"
+	"lbs/refresh/exchange/watermark"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 	"lbs/index/resource"
-	"lbs/internal/exchange/input"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
+	"lbs/refresh/exchange/input"
 )
 
 // The columns of the files that Generate writes and the harness reads.

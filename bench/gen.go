@@ -15,9 +15,9 @@ import (
 	"strconv"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/grid"
-	"lbs/internal/exchange/output"
-	"lbs/internal/synthetic"
+	"lbs/refresh/exchange/output"
 )
 
 // GenerateOptions say how much to make. The same options make the same files.

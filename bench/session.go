@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/drive"
 	"lbs/bench/internal/measure"
@@ -22,7 +23,6 @@ import (
 	"lbs/bench/internal/workload"
 	"lbs/index/resource"
 	"lbs/internal/layout/quality"
-	"lbs/internal/rpc/client"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 
 	"lbs/grid"
 	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index/internal/match"
 	"lbs/index/internal/search"
-	"lbs/index/internal/shape"
 	"lbs/index/resource"
 )
 

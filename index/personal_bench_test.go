@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
 	"lbs/index/event"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/people"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

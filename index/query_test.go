@@ -6,11 +6,11 @@ import (
 	"slices"
 	"testing"
 
+	"lbs/bench/synthetic"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

@@ -17,8 +17,8 @@ import (
 
 	"lbs/grid"
 	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index"
-	"lbs/index/internal/shape"
 	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"

@@ -3,7 +3,7 @@ package index
 import (
 	"lbs/index/internal/match"
 	"lbs/index/resource"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // MaxTextLength is the most characters that a query's Text may have.

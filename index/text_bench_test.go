@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 )
 

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/resource"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 )
 

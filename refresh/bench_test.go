@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/synthetic"
 	"lbs/refresh"
 )
 

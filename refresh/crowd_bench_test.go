@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/event"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
 	"lbs/index/store"
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

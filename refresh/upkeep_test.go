@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/layout/head"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
 	"lbs/refresh"

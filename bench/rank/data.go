@@ -9,7 +9,7 @@ import (
 
 	"lbs/index/event"
 	"lbs/index/resource"
-	"lbs/internal/exchange/input"
+	"lbs/refresh/exchange/input"
 )
 
 // data is a folder of check-ins, split by time.

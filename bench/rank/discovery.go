@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"lbs/api/analytics/evaluate"
 	"lbs/index"
 	"lbs/index/event"
-	"lbs/internal/analytics/evaluate"
 	"lbs/refresh"
 )
 

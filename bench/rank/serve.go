@@ -10,11 +10,11 @@ import (
 	"google.golang.org/grpc"
 
 	"lbs/api"
+	"lbs/api/client"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/event"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/rpc/client"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

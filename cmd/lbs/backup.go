@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
 	"lbs/index/store"
-	"lbs/internal/rpc/client"
 	"lbs/refresh"
 )
 

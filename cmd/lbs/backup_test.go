@@ -15,9 +15,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
-	"lbs/internal/rpc/convert"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
 )

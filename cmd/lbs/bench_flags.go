@@ -11,10 +11,10 @@ import (
 	"google.golang.org/grpc"
 
 	"lbs/api"
+	"lbs/api/client"
 	"lbs/bench"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/units"
-	"lbs/internal/rpc/client"
 )
 
 const maxBenchConnections = 10_000

@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/store"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

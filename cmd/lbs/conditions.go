@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/units"
-	"lbs/internal/rpc/convert"
 )
 
 // conditionFlags say which resources a query is about, whether it lists, counts or clusters them.

@@ -12,12 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lbs/api"
+	"lbs/api/analytics/experiment"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/store"
-	"lbs/internal/analytics/experiment"
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/kafka"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/kafka"
 )
 
 // streamFlags are shared by serve and consume.

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/store"
 	"lbs/index/store/hbasestore"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

@@ -7,11 +7,11 @@ import (
 	"os"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/people/journal"
-	"lbs/internal/synthetic"
 	"lbs/refresh"
 )
 

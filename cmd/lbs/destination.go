@@ -8,15 +8,15 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"lbs/api/client"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store"
-	"lbs/internal/exchange/watermark"
-	"lbs/internal/rpc/client"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
+	"lbs/refresh/exchange/watermark"
 )
 
 // destination is where an import goes: a store that this process has open, or a server.

@@ -6,10 +6,10 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
-	"lbs/internal/exchange/output"
-	"lbs/internal/rpc/client"
+	"lbs/refresh/exchange/output"
 )
 
 type exportCalendarCommand struct {

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"lbs/internal/exchange/output"
-	"lbs/internal/rpc/client"
+	"lbs/api/client"
+	"lbs/refresh/exchange/output"
 )
 
 type exportEventsCommand struct {

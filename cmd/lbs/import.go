@@ -10,9 +10,9 @@ import (
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/resource"
 	"lbs/index/store"
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/reconcile"
-	"lbs/internal/exchange/sqlsource"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/reconcile"
+	"lbs/refresh/exchange/sqlsource"
 )
 
 type importCommand struct {

@@ -6,9 +6,9 @@ import (
 
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/resource"
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/sqlsource"
 	"lbs/refresh"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/sqlsource"
 )
 
 type importCalendarCommand struct {

@@ -8,13 +8,13 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/exchange/input"
 	"lbs/internal/people/journal"
-	"lbs/internal/rpc/client"
+	"lbs/refresh/exchange/input"
 )
 
 type importTagsCommand struct {

@@ -9,15 +9,15 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/resource"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/reconcile"
-	"lbs/internal/rpc/client"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/reconcile"
 )
 
 // foresee is a dry run of an import of resources.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"lbs/internal/exchange/input"
-	"lbs/internal/exchange/sqlsource"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/sqlsource"
 )
 
 type sqlFlags struct {

@@ -12,13 +12,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"lbs/api/client"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/rpc/client"
-	"lbs/internal/rpc/convert"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )

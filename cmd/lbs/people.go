@@ -11,11 +11,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"lbs/api/client"
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/event"
-	"lbs/internal/rpc/client"
-	"lbs/internal/rpc/convert"
 )
 
 type kindFlag struct {

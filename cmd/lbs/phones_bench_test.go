@@ -15,9 +15,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"lbs/api/client"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/client"
-	"lbs/internal/synthetic"
+	"lbs/bench/synthetic"
 )
 
 // observed is a demo in a process of its own, over TLS.

@@ -9,7 +9,7 @@ import (
 
 	"lbs/cmd/lbs/internal/present"
 	"lbs/grid/datum"
-	"lbs/internal/exchange/input"
+	"lbs/refresh/exchange/input"
 )
 
 // readerFlags say how to read files.

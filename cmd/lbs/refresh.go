@@ -6,12 +6,12 @@ import (
 
 	"google.golang.org/grpc"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/units"
 	"lbs/index/store"
 	"lbs/internal/base/memory"
-	"lbs/internal/rpc/convert"
 	"lbs/refresh"
 )
 

@@ -13,10 +13,10 @@ import (
 	"google.golang.org/grpc/status"
 
 	"lbs/api"
+	"lbs/api/client"
 	"lbs/index/store"
 	"lbs/index/store/hbasestore"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/rpc/client"
 )
 
 type storeFlags struct {

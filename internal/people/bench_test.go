@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index/event"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/people/journal"
-	"lbs/internal/synthetic"
 	"lbs/refresh"
 )
 

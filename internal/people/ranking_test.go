@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
 	"lbs/refresh"

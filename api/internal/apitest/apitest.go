@@ -17,8 +17,8 @@ import (
 
 	"lbs/api"
 	"lbs/api/access"
+	"lbs/api/client"
 	"lbs/index/store"
-	"lbs/internal/rpc/client"
 	"lbs/internal/testkit/modeltest"
 )
 

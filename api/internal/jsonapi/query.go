@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"lbs/internal/rpc/convert"
+	"lbs/api/convert"
 )
 
 // ParseQuery reads the parameters of a URL. It takes an empty one as absent,

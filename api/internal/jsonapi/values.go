@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"lbs/internal/rpc/convert"
+	"lbs/api/convert"
 )
 
 func wireTypeOf(kind protoreflect.Kind) protowire.Type {

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/convert"
 	"lbs/internal/testkit/seed"
 )
 

@@ -8,12 +8,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 	"lbs/grid/datum"
-	"lbs/internal/rpc/convert"
 )
 
 var errStale = errors.New("the answer is marked stale: the server cannot reach its store")

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
@@ -55,7 +55,7 @@ func (o *OpenSearch) Ask(ctx context.Context, q *workload.Query, keep bool) (ver
 	case q.Text != "":
 		return listed(o.find(ctx, q))
 	case q.Order == workload.AlongRoute:
-		return alongRoute(groupOf(o.catalogue, q), q, func(corridor shape.Polygon) ([]verify.Hit, error) {
+		return alongRoute(groupOf(o.catalogue, q), q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 			return o.list(ctx, q, mostInStretch, true, `"sort":"_doc","query":`+allOf(append(conditions(q), inPolygon(corridor))))
 		})
 	case q.Order == workload.ByPrice:
@@ -82,7 +82,7 @@ func byDistance(q *workload.Query) string {
 	return `{"_geo_distance":{"place":` + lonLat(q.Position) + `}}`
 }
 
-func inPolygon(polygon shape.Polygon) string {
+func inPolygon(polygon geometry.Polygon) string {
 	return `{"geo_shape":{"place":{"shape":{"type":"polygon","coordinates":` + jsonOf(polygon.Orb()) + `}}}}`
 }
 

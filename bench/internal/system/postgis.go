@@ -14,7 +14,7 @@ import (
 	"github.com/paulmach/orb/encoding/wkt"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
@@ -97,7 +97,7 @@ func (p *PostGIS) Ask(ctx context.Context, q *workload.Query, keep bool) (verify
 	case q.Text != "":
 		return listed(p.find(ctx, q))
 	case q.Order == workload.AlongRoute:
-		return alongRoute(groupOf(p.catalogue, q), q, func(corridor shape.Polygon) ([]verify.Hit, error) {
+		return alongRoute(groupOf(p.catalogue, q), q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 			return p.list(ctx, q, corridorSQL, wkt.MarshalString(corridor.Orb()))
 		})
 	}

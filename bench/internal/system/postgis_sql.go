@@ -6,7 +6,7 @@ import (
 
 	"github.com/paulmach/orb/encoding/wkt"
 
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 )
@@ -75,7 +75,7 @@ func (p *PostGIS) statement(q *workload.Query) (sql string, args []any) {
 	case workload.Stay:
 		return staySQL, []any{lat, lon, q.RadiusM, q.CheckIn.String(), q.Nights}
 	case workload.Counts:
-		return countsSQL, []any{lat, lon, q.RadiusM / shape.MetresPerDegree}
+		return countsSQL, []any{lat, lon, q.RadiusM / geometry.MetresPerDegree}
 	case workload.CityClusters:
 		return cityClustersSQL, viewArguments(q)
 	case workload.CountryClusters:

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 )
@@ -21,7 +21,7 @@ const (
 // polygon. It asks for one stretch after another until it has enough, so that
 // the peer never reads the whole route for the first few. The client, whose
 // work is not charged to the peer, trims and orders them.
-func alongRoute(g *catalogue.Group, q *workload.Query, within func(shape.Polygon) ([]verify.Hit, error)) (verify.Answer, error) {
+func alongRoute(g *catalogue.Group, q *workload.Query, within func(geometry.Polygon) ([]verify.Hit, error)) (verify.Answer, error) {
 	var hits []verify.Hit
 	stretchM := max(shortestStretchM, firstStretchM*float64(q.K)/20*1e5/float64(g.Len()))
 	for fromM := 0.0; fromM <= q.Route.LengthM() && len(hits) < q.K; stretchM *= stretchGrowth {

@@ -11,7 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/internal/layout/record"
@@ -112,7 +112,7 @@ func (t *Tile38) Ask(ctx context.Context, q *workload.Query, keep bool) (verify.
 		return listed(t.list(ctx, q, keep, t.nearby(q)))
 	}
 	g := groupOf(t.catalogue, q)
-	return alongRoute(g, q, func(corridor shape.Polygon) ([]verify.Hit, error) {
+	return alongRoute(g, q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 		polygon := `{"type":"Polygon","coordinates":` + jsonOf(corridor.Orb()) + `}`
 		return t.list(ctx, q, true, []any{"WITHIN", t.keys[g.Number], "LIMIT", mostInStretch, "HASHES", 1, "OBJECT", polygon})
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/mozillazg/go-pinyin"
 
 	"lbs/internal/layout/record"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // longestWord is how many characters of a word peers index.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/verify"
@@ -19,7 +20,6 @@ import (
 	"lbs/grid/datum"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
-	"lbs/internal/rpc/convert"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"math"
 	"time"
 
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
 	"lbs/internal/hours"
 	"lbs/internal/layout/record"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 const (
@@ -45,7 +45,7 @@ func (t *trial) admit(r record.Record, d doubt) (s standing, ok bool) {
 	shapeMarginM := float64(d) * (t.ToleranceM + shapeSlackM)
 	switch {
 	case q.RadiusM > 0 && cost > q.RadiusM+float64(d)*t.ToleranceM,
-		q.Box != nil && !shape.InBox(q.Box, p),
+		q.Box != nil && !geometry.InBox(q.Box, p),
 		q.Polygon != nil && q.Polygon.DepthM(p) < -shapeMarginM,
 		!q.OpenAt.IsZero() && !isOpen(r, q.OpenAt):
 		return s, false

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 	"lbs/index/resource"
@@ -68,7 +68,7 @@ func TestARouteOrdersByHowFarAlongIt(t *testing.T) {
 	along := func(a resource.Resource, aM float64, b resource.Resource, bM float64) Sample {
 		s := asked(func(q *workload.Query) {
 			q.Order = workload.AlongRoute
-			q.Route = shape.NewRoute([]grid.Point{here, here.Move(90, 150), here.Move(90, 300)})
+			q.Route = geometry.NewRoute([]grid.Point{here, here.Move(90, 150), here.Move(90, 300)})
 		}, a, b)
 		s.Hits[0].AlongM, s.Hits[1].AlongM = aM, bM
 		return s
@@ -87,7 +87,7 @@ func TestAPolygonTextAndHoursAdmitOnlyWhatTheyMatch(t *testing.T) {
 	c := checker(t, outside, inside)
 	for _, change := range []func(q *workload.Query){
 		func(q *workload.Query) {
-			q.Polygon = shape.Polygon{here.Move(90, 200), here.Move(100, 900), here.Move(80, 900)}
+			q.Polygon = geometry.Polygon{here.Move(90, 200), here.Move(100, 900), here.Move(80, 900)}
 		},
 		func(q *workload.Query) { q.Text = "river" },
 		func(q *workload.Query) { q.OpenAt = time.Date(2027, 2, 1, 20, 0, 0, 0, time.UTC) },

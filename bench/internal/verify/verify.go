@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // Answer holds the part that the form of its query asks for.
@@ -124,7 +124,7 @@ func (t *trial) scan(reachM float64, visit func(states []record.Record)) {
 	reachM = min(reachM, t.reachM) + 1 + t.ToleranceM
 	near := func(r record.Record) bool { return r != nil && t.origin.Distance(r.Position()) <= reachM }
 	lat := t.Query.Position.Lat()
-	degrees := reachM / shape.MetresPerDegree
+	degrees := reachM / geometry.MetresPerDegree
 	states := make([]record.Record, 1, 4)
 	for _, g := range t.Catalogue.Within(t.Query.Category) {
 		for i, other := range g.Lats {

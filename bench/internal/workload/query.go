@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"lbs/bench/internal/catalogue"
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/grid"
 	"lbs/internal/layout/record"
 )
@@ -49,8 +49,8 @@ type Query struct {
 	Category string // in lower case
 	RadiusM  float64
 	Box      *grid.Box
-	Polygon  shape.Polygon
-	Route    *shape.Route // within RouteBufferM
+	Polygon  geometry.Polygon
+	Route    *geometry.Route // within RouteBufferM
 	Filter   *Filter
 	Text     string
 	OpenAt   time.Time

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"lbs/bench/internal/shape"
+	"lbs/bench/internal/geometry"
 	"lbs/grid"
 )
 
@@ -58,7 +58,7 @@ func (w *Workload) prepareExtent() error {
 }
 
 // drawDistrict returns a ragged outline of about 50 km² that holds a position.
-func drawDistrict(random *rand.Rand, inside grid.Point) shape.Polygon {
+func drawDistrict(random *rand.Rand, inside grid.Point) geometry.Polygon {
 	const (
 		vertices = 64
 		radiusM  = 4000
@@ -67,17 +67,17 @@ func drawDistrict(random *rand.Rand, inside grid.Point) shape.Polygon {
 	)
 	centre := inside.Move(360*random.Float64(), radiusM/2*random.Float64())
 	phase := 2 * math.Pi * random.Float64()
-	outline := make(shape.Polygon, vertices)
+	outline := make(geometry.Polygon, vertices)
 	for i := range outline {
 		turn := float64(i) / vertices
 		reach := 1 + lobes*math.Sin(phase+3*2*math.Pi*turn) + raggedness*(2*random.Float64()-1)
-		outline[i] = shape.Round(centre.Move(-360*turn, radiusM*reach), 6)
+		outline[i] = geometry.Round(centre.Move(-360*turn, radiusM*reach), 6)
 	}
 	return outline
 }
 
 // drawRoute returns a winding road of 100 km, with the five decimals of an encoded polyline.
-func drawRoute(random *rand.Rand, start grid.Point) *shape.Route {
+func drawRoute(random *rand.Rand, start grid.Point) *geometry.Route {
 	const (
 		steps, stepM = 400, 250
 		// It turns by up to mostTurn degrees a step, and keeps within mostVeer of its heading.
@@ -85,10 +85,10 @@ func drawRoute(random *rand.Rand, start grid.Point) *shape.Route {
 	)
 	heading := 360 * random.Float64()
 	veer := 0.0
-	points := append(make([]grid.Point, 0, steps+1), shape.Round(start, 5))
+	points := append(make([]grid.Point, 0, steps+1), geometry.Round(start, 5))
 	for i := range steps {
 		veer = max(-mostVeer, min(mostVeer, veer+mostTurn*(2*random.Float64()-1)))
-		points = append(points, shape.Round(points[i].Move(heading+veer, stepM), 5))
+		points = append(points, geometry.Round(points[i].Move(heading+veer, stepM), 5))
 	}
-	return shape.NewRoute(points)
+	return geometry.NewRoute(points)
 }

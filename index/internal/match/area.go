@@ -8,7 +8,7 @@ import (
 
 	"lbs/grid"
 	"lbs/grid/datum"
-	"lbs/index/internal/shape"
+	"lbs/grid/shape"
 )
 
 // Charger counts the work that a shape takes, which its size alone does not tell.

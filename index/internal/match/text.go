@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // Text is the condition of the search box.

@@ -7,7 +7,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/layout/postings"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // texts is the search box's index of a history's items. Without it, a name

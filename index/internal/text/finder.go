@@ -14,7 +14,7 @@ import (
 	"lbs/grid"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/postings"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // Finder is the state of one search. Its zero value is ready for Reset, which keeps its memory.

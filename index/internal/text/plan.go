@@ -8,7 +8,7 @@ import (
 	"lbs/grid"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/postings"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // Leaving out a need loses no match, since the rule is asked about every lead. These limits only save time.

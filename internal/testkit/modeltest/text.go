@@ -6,7 +6,7 @@ import (
 
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 )
 
 // typed parses a query's text, and returns a judge of resources by the search box's rule.

@@ -30,8 +30,8 @@ import (
 	"google.golang.org/grpc"
 
 	"lbs/api"
+	"lbs/api/client"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/client"
 	"lbs/internal/testkit/hbasetest"
 	"lbs/internal/testkit/modeltest"
 )

@@ -12,7 +12,7 @@ import (
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
-	"lbs/internal/layout/words"
+	"lbs/internal/text/words"
 	"lbs/refresh/internal/scratch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"lbs/api/lbsv1"
-	"lbs/internal/exchange/reconcile"
+	"lbs/refresh/exchange/reconcile"
 )
 
 // IDs says which rows did not get the id that the file or its name and position would give.

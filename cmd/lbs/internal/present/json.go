@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
-	"lbs/internal/rpc/convert"
 )
 
 // JSON writes a message as the HTTP routes do, indented.

@@ -13,9 +13,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/event"
-	"lbs/internal/rpc/convert"
 )
 
 // Imported writes what an import of events or tags stored.

@@ -11,7 +11,7 @@ import (
 	"lbs/grid"
 	"lbs/index/event"
 	"lbs/index/resource"
-	"lbs/internal/exchange/input"
+	"lbs/refresh/exchange/input"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
-	"lbs/internal/exchange/csvcell"
-	"lbs/internal/rpc/convert"
+	"lbs/refresh/exchange/csvcell"
 )
 
 // groupOf returns a row's values of the dimensions that a report is split by.

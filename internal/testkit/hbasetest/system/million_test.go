@@ -19,11 +19,11 @@ import (
 	"github.com/tsuna/gohbase/hrpc"
 	"golang.org/x/sync/errgroup"
 
+	"lbs/bench/synthetic"
 	"lbs/index/store"
 	"lbs/index/store/hbasestore"
-	"lbs/internal/exchange/output"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/hbasetest"
+	"lbs/refresh/exchange/output"
 )
 
 var resources = flag.Int("resources", 1_000_000, "how many synthetic resources TestMillion imports")

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"lbs/bench/synthetic"
 	"lbs/index"
-	"lbs/internal/synthetic"
 	"lbs/internal/testkit/hbasetest"
 	"lbs/internal/testkit/modeltest"
 )

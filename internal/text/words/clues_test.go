@@ -1,0 +1,115 @@
+package words_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/cespare/xxhash/v2"
+
+	"lbs/index/resource"
+	"lbs/internal/layout/postings"
+	"lbs/internal/layout/record"
+	"lbs/internal/testkit/modeltest"
+	"lbs/internal/testkit/seed"
+	"lbs/internal/text/words"
+)
+
+// indexed is all that is stored about one resource.
+type indexed struct {
+	terms    []postings.Term
+	headings map[postings.Term]postings.List
+}
+
+func indexOf(r record.Record) *indexed {
+	var indexer words.Indexer
+	x := &indexed{terms: indexer.Terms(r), headings: map[postings.Term]postings.List{}}
+	indexer.Entries(func(heading postings.Term, entry postings.Place) {
+		x.headings[heading] = x.headings[heading].Append(entry)
+	})
+	return x
+}
+
+func (x *indexed) Headings(first, last postings.Term) (found []words.Heading) {
+	for term := first; term-first <= last-first; term++ {
+		if entries := x.headings[term]; entries != nil {
+			found = append(found, words.Heading{Term: term, Entries: entries})
+		}
+	}
+	return found
+}
+
+// leadsTo reports whether the clues of a word lead to the resource, and promise no more than a penalty.
+func (x *indexed) leadsTo(word *words.Word, penalty float64) bool {
+	var clues words.Clues
+	clues.Find(word, x)
+	has := func(clue words.Clue) bool {
+		return clue.Penalty <= penalty && slices.ContainsFunc(x.terms, func(t postings.Term) bool { return clue.First <= t && t <= clue.Last })
+	}
+	for way := range clues.Ways() {
+		need, end := clues.Needs(way)
+		met := need < end
+		for ; need < end; need++ {
+			met = met && slices.ContainsFunc(clues.Need(need), has)
+		}
+		if met {
+			return true
+		}
+	}
+	return false
+}
+
+func TestCluesLeadToEveryMatch(t *testing.T) {
+	world := modeltest.NewWorld(modeltest.Sparse, seed.Fresh(t))
+	penalties := map[float64]bool{}
+	for range 2000 {
+		r := world.Resource("1")
+		stored := record.Append(nil, &r)
+		x := indexOf(stored)
+		for range 20 {
+			typed := world.Text(modeltest.Model{r.ID: r})
+			q, err := words.Parse(typed)
+			modeltest.Must(t, err)
+			if q == nil {
+				continue
+			}
+			penalty, ok := q.Match(stored, &words.Attributes{})
+			if !ok {
+				continue
+			}
+			penalties[penalty] = true
+			led := slices.ContainsFunc(q.Phrases, func(p words.Phrase) bool {
+				return !slices.ContainsFunc(p.Words, func(w words.Word) bool { return !x.leadsTo(&w, penalty-p.Penalty) })
+			})
+			if !led || penalty > q.MaxPenalty() {
+				t.Fatalf("%q matches %q %v with %g of at most %g; its clues lead there: %t", typed, r.Name, r.Attributes, penalty, q.MaxPenalty(), led)
+			}
+		}
+	}
+	for _, penalty := range []float64{0, words.Unfinished, words.Pinyin, words.Gap, words.Abbreviation, words.Typo, words.Typo + words.Unfinished, 2 * words.Typo} {
+		if !penalties[penalty] {
+			t.Errorf("no match had the penalty %g", penalty)
+		}
+	}
+}
+
+// Stores hold these terms. If a change of the code or of go-pinyin alters them, it needs a new format.
+func TestTermsAreStable(t *testing.T) {
+	sum := xxhash.New()
+	add := func(name string) {
+		x := indexOf(record.Append(nil, &resource.Resource{Name: name, Category: "Hotel"}))
+		fmt.Fprint(sum, x.terms)
+		for _, heading := range slices.Sorted(maps.Keys(x.headings)) {
+			fmt.Fprintf(sum, "%v %v", heading, x.headings[heading])
+		}
+	}
+	add("Nørrebro Straße Wal-Mart InterContinental K11 Москва スターバックス 스타벅스")
+	const firstHan, lastHan = 0x4e00, 0x9fa5
+	for r := rune(firstHan); r < lastHan; r += 4 {
+		add(string([]rune{r, r + 1, r + 2, r + 3}))
+	}
+	if got := sum.Sum64(); got != 0x240f23fc0c25612d {
+		t.Errorf("the terms' checksum is %#x", got)
+	}
+}

@@ -1,0 +1,128 @@
+package input
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"lbs/index/event"
+	"lbs/refresh/exchange/input/internal/format"
+	"lbs/refresh/exchange/input/internal/spelling"
+)
+
+var (
+	personFields = []field{fieldUserID, fieldSessionID, fieldDeviceID, fieldCookieID, fieldOpenID, fieldCustomerID}
+	eventFields  = slices.Concat([]field{fieldTime, fieldDate}, personFields, []field{
+		fieldResourceID, fieldPage, fieldType, fieldLat, fieldLon, fieldPosition, fieldAmount, fieldEventID, fieldRequestID,
+	})
+)
+
+var events = &kind[event.Event]{
+	fields: eventFields, vocabulary: newVocabulary(eventFields), dialects: eventDialects, build: buildEvent,
+	lacks: func(l *layout, _ *Options) string {
+		switch {
+		case !l.has(fieldTime) && !l.has(fieldDate):
+			return "there is no time: name its column with Options.Map time=COLUMN"
+		case !slices.ContainsFunc(personFields, l.has):
+			return "nothing says who acted: name a column with Options.Map user_id=COLUMN (or session_id, device_id, cookie_id, open_id, customer_id)"
+		}
+		return ""
+	},
+}
+
+// nobody is a log's id for none. An event that has no other is valid, and anonymous.
+const nobody = "-"
+
+func buildEvent(r *row) (e event.Event, err error) {
+	// A row that is left out for its type need not be good otherwise.
+	if e.Type, err = r.eventType(); err != nil {
+		return e, err
+	}
+	if e.Time, err = r.eventTime(); err != nil {
+		return e, err
+	}
+	ids := [...]*string{&e.UserID, &e.SessionID, &e.DeviceID, &e.CookieID, &e.OpenID, &e.CustomerID}
+	named := false
+	for i, f := range personFields {
+		if *ids[i], err = r.id(f); err != nil {
+			return e, err
+		}
+		named = named || *ids[i] != ""
+	}
+	if !named && slices.ContainsFunc(personFields, func(f field) bool { return r.text(f) == nobody }) {
+		e.UserID = nobody
+	}
+	if e.ResourceID, err = r.id(fieldResourceID); err != nil {
+		return e, err
+	}
+	if e.EventID, err = r.id(fieldEventID); err != nil {
+		return e, err
+	}
+	e.Page = r.text(fieldPage)
+	e.RequestID = r.text(fieldRequestID)
+	r.unpackParameters(&e)
+	e.ResourceID = SourceID(r.options.Source, e.ResourceID)
+
+	position, placed, err := r.position()
+	if err != nil {
+		return e, err
+	}
+	if placed {
+		e.Position = new(position)
+	}
+	if e.Amount, err = r.strictNumber(fieldAmount); err != nil {
+		return e, err
+	}
+	return e, e.Validate()
+}
+
+// eventTime joins a date and a time of day that have a column each.
+func (r *row) eventTime() (time.Time, error) {
+	f := fieldTime
+	value, date := r.value(fieldTime), r.value(fieldDate)
+	if !r.layout.has(fieldTime) {
+		f = fieldDate
+		value = date
+	} else if date.Text != "" {
+		value = r.joinDate(date, value)
+	}
+	t, err := r.moment(f, value)
+	if err == nil && t.IsZero() {
+		err = r.invalid(f, "is empty: fill it in")
+	}
+	return t, err
+}
+
+func (r *row) joinDate(date, clock format.Value) format.Value {
+	if fraction, ok := spelling.Plain(clock.Text); ok && clock.Kind == format.Number && 0 <= fraction && fraction < 1 {
+		clock.Text = time.Time{}.Add(time.Duration(fraction * float64(24*time.Hour))).Round(time.Millisecond).Format("15:04:05.000")
+	}
+	if _, err := r.calendar.Time(clock.Text); !errors.Is(err, spelling.ErrNoDate) {
+		return clock
+	}
+	if day, err := r.calendar.Time(date.Text); err == nil && day.Serial {
+		date.Text = day.Under[0].Format(time.DateOnly)
+	}
+	return format.Value{Text: date.Text + " " + clock.Text}
+}
+
+// id refuses a rounded id, which would make one person of many.
+func (r *row) id(f field) (string, error) {
+	id := r.text(f)
+	if isRounded(r.value(f)) {
+		return "", r.invalid(f, "%q has lost its last digits, as "+roundedAdvice, id)
+	}
+	if id == nobody {
+		return "", nil
+	}
+	return id, nil
+}
+
+// strictNumber is number for records that have no attributes to keep other text in.
+func (r *row) strictNumber(f field) (*float64, error) {
+	number, err := r.number(f)
+	if errors.Is(err, errNotNumber) {
+		return nil, r.invalid(f, "%.60q is not a number", r.text(f))
+	}
+	return number, err
+}

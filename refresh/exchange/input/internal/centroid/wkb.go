@@ -1,0 +1,140 @@
+package centroid
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/paulmach/orb"
+)
+
+// The kinds of WKB geometry, and the flags that PostGIS adds to them. ISO
+// instead adds 1000 for a height, 2000 for a measure and 3000 for both.
+const (
+	wkbPoint = 1 + iota
+	wkbLine
+	wkbPolygon
+	wkbMultiPoint
+	wkbMultiLine
+	wkbMultiPolygon
+	wkbCollection
+
+	wkbHasHeight  = 1 << 31
+	wkbHasMeasure = 1 << 30
+	wkbHasSRID    = 1 << 29
+	isoStep       = 1000
+
+	maxWKBDepth = 8
+)
+
+var errShortWKB = errors.New("the WKB is cut short")
+
+// wkbReader reads well-known binary. orb's reader cannot serve: it knows no
+// heights or measures, which many exports have.
+type wkbReader struct {
+	data  []byte
+	order binary.ByteOrder
+	extra int // coordinates after each x and y
+	srid  uint32
+	err   error
+}
+
+func (r *wkbReader) take(n int) []byte {
+	if len(r.data) < n {
+		r.data, r.err = nil, errShortWKB
+		return make([]byte, n)
+	}
+	taken := r.data[:n]
+	r.data = r.data[n:]
+	return taken
+}
+
+func (r *wkbReader) number() uint32 { return r.order.Uint32(r.take(4)) }
+
+func (r *wkbReader) point() (p orb.Point) {
+	for axis := range p {
+		p[axis] = math.Float64frombits(r.order.Uint64(r.take(8)))
+	}
+	r.take(8 * r.extra)
+	return p
+}
+
+// counted reads a count, and then that many parts.
+func counted[Part any](r *wkbReader, read func() Part) (parts []Part) {
+	for count := r.number(); count > 0 && r.err == nil; count-- {
+		parts = append(parts, read())
+	}
+	return parts
+}
+
+// header reads up to a geometry's coordinates, and returns its kind.
+func (r *wkbReader) header() uint32 {
+	r.order = binary.LittleEndian
+	if r.take(1)[0] == 0 {
+		r.order = binary.BigEndian
+	}
+	flagged := r.number()
+	kind := flagged &^ (wkbHasHeight | wkbHasMeasure | wkbHasSRID)
+	r.extra = int(min(kind/isoStep+1, 4) / 2)
+	if flagged&wkbHasHeight != 0 {
+		r.extra++
+	}
+	if flagged&wkbHasMeasure != 0 {
+		r.extra++
+	}
+	if flagged&wkbHasSRID != 0 {
+		r.srid = r.number()
+	}
+	return kind % isoStep
+}
+
+func (r *wkbReader) geometry(depth int) orb.Geometry {
+	switch kind := r.header(); {
+	case r.err != nil:
+	case kind == wkbPoint:
+		return r.point()
+	case kind == wkbLine:
+		return orb.LineString(counted(r, r.point))
+	case kind == wkbPolygon:
+		return orb.Polygon(counted(r, func() orb.Ring { return counted(r, r.point) }))
+	case kind < wkbMultiPoint || kind > wkbCollection || depth == maxWKBDepth:
+		r.err = fmt.Errorf("WKB of kind %d is not made of points, lines and polygons", kind)
+	default:
+		return gather(counted(r, func() orb.Geometry { return r.geometry(depth + 1) }))
+	}
+	return nil
+}
+
+// gather makes one geometry of the members that have the most dimensions,
+// since the others do not move a centroid.
+func gather(members []orb.Geometry) orb.Geometry {
+	var (
+		points   orb.MultiPoint
+		lines    orb.MultiLineString
+		polygons orb.MultiPolygon
+	)
+	for _, member := range members {
+		switch member := member.(type) {
+		case orb.Point:
+			points = append(points, member)
+		case orb.MultiPoint:
+			points = append(points, member...)
+		case orb.LineString:
+			lines = append(lines, member)
+		case orb.MultiLineString:
+			lines = append(lines, member...)
+		case orb.Polygon:
+			polygons = append(polygons, member)
+		case orb.MultiPolygon:
+			polygons = append(polygons, member...)
+		}
+	}
+	switch {
+	case len(polygons) > 0:
+		return polygons
+	case len(lines) > 0:
+		return lines
+	}
+	return points
+}

@@ -1,0 +1,126 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"lbs/refresh/exchange/csvcell"
+)
+
+var (
+	// separators that fit equally well are taken in this order: the rarer in text, the earlier.
+	separators = []string{"\t", ";", "|", ",", "，"}
+	jsonLater  = regexp.MustCompile(`(?m)^(\[\s*)?\{\s*"`)
+)
+
+// delimited reads the rows of CSV, TSV and Hive text.
+type delimited struct {
+	text   *window
+	split  splitter
+	cells  []string
+	values []Value
+	// unquotedUntil is the line before which quotes are ordinary characters.
+	unquotedUntil int
+}
+
+func openDelimited(text *window, candidates []string, config Config) (*Source, error) {
+	var best heading
+	separator := candidates[0]
+	for _, candidate := range candidates {
+		if found := findHeading(sampleRows(text, candidate), config); found.beats(best) {
+			best = found
+			separator = candidate
+		}
+	}
+	if !best.enough && config.Columns == nil {
+		// Say why no header could be made out, if the cause is plain.
+		sample := text.data[:max(0, bytes.LastIndexAny(text.data, "\r\n"))]
+		if err := text.checkEncoding(sample); err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(sample, 0) >= 0 {
+			return nil, errors.New("the file is not UTF-8 text: if it is text, name its encoding with Options.Encoding, such as utf-16le")
+		}
+		if at := jsonLater.FindIndex(text.data); at != nil {
+			return nil, &Error{Line: 1 + countLines(text.data[:at[0]]), Err: errors.New("JSON starts here, after other text: JSON has no comments, so delete what is around it")}
+		}
+		if separator == hiveSeparator {
+			return nil, errors.New("this is Hive text, which has no header: name its columns in order, as in Options.Columns user_id,time,page")
+		}
+	}
+	rows := &delimited{text: text, split: splitter{separator: separator}}
+	source := &Source{Format: fmt.Sprintf("text separated by %q", separator)}
+	return source, readTable(source, rows.next, best, config, true)
+}
+
+// sampleRows reads what is in the window without consuming it.
+func sampleRows(text *window, separator string) rowReader {
+	sample := &window{data: bytes.ToValidUTF8(text.data, []byte("?")), line: text.line, ended: true}
+	return (&delimited{text: sample, split: splitter{separator: separator}}).next
+}
+
+func (d *delimited) next() ([]Value, int, error) {
+	if d.text.line < d.unquotedUntil {
+		return d.nextUnquoted()
+	}
+	line := d.text.line
+	n, fault := d.split.measure(d.text.data, d.text.ended)
+	for ; fault != nil && errors.Is(fault, errNeedMore); n, fault = d.split.measure(d.text.data, d.text.ended) {
+		if len(d.text.data) > MaxRowBytes && lineLength(d.text.data, false) > 0 {
+			fault = errQuote
+			break
+		}
+		if err := d.text.grow(); err != nil {
+			return nil, 0, err
+		}
+	}
+	if fault == nil && d.split.swallowsRows(d.text.data[:n]) {
+		if d.split.separator == "\t" {
+			return d.unquotedRows(n)
+		}
+		fault = errStrayQuotes
+	}
+	if fault != nil {
+		// Only the first line is given up, so an unclosed quote costs one row.
+		if _, _, err := d.text.nextLine(); err != nil {
+			return nil, 0, err
+		}
+		return nil, line, badRow(line, fault)
+	}
+	if n == 0 {
+		return nil, 0, io.EOF
+	}
+	row, err := d.text.take(n)
+	if err != nil {
+		return nil, 0, err
+	}
+	d.cells = d.split.cells(d.cells[:0], row)
+	return d.read(d.cells), line, nil
+}
+
+// unquotedRows starts to read the next n bytes as tab-separated values in the
+// strict sense, which have no quoting: GeoNames' files are such.
+func (d *delimited) unquotedRows(n int) ([]Value, int, error) {
+	d.unquotedUntil = d.text.line + countLines(bytes.TrimRight(d.text.data[:n], "\r\n")) + 1
+	return d.nextUnquoted()
+}
+
+func (d *delimited) nextUnquoted() ([]Value, int, error) {
+	row, line, err := d.text.nextLine()
+	if err != nil {
+		return nil, 0, err
+	}
+	return d.read(strings.Split(string(row), d.split.separator)), line, nil
+}
+
+func (d *delimited) read(cells []string) []Value {
+	d.values = d.values[:0]
+	for _, text := range cells {
+		d.values = append(d.values, Value{Text: csvcell.Read(text)})
+	}
+	return d.values
+}

@@ -1,0 +1,124 @@
+package input
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"lbs/index/resource"
+	"lbs/refresh/exchange/input/internal/spelling"
+)
+
+// A table's own id is often its row's, so a column that refers to a resource comes first.
+var nightFields = []field{fieldResourceID, fieldID, fieldDate, fieldPrice, fieldUnits, fieldAvailable}
+
+var nights = &kind[resource.Night]{
+	fields: nightFields, vocabulary: newVocabulary(nightFields), build: buildNight,
+	dialects: []dialect{{
+		signs: signs(""), // what these mean in any calendar
+		fills: map[field]words{
+			fieldResourceID: newWords("property_id"),
+			fieldDate:       newWords("night stay_date calendar_date night_date check_in check_in_date 入住日期 售卖日期 房态日期"),
+			fieldPrice:      newWords("nightly_price price_per_night room_price rate room_rate adjusted_price 房价 售价 卖价 每晚价格"),
+			fieldAvailable:  newWords("availability bookable 可订 是否可订 可售 是否可售 房态"),
+		},
+	}},
+	lacks: func(l *layout, _ *Options) string {
+		switch {
+		case !l.has(fieldResourceID) && !l.has(fieldID):
+			return "nothing says whose night it is: name a column with Options.Map id=COLUMN"
+		case !l.has(fieldDate):
+			return "there is no date: name its column with Options.Map date=COLUMN"
+		case !l.has(fieldPrice) && !l.has(fieldUnits) && !l.has(fieldAvailable):
+			return "there is nothing to set: name a column with Options.Map price=COLUMN (or units, available)"
+		}
+		return ""
+	},
+}
+
+// Nights reads the nights of calendars, each of them valid.
+func Nights(paths []string, options Options) *Reader[resource.Night] {
+	return &Reader[resource.Night]{kind: nights, paths: paths, options: options}
+}
+
+// NewNightMapper returns a Mapper whose nights are valid.
+func NewNightMapper(options Options) (*Mapper[resource.Night], error) {
+	return newMapper(nights, options)
+}
+
+// chooseOwner keeps one of the two fields that can say whose night it is.
+func (l *layout) chooseOwner() {
+	if l.has(fieldID) && l.ranks[fieldID] <= rankMapped {
+		l.columns[fieldResourceID] = -1
+	} else if l.has(fieldResourceID) {
+		l.columns[fieldID] = -1
+	}
+}
+
+func buildNight(r *row) (night resource.Night, err error) {
+	owner := fieldResourceID
+	if !r.layout.has(owner) {
+		owner = fieldID
+	}
+	if isRounded(r.value(owner)) {
+		r.warn("an id has lost its last digits, as "+roundedAdvice, r.text(owner))
+	}
+	night.ID = SourceID(r.options.Source, r.text(owner))
+	var dateErr, priceErr, unitsErr error
+	night.Date, dateErr = r.night()
+	night.Price, priceErr = r.strictNumber(fieldPrice)
+	night.Units, unitsErr = r.units()
+	if err := cmp.Or(dateErr, priceErr, unitsErr); err != nil {
+		return night, err
+	}
+	return night, night.Validate()
+}
+
+// night reads the day on which a night begins.
+func (r *row) night() (date resource.Date, err error) {
+	value := r.value(fieldDate)
+	if day, err := time.Parse(time.DateOnly, value.Text); err == nil {
+		return resource.DateOf(day), nil
+	}
+	if spelling.IsNothing(value.Text) {
+		return date, r.invalid(fieldDate, "is empty: fill it in")
+	}
+	moment, err := r.calendar.Time(value.Text)
+	if err != nil {
+		return date, r.invalid(fieldDate, "%.60q %v", value.Text, err)
+	}
+	t, err := choose(r, fieldDate, value.Text, &moment.Readings)
+	if err != nil {
+		return date, err
+	}
+	// Midnight in Beijing is often exported as 16:00 UTC of the day before.
+	if hour, minute, _ := t.Clock(); !moment.Zoneless && hour+minute > 0 {
+		if r.options.Timezone == "" {
+			return date, &doubt{r.invalid(fieldDate, "%.60q is a moment, whose day depends on the place: give Options.Timezone", value.Text)}
+		}
+		t = t.In(r.calendar.Zone)
+	}
+	return resource.DateOf(t), nil
+}
+
+// units is nil if the row says neither how many are left nor whether any are.
+func (r *row) units() (*int32, error) {
+	available, stated, err := r.available()
+	if err != nil {
+		return nil, err
+	}
+	count, err := r.strictNumber(fieldUnits)
+	switch {
+	case err != nil:
+		return nil, err
+	case count != nil && (*count != math.Trunc(*count) || *count < 0 || *count > math.MaxInt32):
+		return nil, r.invalid(fieldUnits, "%.60q is not a whole number of 0 or more", r.text(fieldUnits))
+	case stated && !available:
+		return new(int32(0)), nil
+	case count != nil:
+		return new(int32(*count)), nil
+	case stated:
+		return new(int32(1)), nil
+	}
+	return nil, nil
+}

@@ -1,0 +1,35 @@
+package input_test
+
+import (
+	"strings"
+	"testing"
+
+	"lbs/index/resource"
+	"lbs/refresh/exchange/input"
+)
+
+func TestNights(t *testing.T) {
+	nightsIn := func(text string, options input.Options) *input.Reader[resource.Night] {
+		options.Stdin = strings.NewReader(text)
+		return input.Nights([]string{"-"}, options)
+	}
+	checkAll(t, nightsIn, []example{
+		{
+			name: "Inside Airbnb", want: "#7 2025-02-01 price=1200 units=1; #7 2025-02-02 price=85 units=0; #8 2025-02-01 units=1",
+			text: "listing_id,date,available,price,adjusted_price,minimum_nights,maximum_nights\n" +
+				"7,2025-02-01,t,\"$1,200.00\",$9.00,2,30\n7,2025-02-02,f,$85.00,,2,30\n8,2025-02-01,t,,,2,30",
+		},
+		{name: "Chinese", text: "酒店ID,入住日期,房价（元）,剩余房量,房态\nh,2025年2月1日,¥328,3,可订\nh,2025/2/2,328元,3,满房", want: "#h 2025-02-01 price=328 units=3; #h 2025-02-02 price=328 units=0"},
+		{name: "an export", text: `{"id":"h","date":"2025-02-01","price":1.234,"units":2}`, options: input.Options{Source: "a"}, want: "#a:h 2025-02-01 price=1.234 units=2"},
+		{name: "a table's own id", text: "id,hotel_id,date,price\n1,h,20250201,5", want: "#h 2025-02-01 price=5"},
+		{name: "an id that is mapped", text: "room,hotel_id,date,price\nr,h,20250201,5", options: mapping("id", "room"), want: "#r 2025-02-01 price=5"},
+		{name: "day or month", text: "id,date,units\nh,01/02/2025,1", refusal: "Options.DateOrder"},
+		{name: "a later row settles it", text: "id,date,units\nh,01/02/2025,1\nh,13/02/2025,1", want: "#h 2025-02-01 units=1; #h 2025-02-13 units=1"},
+		{name: "midnight elsewhere", text: "id,date,units\nh,2025-01-31T16:00:00Z,1", options: skipBad, refusal: "Options.Timezone"},
+		{name: "midnight in Shanghai", text: "id,date,units\nh,2025-01-31T16:00:00Z,1", options: shanghai, want: "#h 2025-02-01 units=1"},
+		{name: "a negative price", text: "id,date,price\nh,2025-02-01,-1", refusal: "line 2: price"},
+		{name: "a price in words", text: "id,date,price\nh,2025-02-01,ask", refusal: `line 2: price…"ask"`},
+		{name: "half a room", text: "id,date,units\nh,2025-02-01,1.5", refusal: "line 2: units"},
+		{name: "nothing to set", text: "id,date,note\nh,2025-02-01,x", refusal: "nothing to set"},
+	})
+}

@@ -1,0 +1,183 @@
+package input
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/paulmach/orb"
+
+	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/refresh/exchange/input/internal/spelling"
+)
+
+// position returns the record's position in WGS-84, and whether it has one.
+func (r *row) position() (p grid.Point, ok bool, err error) {
+	switch {
+	case !spelling.IsNothing(r.text(fieldPosition)):
+		p, err = r.positionInOneColumn()
+	case !spelling.IsNothing(r.text(fieldLat)) || !spelling.IsNothing(r.text(fieldLon)):
+		p, err = r.positionInTwoColumns()
+	default:
+		return p, false, nil
+	}
+	if err != nil {
+		return p, false, err
+	}
+	converted := r.options.Datum.ToWGS84(p)
+	if r.options.Datum == datum.BD09 && converted == p && taiwan.Contains(orb.Point{p.Lon(), p.Lat()}) {
+		r.warn("a position in Taiwan is taken as WGS-84, though Baidu says that it uses BD-09 there: if the file is Baidu's, the place is about 1 km off", p.String())
+	}
+	return converted, true, nil
+}
+
+// taiwan lies outside the outline within which package datum shifts positions.
+var taiwan = orb.Bound{Min: orb.Point{119.3, 21.8}, Max: orb.Point{122.2, 25.7}}
+
+func (r *row) positionInTwoColumns() (grid.Point, error) {
+	lat, err := r.coordinate(fieldLat, spelling.Latitude)
+	if err != nil {
+		return grid.Point{}, err
+	}
+	lon, err := r.coordinate(fieldLon, spelling.Longitude)
+	if err != nil {
+		return grid.Point{}, err
+	}
+	p, err := newPoint(lat, lon)
+	if err != nil && math.Abs(lat) <= 180 && math.Abs(lon) <= 90 {
+		err = fmt.Errorf("%w If so, give Options.Map lat=%s Options.Map lon=%s", err, r.column(fieldLon), r.column(fieldLat))
+	}
+	return p, err
+}
+
+func (r *row) coordinate(f field, want spelling.Axis) (float64, error) {
+	value := r.value(f)
+	degrees, axis, ok := spelling.Angle(value.Text)
+	switch {
+	case value.Text == "":
+		return 0, r.invalid(f, "is empty: fill it in")
+	case !ok:
+		return 0, r.invalid(f, "%.60q is not a number of degrees", value.Text)
+	case axis != spelling.EitherAxis && axis != want:
+		return 0, r.invalid(f, "%.60q is on the other axis; are lat and lon swapped?", value.Text)
+	}
+	r.noteDecimalMark(value.Text)
+	return degrees, nil
+}
+
+// noteDecimalMark learns from a coordinate, for columns that never show their own mark.
+func (r *row) noteDecimalMark(coordinate string) {
+	switch c := &r.conventions[fieldLat]; {
+	case c.given:
+	case strings.Contains(coordinate, "."):
+		c.possible &= 1 << spelling.DecimalPoint
+	case strings.Contains(coordinate, ","):
+		c.possible &= 1 << spelling.DecimalComma
+	}
+}
+
+func (r *row) positionInOneColumn() (grid.Point, error) {
+	text := strings.TrimSpace(r.text(fieldPosition))
+	if centre, ok, err := centroid.FromText(text); err != nil {
+		return grid.Point{}, r.invalid(fieldPosition, "%v", err)
+	} else if ok {
+		return newPoint(centre.Lat(), centre.Lon())
+	}
+	heading := r.headingOrder()
+	if address, pair := cutAddress(text); address != "" {
+		text = pair
+		if !r.conventions[fieldPosition].given {
+			heading = latFirst
+		}
+	}
+	left, right, isPair := spelling.Pair(text)
+	first, firstAxis, firstOK := spelling.Angle(left)
+	second, secondAxis, secondOK := spelling.Angle(right)
+	if !isPair || !firstOK || !secondOK || firstAxis != spelling.EitherAxis && firstAxis == secondAxis {
+		return grid.Point{}, r.invalid(fieldPosition, "%.60q is neither a pair of coordinates nor a WKT point, line or polygon: "+
+			"mend it, or leave the column out with Options.Map position=", text)
+	}
+	r.noteDecimalMark(left)
+	switch {
+	case firstAxis == spelling.Latitude || secondAxis == spelling.Longitude:
+		return newPoint(first, second)
+	case firstAxis == spelling.Longitude || secondAxis == spelling.Latitude, heading == lonFirst:
+		return newPoint(second, first)
+	case heading == latFirst:
+		return newPoint(first, second)
+	}
+	var readings spelling.Readings[grid.Point]
+	if math.Abs(first) <= 90 && math.Abs(second) <= 180 {
+		readings.Add(latFirst, grid.MustPoint(first, second))
+	}
+	if math.Abs(second) <= 90 && math.Abs(first) <= 180 {
+		readings.Add(lonFirst, grid.MustPoint(second, first))
+	}
+	if readings.Possible == 0 {
+		return newPoint(first, second)
+	}
+	return choose(r, fieldPosition, text, &readings)
+}
+
+// pairAfterAddress is how Socrata's portals write a place: 12 Elm St (37.41, -122.05).
+var pairAfterAddress = regexp.MustCompile(`(?s)^(.*\S)\s+(\(-?\d+\.\d+, *-?\d+\.\d+\))$`)
+
+// cutAddress returns no address unless text is one, followed by a latitude and a longitude.
+func cutAddress(text string) (address, pair string) {
+	if !strings.HasSuffix(text, ")") {
+		return "", ""
+	}
+	if parts := pairAfterAddress.FindStringSubmatch(text); parts != nil {
+		return parts[1], parts[2]
+	}
+	return "", ""
+}
+
+// headingOrder returns the order that a heading such as lat_lng states, or -1.
+func (r *row) headingOrder() int {
+	if r.conventions[fieldPosition].given {
+		return -1
+	}
+	heading := strings.ToLower(r.column(fieldPosition))
+	lat, lon := strings.Index(heading, "lat"), max(strings.Index(heading, "lon"), strings.Index(heading, "lng"))
+	switch {
+	case fold(heading) == "geopoint2d": // Opendatasoft's portals
+		return latFirst
+	case lat < 0 || lon < 0:
+		return -1
+	case lat < lon:
+		return latFirst
+	}
+	return lonFirst
+}
+
+var (
+	shiftedHeading = regexp.MustCompile(`(?i)gcj|bd.?09|^bd_|baidu|amap|gaode|火星|百度|高德|腾讯`)
+	vendorHeadings = []string{"typecode", "street_id"} // Amap's and Baidu's
+)
+
+func (r *row) warnOfDatum() {
+	if r.options.Datum != datum.WGS84 {
+		return
+	}
+	l := r.layout
+	for column, name := range l.names {
+		holdsPosition := column == l.columns[fieldLat] || column == l.columns[fieldPosition]
+		if holdsPosition && shiftedHeading.MatchString(name) || slices.Contains(vendorHeadings, name) {
+			r.warn("the positions look like a Chinese map's, some 500 m off WGS-84: give Options.Datum gcj02 (Amap, Tencent) or bd09 (Baidu)", name)
+			return
+		}
+	}
+}
+
+func newPoint(lat, lon float64) (grid.Point, error) {
+	if math.Abs(lat) > 1000 && math.Abs(lon) > 1000 {
+		return grid.Point{}, fmt.Errorf("position: %.10g, %.10g looks like projected metres, not degrees: "+
+			"export the file again as longitude and latitude (WGS-84, EPSG:4326)", lon, lat)
+	}
+	return grid.NewPoint(lat, lon)
+}

@@ -1,0 +1,215 @@
+package input
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"strings"
+
+	"lbs/grid"
+	"lbs/index/resource"
+	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/refresh/exchange/input/internal/spelling"
+)
+
+var resourceFields = []field{
+	fieldID, fieldName, fieldCategory, fieldLat, fieldLon, fieldPosition, fieldRating, fieldRatingCount,
+	fieldPrice, fieldTags, fieldAvailable, fieldExpiresAt, fieldAttributes,
+}
+
+var resources = &kind[resource.Resource]{
+	fields: resourceFields, vocabulary: newVocabulary(resourceFields), dialects: resourceDialects, keepsRest: true, build: buildResource,
+	lacks: func(l *layout, options *Options) string {
+		switch {
+		case l.hasPosition(), options.Merge && l.has(fieldID):
+			return ""
+		case l.rivalPositions != "":
+			return "there are several positions, " + l.rivalPositions + ": choose with Options.Map lat=COLUMN,lon=COLUMN"
+		case options.Merge:
+			return "there is no id: name its column with Options.Map id=COLUMN"
+		}
+		return "there is no position: name its columns with Options.Map lat=COLUMN Options.Map lon=COLUMN, or Options.Map position=COLUMN"
+	},
+}
+
+func buildResource(r *row) (res resource.Resource, err error) {
+	var placed bool
+	res.Position, placed, err = r.position()
+	switch {
+	case err != nil:
+		return res, err
+	case !placed && r.options.Merge && r.text(fieldID) != "":
+		r.notes.Unplaced = true
+	case !placed:
+		return res, resource.Invalid("position", "the coordinates are empty: fill in lat and lon")
+	case res.Position == (grid.Point{}):
+		r.warn("the position 0, 0 is in the Atlantic, and often stands for none", "")
+	}
+	res.Name = r.name()
+	if r.isTotal(&res) {
+		return res, errors.New("the row is a total of those above it, and not a place: delete it")
+	}
+	r.identify(&res)
+	r.readAttributes(&res)
+	r.readCategory(&res)
+	res.Tags = readTags(r.text(fieldTags))
+	if err := cmp.Or(r.readAmounts(&res), r.readAvailability(&res)); err != nil {
+		return res, err
+	}
+	r.checkHours(&res)
+	return res, res.Validate()
+}
+
+var totalWords = newWords("total totals grand_total sum 合计 总计 合計 총계 gesamt summe итого")
+
+// isTotal spots the last row of a spreadsheet, whose sums can pass for a
+// position. The word alone is not enough: Total also sells petrol.
+func (r *row) isTotal(res *resource.Resource) bool {
+	const tolerance = 0.01 // a sum may be rounded, or the rows shifted from their datum
+	above := r.latitudes
+	r.latitudes += res.Position.Lat()
+	return above != 0 && math.Abs(res.Position.Lat()-above) < tolerance && r.report.Rows > 1 &&
+		(totalWords.has(fold(res.Name)) || totalWords.has(fold(r.text(fieldID))))
+}
+
+// name is empty if a column such as "restaurant" only says whether there is one.
+func (r *row) name() string {
+	name := r.text(fieldName)
+	if isHint(r.layout.ranks[fieldName]) {
+		if _, yesOrNo := spelling.Bool(name); yesOrNo {
+			return ""
+		}
+	}
+	return name
+}
+
+// identify gives a resource its id, and notes what a store may know it by instead.
+func (r *row) identify(res *resource.Resource) {
+	if !r.notes.Unplaced {
+		r.notes.Former = r.former(res)
+	}
+	res.ID = r.text(fieldID)
+	switch {
+	case res.ID == "" && r.stream && r.notes.Former != nil:
+		res.ID = resource.DeriveID(r.notes.Former.Name, r.notes.Former.Position)
+	case res.ID == "":
+		res.ID = resource.DeriveID(res.Name, res.Position)
+		r.notes.MadeUpID = true
+	case isRounded(r.value(fieldID)):
+		r.warn("an id has lost its last digits, as "+roundedAdvice, res.ID)
+	}
+	res.ID = SourceID(r.options.Source, res.ID)
+}
+
+func setAttribute(res *resource.Resource, name, value string) {
+	if res.Attributes == nil {
+		res.Attributes = map[string]string{}
+	}
+	res.Attributes[name] = value
+}
+
+func (r *row) readAttributes(res *resource.Resource) {
+	for _, other := range r.layout.others {
+		if text := r.tidy(r.values[other.column].Text); text != "" {
+			setAttribute(res, other.name, text)
+		}
+	}
+	if address, _ := cutAddress(r.text(fieldPosition)); address != "" && !centroid.IsWKT(r.text(fieldPosition)) {
+		setAttribute(res, r.column(fieldPosition), address)
+	}
+	text := r.text(fieldAttributes)
+	if text == "" {
+		return
+	}
+	var members map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &members) != nil {
+		setAttribute(res, r.column(fieldAttributes), text)
+		return
+	}
+	for name, member := range members {
+		if value, ok := jsonText(member); ok {
+			setAttribute(res, name, value)
+		}
+	}
+}
+
+// jsonText returns a string's text, and any other value but null as JSON.
+func jsonText(value json.RawMessage) (text string, ok bool) {
+	if json.Unmarshal(value, &text) != nil {
+		text = string(value)
+	}
+	return text, string(value) != "null"
+}
+
+func readTags(text string) (tags []string) {
+	var items []json.RawMessage
+	if !strings.HasPrefix(text, "[") || json.Unmarshal([]byte(text), &items) != nil {
+		return spelling.List(text)
+	}
+	for _, item := range items {
+		if tag, ok := jsonText(item); ok {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+func (r *row) readAmounts(res *resource.Resource) error {
+	read := func(f field) (*float64, error) {
+		number, err := r.number(f)
+		if errors.Is(err, errNotNumber) {
+			r.warn("a "+f.String()+" that is not a number is kept as an attribute", r.text(f))
+			setAttribute(res, r.column(f), r.text(f))
+			return nil, nil
+		}
+		return number, err
+	}
+	rating, ratingErr := read(fieldRating)
+	count, countErr := read(fieldRatingCount)
+	price, priceErr := read(fieldPrice)
+	if err := cmp.Or(ratingErr, countErr, priceErr); err != nil {
+		return err
+	}
+	res.Rating = rating
+	res.Price = price
+	if rating != nil && *rating > cmp.Or(r.options.RatingMax, 5) {
+		r.warn("a rating is above the top of the scale that ranking assumes: give the top with Options.RatingMax", r.text(fieldRating))
+	}
+	if count != nil {
+		if *count != math.Trunc(*count) || *count < 0 || *count > math.MaxInt32 {
+			return r.invalid(fieldRatingCount, "%.60q is not a whole number from 0 to %d", r.text(fieldRatingCount), math.MaxInt32)
+		}
+		res.RatingCount = int32(*count)
+	}
+	return nil
+}
+
+// available reports whether the row says yes or no at all, as stated.
+func (r *row) available() (available, stated bool, err error) {
+	text := r.text(fieldAvailable)
+	if text == "" {
+		return false, false, nil
+	}
+	available, stated = spelling.Bool(text)
+	if !stated && !spelling.IsNothing(text) {
+		err = r.invalid(fieldAvailable, "%.60q is neither true nor false", text)
+	}
+	return available, stated, err
+}
+
+func (r *row) readAvailability(res *resource.Resource) error {
+	available, stated, err := r.available()
+	if err != nil {
+		return err
+	}
+	res.Unavailable = stated && !available
+	// An empty cell means available, except to a merge, where it changes nothing.
+	r.notes.StatesAvailability = stated || r.layout.has(fieldAvailable) && !r.options.Merge
+	if value := r.value(fieldExpiresAt); value.Text != "" && value.Text != "0" {
+		expiry, err := r.moment(fieldExpiresAt, value)
+		res.ExpiresAt = expiry.UTC()
+		return err
+	}
+	return nil
+}

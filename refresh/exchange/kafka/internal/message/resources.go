@@ -1,0 +1,177 @@
+package message
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"lbs/index"
+	"lbs/index/resource"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/kafka/internal/debezium"
+)
+
+// Resources reads the records of one resource topic, each partition's in order.
+// It is not safe for concurrent use.
+type Resources struct {
+	decoder debezium.Decoder
+	whole   table[resource.Resource]
+	// placeless reads a row without a position, given a stand-in for one.
+	placeless *input.Mapper[resource.Resource]
+	idColumn  string // as the options name it
+	source    string
+	ttl       time.Duration
+
+	justDeleted justDeleted
+	// keyIsNoID is set while rows come with ids other than their keys.
+	keyIsNoID bool
+}
+
+var (
+	standInNames  = []string{"lbs stand-in north", "lbs stand-in east"}
+	standInValues = []string{"1", "1"}
+)
+
+// NewResources returns a reader that maps columns as a file's would. A
+// resource that gives no expiry lives for ttl, unless that is zero.
+func NewResources(options input.Options, ttl time.Duration) (*Resources, error) {
+	whole, err := input.NewResourceMapper(options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Resources{
+		whole: table[resource.Resource]{mapper: whole}, justDeleted: justDeleted{},
+		idColumn: options.Map["id"], source: options.Source, ttl: ttl,
+	}
+	r.placeless, err = input.NewResourceMapper(remapped(options, map[string]string{"lat": standInNames[0], "lon": standInNames[1], "position": ""}))
+	return r, err
+}
+
+// Report says how columns have been mapped, and what looked doubtful.
+func (r *Resources) Report() *input.Report { return r.whole.mapper.Report() }
+
+// Change is a record's edit.
+type Change struct {
+	index.Edit
+	// Fault says, once the edit has run, why it could not apply.
+	Fault error
+}
+
+// effect returns a resource's next state, or nil for none. An error leaves it as it is.
+type effect func(current *resource.Resource) (*resource.Resource, error)
+
+func newChange(id string, a arrival, apply effect) *Change {
+	change := &Change{Edit: index.Edit{ID: id}}
+	var judged verdict
+	change.Order = func(stored string) (next string, _ bool) {
+		next, judged = a.judge(stored)
+		return next, judged != stale
+	}
+	change.Apply = func(current *resource.Resource) (*resource.Resource, error) {
+		change.Fault = nil
+		if judged == newsIfGone && current != nil {
+			return nil, index.ErrSkipEdit
+		}
+		next, err := apply(current)
+		if err != nil {
+			change.Fault = err
+			return nil, index.ErrSkipEdit
+		}
+		return next, nil
+	}
+	return change
+}
+
+// Read returns nil for a record that changes nothing.
+func (r *Resources) Read(record *kgo.Record) (*Change, error) {
+	echo := r.justDeleted.take(record)
+	decoded, err := r.decoder.Decode(record.Key, record.Value)
+	if err != nil || decoded.Op == debezium.Nothing || decoded.Op == debezium.Tombstone && echo {
+		return nil, err
+	}
+	d, err := r.takeDirections(&decoded)
+	if err != nil {
+		return nil, err
+	}
+	if decoded.Op == debezium.Delete {
+		r.justDeleted.note(record)
+	}
+	row, err := r.whole.columns(decoded.Row)
+	if err != nil {
+		return nil, err
+	}
+	named, err := r.identify(&decoded, &row)
+	if err != nil {
+		return nil, err
+	}
+	id := input.SourceID(r.source, named.id)
+	a := arrive(record, &decoded, &d)
+	a.digest = hash(fmt.Sprint(decoded.Op, row.values))
+	if decoded.Removes() {
+		return newChange(id, a, named.remove), (&resource.Resource{ID: id}).Validate()
+	}
+	u, err := r.update(&decoded, &row, id)
+	if err != nil {
+		return nil, err
+	}
+	if ttl := cmp.Or(d.ttl, r.ttl); ttl > 0 && u.given.ExpiresAt.IsZero() {
+		u.given.ExpiresAt = cmp.Or(d.observed, record.Timestamp).Add(ttl).UTC()
+		u.named = append(u.named, part{field: "expires_at"})
+	}
+	return newChange(u.given.ID, a, u.apply), u.given.Validate()
+}
+
+// arrive says where a record stands in Kafka and in its source.
+func arrive(record *kgo.Record, decoded *debezium.Record, d *directions) arrival {
+	a := arrival{version: version{
+		partition: hash(fmt.Sprint(record.Topic, "/", record.Partition)),
+		offset:    record.Offset,
+		sent:      record.Timestamp.UnixMilli(),
+	}}
+	source := decoded.Source
+	if source == nil {
+		a.source = hash(d.orderedBy)
+		a.position = d.position
+		a.rough = d.rough
+		return a
+	}
+	a.source = hash(source.Connector)
+	a.position = source.Position
+	a.ceiling = source.Ceiling
+	a.changed = source.Millis
+	a.provisional = source.Snapshot && source.Connector == debezium.PostgreSQL
+	return a
+}
+
+func hash(text string) uint32 { return uint32(xxhash.Sum64String(text)) }
+
+// update maps a row that adds or changes a resource.
+func (r *Resources) update(decoded *debezium.Record, row *columns, id string) (u *update, err error) {
+	if err := row.settle(decoded); err != nil {
+		return nil, err
+	}
+	u = &update{patch: decoded.Op == debezium.Patch || decoded.Source == nil && id != "" && !row.placed()}
+	placeless := u.patch && !row.placed()
+	for i, field := range row.fields {
+		p := part{field, row.names[i]}
+		if row.values[i] != debezium.Unavailable {
+			u.named = append(u.named, p)
+			continue
+		}
+		row.values[i] = ""
+		u.withheld = append(u.withheld, p)
+		placeless = placeless || isPosition(field)
+	}
+	u.needsCurrent = u.patch || placeless
+	if placeless {
+		u.given, err = r.placeless.Convert(slices.Concat(row.names, standInNames), slices.Concat(row.values, standInValues))
+	} else {
+		u.given, err = r.whole.mapper.Convert(row.names, row.values)
+	}
+	u.given.ID = cmp.Or(id, u.given.ID)
+	return u, err
+}

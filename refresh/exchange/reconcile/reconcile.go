@@ -1,0 +1,28 @@
+// Package reconcile holds the rows of an import against a catalogue. It gives
+// each row the id under which it belongs there, and foretells what the import
+// will do. It only reads the catalogue, so it serves a dry run as well.
+package reconcile
+
+import (
+	"context"
+
+	"lbs/index/resource"
+	"lbs/refresh"
+	"lbs/refresh/exchange/input"
+)
+
+// Row is a resource as it was read.
+type Row = input.Row[resource.Resource]
+
+// Source passes each row to add, and returns add's error if there is one.
+type Source func(add func(Row) error) error
+
+// Lookup returns the resources that a catalogue has among some ids.
+type Lookup func(ctx context.Context, ids ...string) (map[string]resource.Resource, error)
+
+// idsPerLookup is the most that a server takes in one call.
+const idsPerLookup = 1000
+
+func importRow(row *Row) refresh.Row {
+	return refresh.Row{Resource: row.Value, File: row.File, Line: row.Line, StatesAvailability: row.StatesAvailability, Unplaced: row.Unplaced}
+}
