@@ -1,0 +1,115 @@
+package importcmd
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"lbs/api/client"
+	"lbs/api/convert"
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/target"
+	"lbs/index"
+	"lbs/index/resource"
+	"lbs/index/store"
+	"lbs/refresh"
+	"lbs/refresh/exchange/watermark"
+)
+
+// destination is where an import goes: a store that this process has open, or a server.
+type destination interface {
+	lookUp(ctx context.Context, ids ...string) (map[string]resource.Resource, error)
+	importResources(ctx context.Context, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error)
+	importCalendar(ctx context.Context, source refresh.NightSource, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error)
+	loadWatermark(ctx context.Context, key string) (string, error)
+	saveWatermark(ctx context.Context, key, value string) error
+}
+
+func withDestination(ctx context.Context, f *target.Flags, use func(destination) error) error {
+	if f.Server != "" {
+		return f.WithServices(ctx, func(conn grpc.ClientConnInterface) error { return use(serverDestination{conn}) })
+	}
+	return f.WithStore(ctx, true, func(s store.Store) error { return withStoreDestination(s, use) })
+}
+
+// lookupCacheBytes holds the id pages of a few million resources.
+const lookupCacheBytes = 128 << 20
+
+type storeDestination struct {
+	store store.Store
+	index *index.Index // opened by the first lookup, which most imports never make
+}
+
+func withStoreDestination(s store.Store, use func(destination) error) error {
+	d := &storeDestination{store: s}
+	defer func() {
+		if d.index != nil {
+			d.index.Close()
+		}
+	}()
+	return use(d)
+}
+
+func (d *storeDestination) lookUp(ctx context.Context, ids ...string) (_ map[string]resource.Resource, err error) {
+	if d.index == nil {
+		if d.index, err = index.Open(ctx, d.store, index.Options{CacheBytes: lookupCacheBytes}); err != nil {
+			return nil, err
+		}
+	}
+	return d.index.GetAll(ctx, ids...)
+}
+
+func (d *storeDestination) importResources(ctx context.Context, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
+	report, err := refresh.Import(ctx, d.store, source, convert.ImportOptions(options, refresh.Options{Progress: present.StageBars()}))
+	return convert.ReportMessage(report), err
+}
+
+func (d *storeDestination) importCalendar(ctx context.Context, source refresh.NightSource, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
+	report, err := refresh.ImportCalendar(ctx, d.store, source, convert.ImportOptions(options, refresh.Options{Progress: present.StageBars()}))
+	return convert.ReportMessage(report), err
+}
+
+func (d *storeDestination) loadWatermark(ctx context.Context, key string) (string, error) {
+	return watermark.Load(ctx, d.store, key)
+}
+
+func (d *storeDestination) saveWatermark(ctx context.Context, key, value string) error {
+	return watermark.Save(ctx, d.store, key, value)
+}
+
+type serverDestination struct{ conn grpc.ClientConnInterface }
+
+func (d serverDestination) lookUp(ctx context.Context, ids ...string) (map[string]resource.Resource, error) {
+	return client.BatchGet(ctx, d.conn, ids...)
+}
+
+func (d serverDestination) importResources(ctx context.Context, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
+	// A server of the first release would ignore these options, and overwrite or remove too much. It has no batch get either.
+	if options.Merge || options.Replace && options.ReplacePrefix != "" {
+		_, err := lbsv1.NewCatalogueClient(d.conn).BatchGetResources(ctx, new(lbsv1.BatchGetResourcesRequest))
+		if status.Code(err) == codes.Unimplemented {
+			return nil, errors.New("the server is of the first release, which knows neither --merge nor --source: replace it first")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return client.Import(ctx, d.conn, source, options)
+}
+
+func (d serverDestination) importCalendar(ctx context.Context, source refresh.NightSource, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
+	return client.ImportCalendar(ctx, d.conn, source, options)
+}
+
+func (d serverDestination) loadWatermark(ctx context.Context, key string) (string, error) {
+	stored, err := lbsv1.NewWatermarksClient(d.conn).GetWatermark(ctx, &lbsv1.GetWatermarkRequest{Key: key})
+	return stored.GetValue(), err
+}
+
+func (d serverDestination) saveWatermark(ctx context.Context, key, value string) error {
+	_, err := lbsv1.NewWatermarksClient(d.conn).SetWatermark(ctx, &lbsv1.Watermark{Key: key, Value: value})
+	return err
+}

@@ -1,0 +1,129 @@
+// Package importcmd holds lbs import.
+package importcmd
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/refreshcmd"
+	"lbs/cmd/lbs/internal/target"
+	"lbs/index/resource"
+	"lbs/index/store"
+	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/reconcile"
+	"lbs/refresh/exchange/sqlsource"
+)
+
+// Import is lbs import.
+type Import struct {
+	Resources importResourcesCommand `cmd:"" help:"Add or replace resources. A bad row changes nothing."`
+	Calendar  importCalendarCommand  `cmd:"" help:"Set the prices and units of nights. A bad row changes nothing."`
+	Events    importEventsCommand    `cmd:"" help:"Add logs of what people did. A bad row changes nothing."`
+	Tags      importTagsCommand      `cmd:"" help:"Add labels that other systems have put on people."`
+}
+
+type importResourcesCommand struct {
+	target.Flags
+	ReaderFlags
+	sqlFlags
+	refreshcmd.QualityFlags
+	refreshcmd.DelegateFlags
+	Merge   bool     `help:"Change only what each row has a value for. A row with an id then needs no position."`
+	Replace bool     `help:"Also remove the resources that the rows lack: all, or those of --source and --category."`
+	Force   bool     `help:"Let --replace remove more than half of them."`
+	DryRun  bool     `help:"Show the mapping, the first rows and what would change in the store, and store nothing."`
+	Files   []string `arg:"" optional:"" name:"file" help:"Files to read; - is standard input."`
+}
+
+func (c *importResourcesCommand) Run(ctx context.Context) error {
+	if err := c.CheckTarget(&c.Flags); err != nil {
+		return err
+	}
+	if c.Delegate && slices.Contains(c.Files, "-") {
+		return errors.New("with --delegate the scheduler has standard input: give a file")
+	}
+	options := c.importOptions()
+	options.Refresh = c.Request()
+	options.Merge = c.Merge
+	options.Replace = c.Replace
+	options.Force = c.Force
+	reading := c.Options()
+	reading.RatingMax = c.RatingMax
+	reading.Merge = c.Merge
+
+	fromSQL, err := c.fromSQL(c.Files)
+	if err != nil {
+		return err
+	}
+	if fromSQL {
+		return c.importQuery(ctx, reading, options)
+	}
+	files := rows[resource.Resource]{input.Resources, c.Files, reading}
+	if c.DryRun {
+		return foresee(ctx, &c.Flags, files, options)
+	}
+	return c.withImportDestination(ctx, func(to destination) error { return importResources(ctx, files, to, options) })
+}
+
+func (c *importResourcesCommand) importQuery(ctx context.Context, reading input.Options, options *lbsv1.ImportOptions) error {
+	source, err := sqlsource.New(c.sqlOptions(reading))
+	if err != nil {
+		return err
+	}
+	q := &query[resource.Resource]{source: source}
+	if c.DryRun {
+		return foresee(ctx, &c.Flags, q, options)
+	}
+	return c.withImportDestination(ctx, func(to destination) error {
+		run := func() error { return importResources(ctx, q, to, options) }
+		if c.Watermark == "" {
+			return run()
+		}
+		return q.importNew(ctx, to, c.Replace, run)
+	})
+}
+
+func (c *importResourcesCommand) withImportDestination(ctx context.Context, use func(destination) error) error {
+	if !c.Delegate {
+		return withDestination(ctx, &c.Flags, use)
+	}
+	return c.WithStore(ctx, true, func(s store.Store) error {
+		return withStoreDestination(s, func(to destination) error {
+			return use(delegatedDestination{to, s, c.StageOptions(present.NewStages())})
+		})
+	})
+}
+
+// importOptions returns what the flags for reading imply. A file that does not
+// say what is available must not put back on sale what was sold out.
+func (f *ReaderFlags) importOptions() *lbsv1.ImportOptions {
+	return &lbsv1.ImportOptions{
+		SkipConflicts: f.SkipBad, KeepAvailability: true, ReplaceCategory: f.Category, ReplacePrefix: input.SourcePrefix(f.Source),
+	}
+}
+
+// ImportFiles is the import with which a server starts.
+func (f *ReaderFlags) ImportFiles(ctx context.Context, s store.Store, files []string) error {
+	return withStoreDestination(s, func(to destination) error {
+		return importResources(ctx, rows[resource.Resource]{input.Resources, files, f.Options()}, to, f.importOptions())
+	})
+}
+
+func importResources(ctx context.Context, from readable[resource.Resource], to destination, options *lbsv1.ImportOptions) error {
+	skipped := 0
+	ids := reconcile.IDs{Lookup: to.lookUp}
+	report, err := to.importResources(ctx, ids.Settle(ctx, func(add func(reconcile.Row) error) (err error) {
+		skipped, err = readAll(ctx, from, add)
+		return err
+	}), options)
+	if err != nil {
+		return err
+	}
+	present.Skipped(os.Stdout, skipped)
+	present.IDs(os.Stdout, &ids)
+	return present.Refresh(os.Stdout, report)
+}

@@ -1,0 +1,60 @@
+// Package querycmd holds the commands that search: near, count, clusters and cell.
+package querycmd
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"google.golang.org/grpc"
+
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/peoplecmd"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/target"
+)
+
+// Near is lbs near.
+type Near struct {
+	target.Flags
+	conditionFlags
+	peoplecmd.KindFlag
+	K              int32    `short:"k" default:"10" help:"How many results, at most 1000."`
+	Sort           string   `enum:"nearest,best,personal,along-route,along_route" default:"nearest" help:"nearest, best, personal or along-route."`
+	OrderBy        string   `placeholder:"FIELD" help:"Order by a field instead, as in price or 'rating desc'. Needs an area or a radius."`
+	GroupBy        string   `placeholder:"FIELD" help:"Limit the results that share a value of this field, as in attributes.brand."`
+	GroupLimit     int32    `placeholder:"N" help:"How many may share one. Default: 1."`
+	Fields         []string `placeholder:"NAME" help:"Only these fields of each resource, as in id,name."`
+	User           string   `placeholder:"ID" help:"Who is asking."`
+	ExcludeVisited bool     `help:"With --sort personal, leave out places that the user has visited."`
+	MaxVisited     *int32   `placeholder:"N" help:"With --sort personal, show at most this many places that the user has visited."`
+	SimilarTo      string   `placeholder:"ID" help:"Find places like this one. Its position stands in for a missing one."`
+	PageToken      string   `placeholder:"TOKEN" help:"Go on from an earlier page of the same query."`
+	Explain        bool     `help:"Say how the answer was found."`
+	Output         string   `enum:"table,json,geojson" default:"table" help:"table, json or geojson."`
+}
+
+// Run runs the command.
+func (c *Near) Run(ctx context.Context) error {
+	sort := strings.ToUpper(strings.ReplaceAll(c.Sort, "-", "_"))
+	request := &lbsv1.NearbyRequest{
+		K: c.K, Sort: lbsv1.Sort(lbsv1.Sort_value[sort]), OrderBy: c.OrderBy, GroupBy: c.GroupBy, GroupLimit: c.GroupLimit,
+		UserId: c.User, IdKind: c.IDKind, ExcludeVisited: c.ExcludeVisited, PageToken: c.PageToken, Explain: c.Explain, Fields: c.Fields,
+		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo,
+	}
+	if err := c.fill(request); err != nil {
+		return err
+	}
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		response, err := lbsv1.NewSearchClient(conn).Nearby(ctx, request)
+		switch {
+		case err != nil:
+			return err
+		case c.Output == "json":
+			return present.JSON(os.Stdout, response)
+		case c.Output == "geojson":
+			return present.GeoJSON(os.Stdout, response.Results)
+		}
+		return present.Nearby(os.Stdout, os.Stderr, response)
+	})
+}

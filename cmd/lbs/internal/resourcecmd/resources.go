@@ -1,0 +1,105 @@
+// Package resourcecmd holds the commands that read or change resources by id.
+package resourcecmd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/target"
+)
+
+// Get is lbs get.
+type Get struct {
+	target.Flags
+	Datum string   `placeholder:"NAME" help:"Of the positions: wgs84 (default), gcj02 or bd09."`
+	IDs   []string `arg:"" name:"id" help:"Up to 1,000."`
+}
+
+// Run runs the command.
+func (c *Get) Run(ctx context.Context) error {
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		response, err := lbsv1.NewCatalogueClient(conn).BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: c.IDs, Datum: c.Datum})
+		if err != nil {
+			return err
+		}
+		return present.JSON(os.Stdout, response)
+	})
+}
+
+// Update is lbs update.
+type Update struct {
+	target.Flags
+	Set       map[string]string `mapsep:"none" placeholder:"FIELD=VALUE" help:"As in price=280, attributes.stars=4 or tags=wifi,pool. FIELD= clears it."`
+	AddTag    []string          `placeholder:"TAG" help:"Tags to add."`
+	RemoveTag []string          `placeholder:"TAG" help:"Tags to remove."`
+	Datum     string            `placeholder:"NAME" help:"Of a new position: wgs84 (default), gcj02 or bd09."`
+	IDs       []string          `arg:"" name:"id" help:"Up to 1,000."`
+}
+
+// Run runs the command.
+func (c *Update) Run(ctx context.Context) error {
+	if len(c.Set)+len(c.AddTag)+len(c.RemoveTag) == 0 {
+		return errors.New("say what to change, with --set, --add-tag or --remove-tag")
+	}
+	request := &lbsv1.UpdateResourcesRequest{AddTags: c.AddTag, RemoveTags: c.RemoveTag, Datum: c.Datum}
+	values := new(lbsv1.Resource)
+	var paths []string
+	for _, field := range slices.Sorted(maps.Keys(c.Set)) {
+		path, err := setField(values, field, c.Set[field])
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+	request.UpdateMask = strings.Join(paths, ",")
+	for _, id := range c.IDs {
+		values.Id = id
+		request.Resources = append(request.Resources, proto.CloneOf(values))
+	}
+	c.Writes = true
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		response, err := lbsv1.NewCatalogueClient(conn).UpdateResources(ctx, request)
+		if err == nil {
+			fmt.Printf("Resources updated: %d.\n", len(response.Ids))
+		}
+		return err
+	})
+}
+
+// setField gives a resource one value from the command line, and returns its path for a mask.
+func setField(r *lbsv1.Resource, field, text string) (path string, err error) {
+	var value any = text // JSON takes numbers and times as strings too
+	path = field
+	switch attribute, isAttribute := strings.CutPrefix(field, "attributes."); {
+	case isAttribute:
+		path = "attributes.`" + attribute + "`"
+		field = "attributes"
+		value = map[string]string{attribute: text}
+	case field == "tags":
+		value = strings.Split(text, ",")
+	case field == "available" && (text == "true" || text == "false"):
+		value = text == "true"
+	}
+	if text == "" {
+		return path, nil
+	}
+	encoded, _ := json.Marshal(map[string]any{field: value}) // strings always marshal
+	var one lbsv1.Resource
+	if protojson.Unmarshal(encoded, &one) != nil {
+		return "", fmt.Errorf("--set %s=%s: a resource has no such field, or the value is not of its type", field, text)
+	}
+	proto.Merge(r, &one)
+	return path, nil
+}

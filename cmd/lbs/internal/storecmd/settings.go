@@ -1,0 +1,68 @@
+package storecmd
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"lbs/api/convert"
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/target"
+	"lbs/cmd/lbs/internal/units"
+)
+
+// Settings is lbs settings.
+type Settings struct {
+	target.Flags
+	SessionGap  *time.Duration  `placeholder:"DURATION" help:"The longest pause within a session (at first 20m)."`
+	MaxAccounts *int32          `placeholder:"N" help:"The most accounts that an id may touch and still link them (at first 10)."`
+	Retention   *units.Duration `placeholder:"DURATION" help:"How long to keep events, as in 90d (at first 0, for ever)."`
+	Timezone    *string         `placeholder:"NAME" env:"LBS_SETTINGS_TIMEZONE" help:"The zone of active hours and of days (at first UTC)."`
+
+	MinPeople      *int32   `placeholder:"N" help:"The fewest people that anything learned from others may rest on (at first 3)."`
+	MaxGuests      *int32   `placeholder:"N" help:"The most that ids sent with no user token add to a place's popularity (at first 5)."`
+	DistanceWeight *float64 `placeholder:"X" help:"How much distance matters in personal results, from 0 to 10 (at first 1)."`
+
+	SearchAttributes  *string `placeholder:"NAME,…" help:"More attributes for the search box to look in, from the next refresh. An empty list clears them."`
+	PrivateAttributes *string `placeholder:"NAME,…" help:"Attributes to keep from app keys. An empty list clears them."`
+}
+
+// Run runs the command.
+func (c *Settings) Run(ctx context.Context) error {
+	people := &lbsv1.PeopleSettings{
+		SessionGap: convert.Duration(c.SessionGap), MaxAccounts: c.MaxAccounts, Retention: convert.Duration((*time.Duration)(c.Retention)), Timezone: c.Timezone,
+		MinPeople: c.MinPeople, MaxGuests: c.MaxGuests, DistanceWeight: c.DistanceWeight,
+	}
+	catalogue := &lbsv1.CatalogueSettings{
+		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
+	}
+	changesCatalogue := proto.Size(catalogue) > 0
+	c.Writes = changesCatalogue || proto.Size(people) > 0
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		catalogue, err := lbsv1.NewCatalogueClient(conn).UpdateCatalogueSettings(ctx, catalogue)
+		// A server of the first release has no such settings to show.
+		if err != nil && (changesCatalogue || status.Code(err) != codes.Unimplemented) {
+			return err
+		}
+		people, err := lbsv1.NewPeopleClient(conn).UpdatePeopleSettings(ctx, people)
+		if err != nil {
+			return err
+		}
+		return present.Settings(os.Stdout, people, catalogue)
+	})
+}
+
+// attributeNames reads a flag's list. It is nil if the flag was not given.
+func attributeNames(list *string) *lbsv1.AttributeNames {
+	if list == nil {
+		return nil
+	}
+	return &lbsv1.AttributeNames{Names: strings.FieldsFunc(*list, func(r rune) bool { return r == ',' || r == '，' })}
+}

@@ -1,0 +1,33 @@
+// Package storecmd holds the commands that look after a whole store.
+package storecmd
+
+import (
+	"context"
+	"os"
+
+	"google.golang.org/grpc"
+
+	"lbs/api/lbsv1"
+	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/target"
+)
+
+// Status is lbs status.
+type Status struct {
+	target.Flags
+	Output string `enum:"table,json" default:"table" help:"table or json."`
+}
+
+// Run runs the command.
+func (c *Status) Run(ctx context.Context) error {
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		status, err := lbsv1.NewCatalogueClient(conn).GetStatus(ctx, new(lbsv1.GetStatusRequest))
+		if err != nil {
+			return err
+		}
+		if c.Output == "json" {
+			return present.JSON(os.Stdout, status)
+		}
+		return present.Status(os.Stdout, status)
+	})
+}
