@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"slices"
 
 	"lbs/index/resource"
@@ -13,42 +12,55 @@ import (
 	"lbs/refresh"
 )
 
-// IDs settles the ids that lbs made up, by three rules:
+// IDs chooses the id of each imported row whose id is in doubt, so that
+// importing a file again updates its places and does not duplicate them.
 //
-//  1. A row without an id gets the hash of its name and position.
-//  2. Where rows that differ would share that, each gets a suffix from its own
-//     content, so the order of the rows does not matter.
-//  3. Where the catalogue already holds a row under an id that was made up for
-//     it, by this release or the first, it keeps that id and so its events.
+// There are two such kinds of row:
 //
-// Every such id comes from a position, so only the rows at one position have to
-// be seen together. They are held back until the source ends.
+//   - One with no id (Row.MadeUpID). The reader has given it a hash of its name
+//     and position, its plain id. But two shops on different floors can share
+//     that, so rows that differ need a suffix to tell them apart.
+//   - One that an earlier lbs, which knew fewer headings, read otherwise
+//     (Row.Former). The catalogue may hold it under the id that was made up
+//     then. Events refer to that id, so it must be kept.
+//
+// Each place takes the first of these that applies:
+//
+//  1. A stored id that no other place of the import could have.
+//  2. A stored id that several could have, if it is the most like that resource.
+//  3. A new id: its own or its plain one, with a suffix if that is not its alone.
+//
+// None of this depends on the order of the rows.
 type IDs struct {
 	Lookup Lookup
-	// Suffixed and Kept count the rows of rules 2 and 3 whose ids changed.
+	// Suffixed counts the rows that got a suffix, and Kept those that got an id from an earlier import.
 	Suffixed, Kept int
 }
 
 // Settle returns the rows of a source with their final ids.
+//
+// Only rows at one position can compete for an id, since every made-up id is a
+// hash of the position. So rows wait in a temporary file until the source ends,
+// and come back in batches that keep those of each position together.
 func (s *IDs) Settle(ctx context.Context, source Source) refresh.Source {
 	return func(add func(refresh.Row) error) error {
-		var held spill
-		defer held.close()
+		var waiting spill
+		defer waiting.close()
 		err := source(func(row Row) error {
-			// Once one row is held, all are: of two with one id, the later must come last.
-			if held.rows == 0 && !isUnsettled(&row) {
+			switch {
+			// Once one row waits, all do: of two with one id, the later must still come last.
+			case waiting.rows == 0 && !idInDoubt(&row):
 				return add(importRow(&row))
+			case row.Unplaced:
+				return waiting.add(row.Value.ID, &row)
 			}
-			if row.Unplaced {
-				return held.add(row.Value.ID, &row)
-			}
-			return held.add(row.Value.Position.String(), &row)
+			return waiting.add(row.Value.Position.String(), &row)
 		})
 		if err != nil {
 			return err
 		}
-		return held.eachBatch(func(batch []numbered) error {
-			if err := s.settle(ctx, batch); err != nil {
+		return waiting.eachBatch(func(batch []numbered) error {
+			if err := s.chooseIDs(ctx, groupByPlace(batch)); err != nil {
 				return err
 			}
 			for i := range batch {
@@ -61,58 +73,173 @@ func (s *IDs) Settle(ctx context.Context, source Source) refresh.Source {
 	}
 }
 
-func isUnsettled(row *Row) bool { return row.MadeUpID || row.Former != nil }
+func idInDoubt(row *Row) bool { return row.MadeUpID || row.Former != nil }
 
-// place is the rows that are one resource: those with one id of their own, or with no id and the same content.
+// place is the rows that describe one resource, and the ids that it may be stored under.
 type place struct {
 	rows []*Row
-	// ids are those that it alone can have, the best first.
-	ids []string
-	// shared are those that it may have had, and another place may have too.
-	shared []string
-	// fresh is its id if the catalogue holds none of those.
-	fresh string
-
-	settled string
+	// exclusiveIDs can belong to no other place. The preferred one is first.
+	exclusiveIDs []string
+	// contestedIDs may belong to another place at the same position.
+	contestedIDs []string
+	// newID is for a place that is not stored yet.
+	newID string
+	// storedID is the id under which the catalogue has it, once that is found.
+	storedID string
 }
 
-func (s *IDs) settle(ctx context.Context, batch []numbered) error {
-	places := placesOf(batch)
-	var wanted []string
-	for _, p := range places {
-		wanted = append(append(wanted, p.ids...), p.shared...)
+// groupByPlace returns the places of the rows whose ids are in doubt. Rows are
+// one place if they have the same id of their own, or no id and the same content.
+func groupByPlace(batch []numbered) []*place {
+	var places []*place
+	byKey := map[string]*place{}
+	placesWithID := map[string]int{} // for each plain id, and each with a stable suffix
+	for i := range batch {
+		row := &batch[i].Row
+		if !idInDoubt(row) {
+			continue
+		}
+		key := row.Value.ID
+		if row.MadeUpID {
+			key = withContentSuffix(&row.Value)
+		}
+		if byKey[key] == nil {
+			byKey[key] = &place{exclusiveIDs: []string{key}, contestedIDs: earlierIDs(row), newID: row.Value.ID}
+			places = append(places, byKey[key])
+			if row.MadeUpID {
+				placesWithID[row.Value.ID]++
+				placesWithID[withStableSuffix(&row.Value)]++
+			}
+		}
+		byKey[key].rows = append(byKey[key].rows, row)
 	}
-	stored, err := lookUpAll(ctx, s.Lookup, wanted)
+	for _, p := range places {
+		if p.rows[0].MadeUpID {
+			p.chooseSuffix(placesWithID)
+		}
+	}
+	return places
+}
+
+// earlierIDs returns the ids without a suffix that an earlier import may have made up for a row.
+func earlierIDs(row *Row) []string {
+	var ids []string
+	if row.MadeUpID {
+		ids = append(ids, row.Value.ID)
+	} else if row.Former.NameColumn != "" {
+		// The earlier lbs did not know the name's heading, but the user may have mapped it by hand.
+		ids = append(ids, resource.DeriveID(row.Value.Name, row.Value.Position))
+	}
+	if row.Former != nil {
+		ids = append(ids, resource.DeriveID(row.Former.Name, row.Former.Position))
+	}
+	return ids
+}
+
+// chooseSuffix prefers the stable suffix to the content suffix, unless another
+// place has the same one. A new place needs either only if it shares its plain id.
+func (p *place) chooseSuffix(placesWithID map[string]int) {
+	r := &p.rows[0].Value
+	if stable := withStableSuffix(r); placesWithID[stable] == 1 {
+		p.exclusiveIDs = slices.Insert(p.exclusiveIDs, 0, stable)
+	} else {
+		p.contestedIDs = append(p.contestedIDs, stable)
+	}
+	if placesWithID[r.ID] > 1 {
+		p.newID = p.exclusiveIDs[0]
+	}
+}
+
+// suffixBytes make a clash unlikely even among a million rows at one position.
+const suffixBytes = 6
+
+// withContentSuffix returns r's id with a hash of all its fields, so a new price gives another id.
+func withContentSuffix(r *resource.Resource) string {
+	sum := sha256.Sum256(record.Append(nil, r))
+	return r.ID + "-" + hex.EncodeToString(sum[:suffixBytes])
+}
+
+// withStableSuffix returns r's id with a hash of its category and attributes, which outlasts a new price.
+func withStableSuffix(r *resource.Resource) string {
+	// No real rating is negative, so this never equals a content suffix.
+	return withContentSuffix(&resource.Resource{ID: r.ID, Category: r.Category, Attributes: r.Attributes, Rating: new(-1.0)})
+}
+
+// chooseIDs gives the rows of each place their id, by the three steps that IDs lists.
+func (s *IDs) chooseIDs(ctx context.Context, places []*place) error {
+	var candidates []string
+	for _, p := range places {
+		candidates = append(candidates, p.exclusiveIDs...)
+		candidates = append(candidates, p.contestedIDs...)
+	}
+	stored, err := lookUpAll(ctx, s.Lookup, candidates)
 	if err != nil {
 		return err
 	}
+	isStored := func(id string) bool { return stored[id].ID != "" }
 	for _, p := range places {
-		if at := slices.IndexFunc(p.ids, func(id string) bool { return stored[id].ID != "" }); at >= 0 {
-			p.settled = p.ids[at]
+		if at := slices.IndexFunc(p.exclusiveIDs, isStored); at >= 0 {
+			p.storedID = p.exclusiveIDs[at]
 		}
 	}
-	taken := awardShared(places, stored)
+	taken := assignContestedIDs(places, stored)
 	for _, p := range places {
-		if p.settled == "" && taken[p.fresh] {
-			p.settled = p.ids[0]
+		switch {
+		case p.storedID != "":
+			s.setID(p, p.storedID)
+		case taken[p.newID]:
+			s.setID(p, p.exclusiveIDs[0])
+		default:
+			s.setID(p, p.newID)
 		}
-		s.rename(p, cmp.Or(p.settled, p.fresh))
 	}
 	return nil
 }
 
-func (s *IDs) rename(p *place, id string) {
+// assignContestedIDs pairs the places that have no stored id yet with stored
+// resources, one to one, the most similar pair first. It returns the ids that it gave out.
+func assignContestedIDs(places []*place, stored map[string]resource.Resource) (taken map[string]bool) {
+	type pair struct {
+		place      *place
+		id         string
+		similarity int
+	}
+	var pairs []pair
+	for _, p := range places {
+		for _, id := range p.contestedIDs {
+			r, exists := stored[id]
+			if exists && p.storedID == "" && couldBeSamePlace(p.rows[0], &r) {
+				pairs = append(pairs, pair{p, id, similarity(p.rows[0], &r)})
+			}
+		}
+	}
+	// A tie goes by id, not by the order of the rows.
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(b.similarity-a.similarity, cmp.Compare(a.place.exclusiveIDs[0], b.place.exclusiveIDs[0]))
+	})
+	taken = map[string]bool{}
+	for _, best := range pairs {
+		if best.place.storedID == "" && !taken[best.id] {
+			best.place.storedID = best.id
+			taken[best.id] = true
+		}
+	}
+	return taken
+}
+
+// setID gives an id to the rows of a place, and counts those that had another.
+func (s *IDs) setID(p *place, id string) {
 	for _, row := range p.rows {
-		switch {
-		case id == row.Value.ID:
+		if id == row.Value.ID {
 			continue
-		case slices.Contains(p.shared, id):
+		}
+		if slices.Contains(p.contestedIDs, id) {
 			s.Kept++
-		default:
+		} else {
 			s.Suffixed++
 		}
 		if !row.MadeUpID {
-			// Its own id stays an attribute, as in the first release. The next import knows it by that.
+			// The file's own id becomes an attribute, by which the next import recognises the place.
 			if row.Value.Attributes == nil {
 				row.Value.Attributes = map[string]string{}
 			}
@@ -120,156 +247,4 @@ func (s *IDs) rename(p *place, id string) {
 		}
 		row.Value.ID = id
 	}
-}
-
-func placesOf(batch []numbered) (places []*place) {
-	known := map[string]*place{}
-	sharers := map[string]int{} // how many places would have each made-up id
-	for i := range batch {
-		row := &batch[i].Row
-		if !isUnsettled(row) {
-			continue
-		}
-		key := row.Value.ID
-		if row.MadeUpID {
-			key = withSuffix(&row.Value)
-		}
-		if known[key] == nil {
-			known[key] = newPlace(row, key)
-			places = append(places, known[key])
-			if row.MadeUpID {
-				sharers[row.Value.ID]++
-				sharers[withSteadySuffix(&row.Value)]++
-			}
-		}
-		known[key].rows = append(known[key].rows, row)
-	}
-	for _, p := range places {
-		if row := p.rows[0]; row.MadeUpID {
-			p.tellApart(sharers)
-		}
-	}
-	return places
-}
-
-func newPlace(row *Row, id string) *place {
-	p := &place{ids: []string{id}, fresh: row.Value.ID}
-	if row.MadeUpID {
-		p.shared = []string{row.Value.ID}
-	} else if row.Former.NameColumn != "" { // the name may have been mapped by hand
-		p.shared = []string{resource.DeriveID(row.Value.Name, row.Value.Position)}
-	}
-	if row.Former != nil {
-		p.shared = append(p.shared, resource.DeriveID(row.Former.Name, row.Former.Position))
-	}
-	return p
-}
-
-// tellApart prefers a suffix that outlasts a new price, if that is enough to set the place apart.
-func (p *place) tellApart(sharers map[string]int) {
-	r := &p.rows[0].Value
-	if steady := withSteadySuffix(r); sharers[steady] == 1 {
-		p.ids = slices.Insert(p.ids, 0, steady)
-	} else {
-		p.shared = append(p.shared, steady)
-	}
-	if sharers[r.ID] > 1 {
-		p.fresh = p.ids[0]
-	}
-}
-
-// suffixBytes make a clash unlikely even among a million rows at one position.
-const suffixBytes = 6
-
-// withSuffix returns r's id with a hash of all its content.
-func withSuffix(r *resource.Resource) string {
-	sum := sha256.Sum256(record.Append(nil, r))
-	return r.ID + "-" + hex.EncodeToString(sum[:suffixBytes])
-}
-
-// withSteadySuffix hashes only what says which place it is. The rating, which no resource can have, keeps the two kinds of suffix apart.
-func withSteadySuffix(r *resource.Resource) string {
-	return withSuffix(&resource.Resource{ID: r.ID, Category: r.Category, Attributes: r.Attributes, Rating: new(-1.0)})
-}
-
-// awardShared gives each stored resource that several places could be to the one most like it.
-func awardShared(places []*place, stored map[string]resource.Resource) (taken map[string]bool) {
-	type claim struct {
-		place    *place
-		id       string
-		likeness int
-	}
-	var claims []claim
-	for _, p := range places {
-		for _, id := range p.shared {
-			if held, ok := stored[id]; ok && p.settled == "" && mayBe(p.rows[0], &held) {
-				claims = append(claims, claim{p, id, likeness(p.rows[0], &held)})
-			}
-		}
-	}
-	slices.SortStableFunc(claims, func(a, b claim) int {
-		return cmp.Or(b.likeness-a.likeness, cmp.Compare(a.place.ids[0], b.place.ids[0]))
-	})
-	taken = map[string]bool{}
-	for _, c := range claims {
-		if c.place.settled == "" && !taken[c.id] {
-			c.place.settled = c.id
-			taken[c.id] = true
-		}
-	}
-	return taken
-}
-
-// mayBe is false if a stored resource has another id or name than the row, where the first release kept those.
-func mayBe(row *Row, held *resource.Resource) bool {
-	if row.Former == nil {
-		return true
-	}
-	if id, ok := held.Attributes[row.Former.IDColumn]; ok && !row.MadeUpID {
-		return id == row.Value.ID
-	}
-	name := cmp.Or(held.Attributes[row.Former.NameColumn], held.Name)
-	return name == "" || name == row.Value.Name || name == row.Former.Name
-}
-
-// likeness counts what a row and a stored resource have in common.
-func likeness(row *Row, held *resource.Resource) (count int) {
-	r := &row.Value
-	same := func(a, b *float64) bool { return a == b || a != nil && b != nil && *a == *b }
-	name := held.Name
-	if row.Former != nil {
-		name = cmp.Or(held.Attributes[row.Former.NameColumn], name)
-	}
-	for _, alike := range []bool{
-		r.Name == name, r.Category == held.Category, same(r.Price, held.Price), same(r.Rating, held.Rating),
-		r.RatingCount == held.RatingCount, slices.Equal(r.Tags, held.Tags), r.ExpiresAt.Equal(held.ExpiresAt), r.Unavailable == held.Unavailable,
-	} {
-		if alike {
-			count++
-		}
-	}
-	// An attribute, such as a floor, says more of which place it is than a price does.
-	const attributeWeight = 10
-	for attribute, value := range r.Attributes {
-		if held.Attributes[attribute] == value {
-			count += attributeWeight
-		}
-	}
-	if row.Former != nil && !row.MadeUpID && held.Attributes[row.Former.IDColumn] == r.ID {
-		count += attributeWeight * (len(held.Attributes) + 1)
-	}
-	return count
-}
-
-func lookUpAll(ctx context.Context, lookup Lookup, ids []string) (map[string]resource.Resource, error) {
-	slices.Sort(ids)
-	stored := map[string]resource.Resource{}
-	for some := range slices.Chunk(slices.Compact(ids), idsPerLookup) {
-		found, err := lookup(ctx, some...)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(stored, found)
-	}
-	return stored, nil
 }

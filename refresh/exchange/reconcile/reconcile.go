@@ -5,6 +5,8 @@ package reconcile
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"lbs/index/resource"
 	"lbs/refresh"
@@ -22,6 +24,19 @@ type Lookup func(ctx context.Context, ids ...string) (map[string]resource.Resour
 
 // idsPerLookup is the most that a server takes in one call.
 const idsPerLookup = 1000
+
+func lookUpAll(ctx context.Context, lookup Lookup, ids []string) (map[string]resource.Resource, error) {
+	slices.Sort(ids)
+	stored := map[string]resource.Resource{}
+	for some := range slices.Chunk(slices.Compact(ids), idsPerLookup) {
+		found, err := lookup(ctx, some...)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(stored, found)
+	}
+	return stored, nil
+}
 
 func importRow(row *Row) refresh.Row {
 	return refresh.Row{Resource: row.Value, File: row.File, Line: row.Line, StatesAvailability: row.StatesAvailability, Unplaced: row.Unplaced}
