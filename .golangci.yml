@@ -72,10 +72,6 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-  exclusions:
-    rules:
-      # It tests the deprecated methods.
-      - {path: internal/people/index_test\.go, text: SA1019}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

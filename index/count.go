@@ -95,12 +95,12 @@ func (ix *Index) gather(ctx context.Context, q *Query, newCollector func(*search
 	if q.Unplaced && (q.RadiusM != nil || q.MinDistanceM > 0) {
 		return stats, false, resource.Invalid("lat", "is required with a radius")
 	}
-	stale, err = ix.readFor(ctx, &request.Match, func(s *Snapshot) error {
+	stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
 		collector, err := newCollector(request.Meter)
 		if err != nil {
 			return err
 		}
-		stats, err = search.Gather(ctx, s.reader, &s.overlay, &request, collector)
+		stats, err = search.Gather(ctx, s.Reader, &s.Overlay, &request, collector)
 		return err
 	})
 	return stats, stale, err

@@ -33,15 +33,15 @@ type List struct {
 // Describe returns the tile that holds a position, in the tiling of a category
 // or, if that is empty, of all categories.
 func (ix *Index) Describe(ctx context.Context, position grid.Point, category string) (described Tile, err error) {
-	_, err = ix.read(ctx, func(s *Snapshot) (err error) {
-		described, err = s.describe(ctx, position, category)
+	_, err = ix.catalogue.Read(ctx, func(s *Snapshot) (err error) {
+		described, err = describe(ctx, s, position, category)
 		return err
 	})
 	return described, err
 }
 
-func (s *Snapshot) describe(ctx context.Context, position grid.Point, category string) (Tile, error) {
-	tiling := s.reader.Tiling(idpage.TilingOf(category))
+func describe(ctx context.Context, s *Snapshot, position grid.Point, category string) (Tile, error) {
+	tiling := s.Reader.Tiling(idpage.TilingOf(category))
 	if tiling == nil {
 		return Tile{}, resource.Invalid("category", "%q has no tiles: import or refresh first", category)
 	}
@@ -55,7 +55,7 @@ func (s *Snapshot) describe(ctx context.Context, position grid.Point, category s
 	if entry.Count > 0 {
 		described.MembersKey = blob.PartKey(generation.MembersKey(entry.Members.Run, tiling.Name, entry.Prefix), 0)
 	}
-	rows, err := s.reader.Read(ctx, s.reader.ShortlistSlot(tiling, number))
+	rows, err := s.Reader.Read(ctx, s.Reader.ShortlistSlot(tiling, number))
 	if err != nil {
 		return Tile{}, err
 	}
@@ -64,7 +64,7 @@ func (s *Snapshot) describe(ctx context.Context, position grid.Point, category s
 	for i := range homes {
 		homes[i] = tiling.MembersSlot(tiling.Find(list.Entry(i).Spot.Cell()))
 	}
-	if rows, err = s.reader.Read(ctx, homes...); err != nil {
+	if rows, err = s.Reader.Read(ctx, homes...); err != nil {
 		return Tile{}, err
 	}
 	for i, row := range rows {
@@ -72,18 +72,18 @@ func (s *Snapshot) describe(ctx context.Context, position grid.Point, category s
 		for j, end := members.At(list.Entry(i).Spot); j < end; j++ {
 			if r := members.Record(j); r.Available() {
 				distance := grid.Distance(entry.Prefix.Centre(), r.Position())
-				s.list(&described.Nearest, r, distance, distance)
-				s.list(&described.Best, r, distance, distance+float64(members.Penalty(j)))
+				described.Nearest.add(s, r, distance, distance)
+				described.Best.add(s, r, distance, distance+float64(members.Penalty(j)))
 			}
 		}
 	}
 	return described, nil
 }
 
-// list adds a resource in order if it is within the bound, and keeps at most MaxK.
-func (s *Snapshot) list(l *List, r record.Record, distance, cost float64) {
+// add lists a resource in order if it is within the bound, and keeps at most MaxK.
+func (l *List) add(s *Snapshot, r record.Record, distance, cost float64) {
 	if cost < l.BoundM {
-		result := Result{DistanceM: distance, Score: s.reader.Quality.Score(cost), record: r, cost: cost}
+		result := Result{DistanceM: distance, Score: s.Reader.Quality.Score(cost), record: r, cost: cost}
 		at := sort.Search(len(l.Results), func(i int) bool { return l.Results[i].cost > cost })
 		l.Results = slices.Insert(l.Results, at, result)[:min(len(l.Results)+1, MaxK)]
 	}

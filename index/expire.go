@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"lbs/index/internal/overlay"
+	"lbs/index/internal/live"
 	"lbs/index/resource"
 	"lbs/internal/layout/changelog"
 )
@@ -16,7 +16,7 @@ import (
 func (ix *Index) RemoveExpired(ctx context.Context, before time.Time) (int, error) {
 	expired := func(at time.Time) bool { return !at.IsZero() && at.Before(before) }
 	var ids []string
-	_, err := ix.read(ctx, func(s *Snapshot) error {
+	_, err := ix.catalogue.Read(ctx, func(s *Snapshot) error {
 		ids = ids[:0]
 		return s.Each(ctx, func(r resource.Resource) error {
 			if expired(r.ExpiresAt) {
@@ -29,15 +29,15 @@ func (ix *Index) RemoveExpired(ctx context.Context, before time.Time) (int, erro
 		return 0, err
 	}
 	// A resource may have been renewed since the pass.
-	decide := func(item *overlay.Item) (change changelog.Change, _ error) { //nolint:unparam // Other edits can fail.
-		if item.Exists && item.Record.Expires() && expired(item.Record.ExpiresAt()) {
+	decide := func(state live.State) (change changelog.Change, _ error) { //nolint:unparam // Other decisions can fail.
+		if state.Exists && state.Record.Expires() && expired(state.Record.ExpiresAt()) {
 			change.Kind = changelog.Forget
 		}
 		return change, nil
 	}
 	for batch := range slices.Chunk(ids, MaxBatch) {
-		err := ix.writeEach(ctx, "ids", len(batch), func(i int) (edit, error) {
-			return edit{id: batch[i], needsRecord: true, decide: decide}, nil
+		err := ix.writeEach(ctx, "ids", len(batch), func(i int) (live.Decision, error) {
+			return live.Decision{ID: batch[i], NeedsRecord: true, Decide: decide}, nil
 		})
 		if err != nil {
 			return 0, err

@@ -5,17 +5,15 @@ package index
 import (
 	"cmp"
 	"context"
-	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
 
 	"lbs/index/internal/filter"
+	"lbs/index/internal/live"
+	"lbs/index/internal/rank"
 	"lbs/index/internal/search"
 	"lbs/index/store"
-	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/people"
 )
@@ -23,11 +21,11 @@ import (
 // Errors that callers can act on. Bad input is a *resource.FieldError, and a
 // store that does not answer is store.ErrUnavailable.
 var (
-	ErrNotFound    = errors.New("no such resource")
-	ErrBacklog     = errors.New("too many changes await a refresh; retry after one has run")
+	ErrNotFound    = live.ErrNotFound
+	ErrBacklog     = live.ErrBacklog
 	ErrTooMuchWork = search.ErrTooMuchWork
-	ErrClosed      = errors.New("the index is closed")
-	// ErrNeedsUpgrade is wrapped by the error for what the store's format cannot hold: see refresh.Upgrade.
+	ErrClosed      = live.ErrClosed
+	// ErrNeedsUpgrade is wrapped by Open's error for a store in an earlier format: see refresh.Upgrade.
 	ErrNeedsUpgrade = head.ErrNeedsUpgrade
 )
 
@@ -58,19 +56,9 @@ type Index struct {
 	filters *otter.Cache[string, *filter.Compiled]
 	shapes  *otter.Cache[shapeKey, sized]
 
-	people     *people.Registry
-	categories atomic.Pointer[categoryNames]
-	prepared   atomic.Pointer[generation.Reader]
-
-	// Only the loop replaces current and takes from writes.
-	current   atomic.Pointer[Snapshot]
-	writes    chan *write
-	freshness freshness
-	watchers  watchers
-
-	stop    context.CancelFunc
-	stopped <-chan struct{}
-	loop    sync.WaitGroup
+	catalogue *live.Catalogue
+	people    *people.Registry
+	ranker    rank.Ranker
 }
 
 // Open reads the store's current state, and follows it until Close.
@@ -78,41 +66,40 @@ func Open(ctx context.Context, s store.Store, options Options) (*Index, error) {
 	options.CacheBytes = cmp.Or(options.CacheBytes, 448<<20)
 	options.MaxBacklog = cmp.Or(options.MaxBacklog, 200_000)
 	options.MaxWork = cmp.Or(options.MaxWork, 2_000_000)
-	ix := &Index{
-		store: s, options: options, writes: make(chan *write),
-		filters:   otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
-		shapes:    newShapeCache(),
-		people:    people.New(s, options.CacheBytes/4),
-		watchers:  watchers{trackers: map[*Tracker]struct{}{}, noted: make(chan struct{}, 1)},
-		freshness: freshness{epoch: time.Now(), shared: s.Shared()},
-	}
-	if _, err := head.Create(ctx, s); err != nil {
+	catalogue, err := live.Open(ctx, s, live.Options{CacheBytes: options.CacheBytes, MaxBacklog: options.MaxBacklog, CommitGap: options.CommitGap})
+	if err != nil {
 		return nil, err
 	}
-	if err := ix.catchUp(ctx); err != nil {
-		return nil, err
-	}
-	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	ix.stop = stop
-	ix.stopped = background.Done()
-	ix.loop.Go(func() { ix.follow(background) })
-	ix.loop.Go(func() { ix.dispatch(background) })
-	return ix, nil
+	registry := people.New(s, options.CacheBytes/4)
+	return &Index{
+		store: s, options: options, catalogue: catalogue, people: registry, ranker: rank.Ranker{People: registry},
+		filters: otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
+		shapes:  newShapeCache(),
+	}, nil
 }
 
 // Close stops following the store, which stays open.
-func (ix *Index) Close() {
-	ix.stop()
-	ix.loop.Wait()
+func (ix *Index) Close() { ix.catalogue.Close() }
+
+// Snapshot is the catalogue at one moment. It never changes, and stays readable until its generation is collected.
+type Snapshot = live.Snapshot
+
+// Snapshot returns the current state, and whether it may lack what other
+// processes wrote over a second ago.
+func (ix *Index) Snapshot(ctx context.Context) (snapshot *Snapshot, stale bool) {
+	return ix.catalogue.Snapshot(ctx)
 }
+
+// Prepare warms the cache for a generation that is about to be published.
+func (ix *Index) Prepare(ctx context.Context, id uint32) error { return ix.catalogue.Prepare(ctx, id) }
 
 // Sync returns once the index shows everything that was written or published
 // before the call.
 func (ix *Index) Sync(ctx context.Context) error {
-	if err := ix.submit(ctx, &write{}); err != nil {
+	if err := ix.catalogue.Sync(ctx); err != nil {
 		return err
 	}
-	return ix.step(ctx, ix.people.Follow)
+	return ix.catalogue.Step(ctx, ix.people.Follow)
 }
 
 // Status describes an index at one moment.
@@ -137,20 +124,12 @@ type Status struct {
 
 // Status reads nothing from the store.
 func (ix *Index) Status() Status {
-	lag := ix.freshness.lag()
-	s := ix.current.Load()
+	lag, stale := ix.catalogue.Lag()
+	s := ix.catalogue.Current()
 	return Status{
-		Format: s.format, Generation: s.reader.ID, Published: s.published, Refreshed: s.refreshed,
-		Resources: s.resources, Categories: max(0, len(s.reader.Tilings)-1), Tiles: s.reader.TileCount(),
-		Changes: s.overlay.Changes + s.overlay.CalendarChanges, Backlog: ix.backlog(s), CachedBytes: s.reader.CachedBytes(),
-		Lag: lag, Stale: lag > maxLag,
+		Format: head.Format, Generation: s.Reader.ID, Published: s.Published, Refreshed: s.Refreshed,
+		Resources: s.Resources, Categories: max(0, len(s.Reader.Tilings)-1), Tiles: s.Reader.TileCount(),
+		Changes: s.Overlay.Changes + s.Overlay.CalendarChanges, Backlog: ix.catalogue.Backlog(s), CachedBytes: s.Reader.CachedBytes(),
+		Lag: lag, Stale: stale,
 	}
-}
-
-// backlogBytesPerChange limits the overlay by size too, for large resources.
-// Changes to calendars, which are small and many, count only by their size.
-const backlogBytesPerChange = 512
-
-func (ix *Index) backlog(s *Snapshot) float64 {
-	return float64(max(s.overlay.Changes, s.overlay.Bytes/backlogBytesPerChange)) / float64(ix.options.MaxBacklog)
 }

@@ -2,19 +2,15 @@ package index
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"lbs/grid"
-	"lbs/index/internal/match"
+	"lbs/index/internal/page"
 	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
 	"lbs/index/resource"
-	"lbs/index/store"
-	"lbs/internal/layout/blob"
 	"lbs/internal/layout/record"
 )
 
@@ -77,27 +73,16 @@ func (ix *Index) Nearby(ctx context.Context, q Query) (Answer, error) {
 	return ix.answer(ctx, &q, request)
 }
 
-func (ix *Index) answer(ctx context.Context, q *Query, request search.Request) (Answer, error) {
-	var answer Answer
-	stale, err := ix.readFor(ctx, &request.Match, func(s *Snapshot) (err error) {
-		var read *[]grid.Prefix
-		if q.Explain {
-			traced := new([]grid.Prefix)
-			read = traced
-			request.Trace = func(prefix grid.Prefix) { *traced = append(*traced, prefix) }
+// answer returns the page of a list that a query asks for.
+func (ix *Index) answer(ctx context.Context, q *Query, request search.Request) (answer Answer, err error) {
+	var previous pagetoken.Token
+	if q.PageToken != "" {
+		if previous, err = pagetoken.Decode(fingerprint(q, &request), q.PageToken); err != nil {
+			return answer, resource.Invalid("page_token", "%v", err)
 		}
-		switch {
-		case q.isRanked():
-			// The ranker keeps its query, and a copy spares every other search an allocation.
-			answer, err = ix.ranked(ctx, s, new(*q), request)
-		case q.GroupBy != "":
-			answer, err = s.grouped(ctx, q, request)
-		default:
-			answer, err = s.nearby(ctx, q, request)
-		}
-		if q.Explain {
-			s.explain(&answer, &request, *read)
-		}
+	}
+	stale, err := ix.readMatching(ctx, &request.Match, func(s *Snapshot) (err error) {
+		answer, err = ix.list(ctx, s, q, request, previous)
 		return err
 	})
 	answer.Position = q.Position
@@ -105,78 +90,73 @@ func (ix *Index) answer(ctx context.Context, q *Query, request search.Request) (
 	return answer, err
 }
 
-// read calls use with the current snapshot, and again with a newer one if the
-// first's generation is collected meanwhile.
-func (ix *Index) read(ctx context.Context, use func(*Snapshot) error) (stale bool, err error) {
-	for {
-		s, stale := ix.Snapshot(ctx)
-		if err = use(s); !errors.Is(err, blob.ErrMissing) {
-			return stale, err
-		}
-		if err := ix.Sync(ctx); err != nil {
-			return stale, err
-		}
-		if ix.current.Load().reader == s.reader {
-			return stale, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
-		}
+// list fills the page that follows a token, from one snapshot.
+func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search.Request, previous pagetoken.Token) (answer Answer, err error) {
+	p := page.New(request.K, previous)
+	defer p.Release()
+	groups, err := groupsOf(q)
+	if err != nil {
+		return answer, err
 	}
-}
-
-func (s *Snapshot) nearby(ctx context.Context, q *Query, request search.Request) (answer Answer, err error) {
-	// One result more tells whether there is another page.
-	k := request.K
-	request.K++
-	stats, err := search.Run(ctx, s.reader, &s.overlay, &request, func(hits []search.Hit) { answer = s.page(q, &request, hits, k) })
-	answer.Stats = stats
-	return answer, err
-}
-
-// page returns the first k hits as an answer, with a token if there are more.
-func (s *Snapshot) page(q *Query, request *search.Request, hits []search.Hit, k int) Answer {
-	answer := Answer{Generation: s.reader.ID}
-	if len(hits) > k {
-		hits = hits[:k]
-		answer.NextPageToken = pagetoken.Encode(fingerprint(q, request), request.PositionOf(&hits[k-1]))
+	if groups != nil {
+		p.AddRule(groups)
 	}
-	answer.Results = make([]Result, len(hits))
-	for i := range hits {
-		s.fill(&answer.Results[i], q, &hits[i])
+	if q.Explain {
+		read := new([]grid.Prefix)
+		request.Trace = func(prefix grid.Prefix) { *read = append(*read, prefix) }
+		defer func() { answer.explain(s, &request, *read) }()
 	}
-	return answer
+	if q.isRanked() {
+		answer.Stale, err = ix.ranker.Fill(ctx, p, s, q.ranking(), request)
+	} else {
+		err = p.FillFromSearch(ctx, s, request, nil)
+	}
+	answer.Stats = p.Stats
+	if err != nil {
+		return answer, err
+	}
+	answer.Generation = s.Reader.ID
+	items := p.Items()
+	answer.Results = make([]Result, len(items))
+	for i := range items {
+		answer.Results[i].fill(s, q, &items[i])
+	}
+	if p.HasNext() {
+		answer.NextPageToken = p.NextToken(fingerprint(q, &request))
+	}
+	return answer, nil
 }
 
 // fill completes an empty result.
-func (s *Snapshot) fill(result *Result, q *Query, hit *search.Hit) {
-	result.take(q, &hit.Candidate)
-	result.cost = hit.Cost
-	metres := hit.Cost
-	if q.OrderBy != "" {
-		metres = hit.Distance
+func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
+	r.DistanceM = item.Distance
+	r.record = item.Record
+	switch {
+	case q.isRanked():
+		r.Score, r.Reason = item.Score, item.Reason
+	case q.OrderBy != "":
+		r.Score, r.cost = s.Reader.Quality.Score(item.Distance), item.Cost
+	default:
+		r.Score, r.cost = s.Reader.Quality.Score(item.Cost), item.Cost
 	}
-	result.Score = s.reader.Quality.Score(metres)
-}
-
-// take copies what the match has learned of a resource, whatever the order.
-func (r *Result) take(q *Query, c *match.Candidate) {
-	r.DistanceM = c.Distance
-	r.record = c.Record
-	if c.OpenUntil != 0 {
-		r.OpenUntil = time.Unix(c.OpenUntil, 0).UTC()
+	if item.OpenUntil != 0 {
+		r.OpenUntil = time.Unix(item.OpenUntil, 0).UTC()
 	}
 	if q.Route != "" {
-		r.OnRoute = &RoutePlace{AlongM: c.AlongRoute, OffM: c.OffRoute}
+		r.OnRoute = &RoutePlace{AlongM: item.AlongRoute, OffM: item.OffRoute}
 	}
-	if q.CheckIn != "" && !math.IsNaN(c.StayPrice) {
-		r.StayPrice = new(c.StayPrice)
+	if q.CheckIn != "" && !math.IsNaN(item.StayPrice) {
+		r.StayPrice = new(item.StayPrice)
 	}
 }
 
-func (s *Snapshot) explain(answer *Answer, request *search.Request, read []grid.Prefix) {
+// explain lists the caller's tiles, and those that were read.
+func (a *Answer) explain(s *Snapshot, request *search.Request, read []grid.Prefix) {
 	slices.Sort(read)
-	answer.Read = slices.Compact(read)
+	a.Read = slices.Compact(read)
 	for _, name := range request.Tilings {
-		if tiling := s.reader.Tiling(name); tiling != nil {
-			answer.Tiles = append(answer.Tiles, tiling.Prefix(tiling.Find(request.Position.Cell())))
+		if tiling := s.Reader.Tiling(name); tiling != nil {
+			a.Tiles = append(a.Tiles, tiling.Prefix(tiling.Find(request.Position.Cell())))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"lbs/grid"
 	"lbs/index/event"
+	"lbs/index/internal/rank"
 	"lbs/internal/people"
 )
 
@@ -21,7 +22,7 @@ func (ix *Index) Whereabouts(ctx context.Context, user event.ID) (position grid.
 	err = ix.withCensus(ctx, func(s *Snapshot, census *people.Census) error {
 		var world people.World
 		world.Reset(ctx, census)
-		person, err := world.Person(user, catalogue{s})
+		person, err := world.Person(user, rank.Catalogue{Snapshot: s})
 		if err == nil {
 			position, known = person.Whereabouts()
 		}
@@ -47,8 +48,8 @@ func (ix *Index) Erase(ctx context.Context, id event.ID) (Erasure, error) {
 
 func (ix *Index) withCensus(ctx context.Context, use func(*Snapshot, *people.Census) error) error {
 	ix.people.CatchUp(ctx)
-	_, err := ix.read(ctx, func(s *Snapshot) error {
-		census, err := ix.people.Census(ctx, s.reader.People)
+	_, err := ix.catalogue.Read(ctx, func(s *Snapshot) error {
+		census, err := ix.people.Census(ctx, s.Reader.People)
 		if err != nil {
 			return err
 		}
@@ -57,7 +58,8 @@ func (ix *Index) withCensus(ctx context.Context, use func(*Snapshot, *people.Cen
 	return err
 }
 
-func (ix *Index) census(ctx context.Context) (latest *people.Census, err error) {
+// Census returns people as of the last refresh. It is for lbs's own server, and may change.
+func (ix *Index) Census(ctx context.Context) (latest *people.Census, err error) {
 	err = ix.withCensus(ctx, func(_ *Snapshot, census *people.Census) error {
 		latest = census
 		return nil
@@ -65,21 +67,12 @@ func (ix *Index) census(ctx context.Context) (latest *people.Census, err error) 
 	return latest, err
 }
 
+// Registry returns the journal of events and its settings. It is for lbs's own server, and may change.
+func (ix *Index) Registry() *people.Registry { return ix.people }
+
 func init() {
 	people.Of = func(index any) people.Hosted {
 		ix := index.(*Index)
-		return people.Hosted{Registry: ix.people, Latest: ix.census}
+		return people.Hosted{Registry: ix.people, Latest: ix.Census}
 	}
-}
-
-// People returns the journal of events and its settings.
-//
-// Deprecated: Use RecordEvents and Erase, or the People service of package api.
-func (ix *Index) People() *people.Service { return people.NewService(ix.people) }
-
-// PeopleView returns people as of the last refresh.
-//
-// Deprecated: Use the People service of package api.
-func (ix *Index) PeopleView(ctx context.Context) (*people.View, error) {
-	return people.NewView(ix.census(ctx))
 }

@@ -12,7 +12,6 @@ import (
 	"lbs/index"
 	"lbs/index/event"
 	"lbs/index/store/pebblestore"
-	"lbs/internal/people"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )
@@ -32,8 +31,8 @@ func openWithPeople(b *testing.B) (*index.Index, *synthetic.Country, synthetic.P
 		must(b, err)
 	}
 	population := synthetic.Population{Resources: *benchResources, People: *benchPeople, Events: 50 * *benchPeople, End: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
-	if version, err := people.Of(ix).Version(b.Context()); version == 0 && err == nil {
-		staged, err := people.Of(ix).NewImport()
+	if version, err := ix.Registry().Version(b.Context()); version == 0 && err == nil {
+		staged, err := ix.Registry().NewImport()
 		must(b, err)
 		for e := range country.Events(population) {
 			must(b, staged.AddEvent(&e))
@@ -42,7 +41,7 @@ func openWithPeople(b *testing.B) (*index.Index, *synthetic.Country, synthetic.P
 	}
 	_, err = refresh.Run(b.Context(), s, refresh.Options{})
 	must(b, cmp.Or(err, ix.Sync(b.Context())))
-	view, err := people.Of(ix).Latest(b.Context())
+	view, err := ix.Census(b.Context())
 	must(b, err)
 	if !view.Model().Fitted {
 		b.Fatal("the store has no fitted model, and the default one is cheaper")

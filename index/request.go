@@ -6,14 +6,12 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"lbs/index/internal/filter"
 	"lbs/index/internal/match"
-	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
@@ -40,17 +38,8 @@ func (ix *Index) request(ctx context.Context, q *Query, meter *search.Meter) (r 
 	if q.Unplaced {
 		return r, resource.Invalid("lat", "is required")
 	}
-	if err := addOrder(q, &r); err != nil {
-		return r, err
-	}
-	if q.PageToken != "" {
-		after, err := pagetoken.Decode(fingerprint(q, &r), q.PageToken)
-		if err != nil {
-			return r, resource.Invalid("page_token", "%v", err)
-		}
-		r.After = &after
-	}
-	return r, nil
+	err = addOrder(q, &r)
+	return r, err
 }
 
 // newMeter returns the meter of one query, which the caller closes.
@@ -68,7 +57,7 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	}
 	var hidden []string
 	if q.HidePrivate {
-		hidden = ix.current.Load().Settings().PrivateAttributes
+		hidden = ix.catalogue.Current().Settings().PrivateAttributes
 	}
 	if len(hidden) > 0 {
 		m.Conditions = append(m.Conditions, &match.Hiding{Attributes: hidden})
@@ -79,7 +68,7 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	if err := addCategories(q, m); err != nil {
 		return err
 	}
-	if err := ix.addStay(q, m); err != nil {
+	if err := addStay(q, m); err != nil {
 		return err
 	}
 	if err := ix.addFilter(q, hidden, m); err != nil {
@@ -115,29 +104,21 @@ func addCategories(q *Query, m *match.Match) error {
 	if len(q.Categories) > MaxCategories {
 		return resource.Invalid("category", "has %d values; the limit is %d", len(q.Categories), MaxCategories)
 	}
-	m.Tilings = tilingsOf(q.Categories, idpage.TilingOf)
-	// The first release only lowered a category, and its page tokens must still work.
-	if slices.ContainsFunc(q.Categories, func(category string) bool { return idpage.TilingOf(category) != strings.ToLower(category) }) {
-		m.Spellings = tilingsOf(q.Categories, strings.ToLower)
+	m.Tilings = make([]string, 0, len(q.Categories))
+	for _, category := range q.Categories {
+		if name := idpage.TilingOf(category); name != generation.All {
+			m.Tilings = append(m.Tilings, name)
+		}
+	}
+	slices.Sort(m.Tilings)
+	m.Tilings = slices.Compact(m.Tilings)
+	if len(m.Tilings) == 0 {
+		m.Tilings = allTilings
 	}
 	return nil
 }
 
 var allTilings = []string{generation.All}
-
-func tilingsOf(categories []string, nameOf func(string) string) []string {
-	names := make([]string, 0, len(categories))
-	for _, category := range categories {
-		if name := nameOf(category); name != generation.All {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return allTilings
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
 
 func (ix *Index) addFilter(q *Query, hidden []string, m *match.Match) error {
 	if q.Filter == "" {
@@ -165,17 +146,11 @@ func fingerprint(q *Query, r *search.Request) uint64 {
 	var buffer [128]byte
 	data := binary.AppendUvarint(buffer[:0], uint64(q.Sort))
 	data = r.AppendKey(data)
-	if q.OrderBy != "" || q.GroupBy != "" {
-		data = wire.AppendBytes(data, q.OrderBy)
-		data = wire.AppendBytes(data, q.GroupBy)
-		data = binary.AppendUvarint(data, uint64(q.GroupLimit))
+	data = wire.AppendBytes(data, q.OrderBy)
+	data = wire.AppendBytes(data, q.GroupBy)
+	data = binary.AppendUvarint(data, uint64(q.GroupLimit))
+	if q.isRanked() {
+		data = q.ranking().AppendKey(data)
 	}
-	if q.Sort == Personal {
-		data = append(data, byte(q.User.Kind))
-		data = wire.AppendBytes(data, q.User.Value)
-		data = wire.AppendBool(data, q.ExcludeVisited)
-		data = wire.AppendBool(data, q.DefaultWeights)
-	}
-	data = appendRankingKey(data, q)
 	return xxhash.Sum64(data)
 }

@@ -11,21 +11,13 @@ import (
 )
 
 // Settings say how lbs treats the catalogue's attributes. The store keeps them.
-type Settings struct {
-	// SearchAttributes are searched by a typed query, beside the name, from the next refresh on.
-	SearchAttributes []string
-	// PrivateAttributes are kept from callers who are not trusted with them.
-	PrivateAttributes []string
-}
+type Settings = head.Settings
 
 // Limits on each list of settings, which every server reads ten times a second.
 const (
 	maxSettingNames     = 64
 	maxSettingNameBytes = 128
 )
-
-// Settings returns the settings as of s. Each list is sorted, and must not be modified.
-func (s *Snapshot) Settings() Settings { return Settings(s.settings) }
 
 // UpdateSettings replaces each list that is not nil; an empty one clears it.
 // Every other index sees the change within a second. It returns all the settings.
@@ -38,7 +30,6 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 	if err != nil {
 		return Settings{}, err
 	}
-	var refusal error
 	h, err := head.Update(ctx, ix.store, func(h *head.Head) bool {
 		before := h.Settings
 		if searched != nil {
@@ -47,19 +38,12 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 		if private != nil {
 			h.Settings.PrivateAttributes = private
 		}
-		if h.Settings.Equal(before) {
-			return false
-		}
-		refusal = head.Require(h.Format, "a list of attributes")
-		return refusal == nil
+		return !h.Settings.Equal(before)
 	})
 	if err != nil {
 		return Settings{}, err
 	}
-	if refusal != nil {
-		return Settings{}, refusal
-	}
-	return Settings(h.Settings), ix.Sync(ctx)
+	return h.Settings, ix.Sync(ctx)
 }
 
 // attributeNames checks a list and returns it trimmed and sorted. Nil stays nil.

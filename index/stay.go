@@ -6,18 +6,17 @@ import (
 	"sync/atomic"
 
 	"lbs/index/internal/match"
-	"lbs/index/internal/overlay"
 	"lbs/index/resource"
 	"lbs/internal/layout/calendar"
-	"lbs/internal/layout/generation"
 	"lbs/internal/layout/record"
 )
 
 // MaxStayNights is the longest stay that a query may ask for.
 const MaxStayNights = 90
 
-// addStay checks a query's dates, and adds them to its match.
-func (ix *Index) addStay(q *Query, m *match.Match) error {
+// addStay checks a query's dates, and adds the condition that a resource has
+// enough units on every night from check-in up to, but not including, check-out.
+func addStay(q *Query, m *match.Match) error {
 	switch {
 	case q.CheckIn == "" && q.CheckOut == "" && q.Units == 0:
 		return nil
@@ -44,43 +43,52 @@ func (ix *Index) addStay(q *Query, m *match.Match) error {
 		return resource.Invalid("check_out", "makes a stay of %d nights; the limit is %d", checkOut-checkIn, MaxStayNights)
 	}
 	m.AddStay(&match.Stay{CheckIn: checkIn, CheckOut: checkOut, Units: cmp.Or(q.Units, 1)})
-	return ix.current.Load().require("a query with dates")
+	return nil
 }
 
-// readFor is read for the searches of a match. A stay is judged by the calendars of the same snapshot.
-func (ix *Index) readFor(ctx context.Context, m *match.Match, use func(*Snapshot) error) (stale bool, err error) {
-	if m.Stay == nil {
-		return ix.read(ctx, use)
-	}
-	// A tracker keeps its match, which must not keep a snapshot.
-	defer func() { m.Stay.Calendars = nil }()
-	return ix.read(ctx, func(s *Snapshot) error {
-		hasCalendars := len(s.reader.Shelves[generation.Calendars]) > 0 || s.overlay.CalendarChanges > 0
-		if !hasCalendars || m.Stay.CheckIn < calendar.Horizon() {
-			m.Stay.Calendars = nil
+// readMatching calls use with the current snapshot, in which it may search for a match.
+//
+// A stay is the one condition that needs more than a resource's record: it needs
+// its calendar too. So a stay is lent that snapshot's calendars while use runs.
+func (ix *Index) readMatching(ctx context.Context, m *match.Match, use func(*Snapshot) error) (stale bool, err error) {
+	return ix.catalogue.Read(ctx, func(s *Snapshot) error {
+		// A stay that is lent no calendars matches nothing. That is the right answer
+		// if there are none, or if its first night is so long past that none keeps it.
+		if m.Stay == nil || !s.HasCalendars() || m.Stay.CheckIn < calendar.Horizon() {
 			return use(s)
 		}
-		// A condition cannot fail, so the search runs on without calendars, and fails at its end.
-		var failure atomic.Pointer[error]
-		m.Stay.Calendars = func(r record.Record) (calendar.Calendar, []calendar.Night) {
-			if failure.Load() != nil {
-				return nil, nil
-			}
-			id := r.ID()
-			home := calendar.Home(r.Position().Cell())
-			if item := overlay.Find(&s.overlay, id); item != nil {
-				home = item.StoredHome
-			}
-			stored, err := s.reader.Calendar(ctx, home, id)
-			if err != nil {
-				failure.Store(new(err))
-			}
-			return stored, overlay.Nights(&s.overlay, id)
+		calendars := &calendarReader{ctx: ctx, snapshot: s}
+		m.Stay.Calendars = calendars.read
+		// A tracker keeps its match for long, which must not hold the snapshot in memory.
+		defer func() { m.Stay.Calendars = nil }()
+		searchErr := use(s)
+		if readErr := calendars.failure.Load(); readErr != nil {
+			return *readErr
 		}
-		err := use(s)
-		if failed := failure.Load(); failed != nil {
-			return *failed
-		}
-		return err
+		return searchErr
 	})
+}
+
+// calendarReader reads calendars for one query.
+//
+// A condition answers only yes or no, so it cannot report that the store failed.
+// The reader keeps the error instead, and gives empty calendars from then on. The
+// search runs to its end, and readMatching returns the error in place of its answer.
+type calendarReader struct {
+	ctx      context.Context
+	snapshot *Snapshot
+	// failure is atomic because a match may be asked from several goroutines.
+	failure atomic.Pointer[error]
+}
+
+// read returns a resource's nights as of the last refresh, and the live changes to them since.
+func (c *calendarReader) read(r record.Record) (stored calendar.Calendar, changes []calendar.Night) {
+	if c.failure.Load() != nil {
+		return nil, nil
+	}
+	stored, changes, err := c.snapshot.CalendarOf(c.ctx, r)
+	if err != nil {
+		c.failure.Store(new(err))
+	}
+	return stored, changes
 }

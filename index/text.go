@@ -21,11 +21,7 @@ func (ix *Index) addText(q *Query, m *match.Match) error {
 	if query == nil {
 		return nil
 	}
-	s := ix.current.Load()
-	if err := s.require("the search box"); err != nil {
-		return err
-	}
 	// A change of the settings waits for the refresh that indexes it.
-	m.AddText(q.Text, query, words.Attributes{Extra: s.reader.Searched})
+	m.AddText(q.Text, query, words.Attributes{Extra: ix.catalogue.Current().Reader.Searched})
 	return nil
 }

@@ -3,11 +3,14 @@ package index
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"lbs/grid"
+	"lbs/index/internal/live"
 	"lbs/index/internal/match"
+	"lbs/index/internal/page"
+	"lbs/index/internal/search"
+	"lbs/index/internal/track"
 	"lbs/index/resource"
 )
 
@@ -17,10 +20,8 @@ const MaxTrackedK = 100
 // Tracker follows one moving caller's query. Only one goroutine may use it.
 type Tracker struct {
 	ix      *Index
-	changed chan struct{}
-	// interest is nil during a search, when any change may be one that it misses.
-	interest atomic.Pointer[interest]
-	expiry   *time.Timer
+	watcher *live.Watcher
+	expiry  *time.Timer
 }
 
 // View is the answer to a query, and how far it holds.
@@ -38,25 +39,17 @@ type View struct {
 }
 
 // NewTracker returns a tracker, which the caller closes.
-func (ix *Index) NewTracker() *Tracker {
-	t := &Tracker{ix: ix, changed: make(chan struct{}, 1)}
-	ix.watchers.mu.Lock()
-	defer ix.watchers.mu.Unlock()
-	ix.watchers.trackers[t] = struct{}{}
-	return t
-}
+func (ix *Index) NewTracker() *Tracker { return &Tracker{ix: ix, watcher: ix.catalogue.Watch()} }
 
 // Close stops the signals.
 func (t *Tracker) Close() {
 	t.wakeAt(time.Time{})
-	t.ix.watchers.mu.Lock()
-	defer t.ix.watchers.mu.Unlock()
-	delete(t.ix.watchers.trackers, t)
+	t.watcher.Close()
 }
 
 // Changed signals when a write, a refresh or the clock may have altered the
 // last view's results or shrunk its radius. Signals do not queue.
-func (t *Tracker) Changed() <-chan struct{} { return t.changed }
+func (t *Tracker) Changed() <-chan struct{} { return t.watcher.Woken() }
 
 // Look answers a query, and watches its surroundings until the next Look.
 func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
@@ -75,36 +68,46 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	if request.Open != nil {
 		request.Open.Watch()
 	}
-	t.interest.Store(nil)
-	select {
-	case <-t.changed:
-	default:
-	}
+	t.watcher.Reset()
 	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" {
-		view.Stale, err = t.ix.readFor(ctx, &request.Match, func(s *Snapshot) error { return s.look(ctx, &q, request, &view) })
+		view.Stale, err = t.ix.readMatching(ctx, &request.Match, func(s *Snapshot) error { return view.look(ctx, s, &q, request) })
 	} else {
 		var answer Answer
 		answer, err = t.ix.answer(ctx, &q, request)
 		view = View{Results: answer.Results, Stale: answer.Stale, Stats: answer.Stats}
 		if holdsEverywhere(&q) {
-			view.SafeRadiusM = maxSafeRadius
+			view.SafeRadiusM = track.MaxSafeRadius
 		}
 	}
 	view.Position = q.Position
 	if err != nil {
 		return View{}, err
 	}
+	interest := track.NewInterest(&request, len(view.Results), view.SafeRadiusM, q.Time.IsZero())
 	for i := range view.Results {
+		result := &view.Results[i]
 		// A view is kept for long, and must not hold on to the cache's slabs.
-		view.Results[i].record = slices.Clone(view.Results[i].record)
+		result.record = slices.Clone(result.record)
+		interest.AddResult(result.record, max(result.DistanceM, result.cost))
 	}
-	t.interest.Store(interestIn(&request, &view, q.Time.IsZero()))
+	t.watcher.Narrow(interest)
 	if q.Time.IsZero() {
 		t.wakeAt(firstChange(view.Results, request.Open))
 	} else {
 		t.wakeAt(time.Time{})
 	}
 	return view, nil
+}
+
+// look fills in a view's results and safe radius.
+func (v *View) look(ctx context.Context, s *Snapshot, q *Query, request search.Request) (err error) {
+	var hits []search.Hit
+	hits, v.SafeRadiusM, v.Stats, err = track.Look(ctx, s, request)
+	v.Results = make([]Result, len(hits))
+	for i := range hits {
+		v.Results[i].fill(s, q, &page.Item{Hit: hits[i]})
+	}
+	return err
 }
 
 // holdsEverywhere reports whether a query's answer does not depend on the caller's position.
@@ -136,6 +139,6 @@ func (t *Tracker) wakeAt(moment time.Time) {
 	}
 	t.expiry = nil
 	if !moment.IsZero() {
-		t.expiry = time.AfterFunc(time.Until(moment), func() { signal(t.changed) })
+		t.expiry = time.AfterFunc(time.Until(moment), t.watcher.Wake)
 	}
 }

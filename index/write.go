@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"lbs/index/internal/overlay"
+	"lbs/index/internal/live"
 	"lbs/index/resource"
 	"lbs/internal/base/safely"
 	"lbs/internal/layout/changelog"
@@ -13,7 +13,7 @@ import (
 )
 
 // MaxBatch is how many resources one call may write.
-const MaxBatch = 1000
+const MaxBatch = live.MaxBatch
 
 // Upsert adds resources, or replaces those with the same ids.
 //
@@ -21,10 +21,10 @@ const MaxBatch = 1000
 // it is durable and shows in this index. When it fails for want of the store,
 // it may still take effect.
 func (ix *Index) Upsert(ctx context.Context, resources ...resource.Resource) error {
-	return ix.writeEach(ctx, "resources", len(resources), func(i int) (edit, error) {
+	return ix.writeEach(ctx, "resources", len(resources), func(i int) (live.Decision, error) {
 		r := &resources[i]
 		if err := r.Validate(); err != nil {
-			return edit{}, err
+			return live.Decision{}, err
 		}
 		return always(r.ID, changelog.Change{Kind: changelog.Put, Record: record.Append(nil, r)}), nil
 	})
@@ -32,7 +32,7 @@ func (ix *Index) Upsert(ctx context.Context, resources ...resource.Resource) err
 
 // Delete removes resources. An unknown id is no error.
 func (ix *Index) Delete(ctx context.Context, ids ...string) error {
-	return ix.writeEach(ctx, "ids", len(ids), func(i int) (edit, error) {
+	return ix.writeEach(ctx, "ids", len(ids), func(i int) (live.Decision, error) {
 		return always(ids[i], changelog.Change{Kind: changelog.Delete}), checkID(ids[i])
 	})
 }
@@ -46,13 +46,13 @@ func (ix *Index) SetAvailability(ctx context.Context, id string, available bool)
 	if available {
 		change.Kind = changelog.Restock
 	}
-	decide := func(item *overlay.Item) (changelog.Change, error) {
-		if !item.Exists {
-			return change, fmt.Errorf("%w: %q", ErrNotFound, id)
+	decide := func(state live.State) (changelog.Change, error) {
+		if !state.Exists {
+			return live.NoChange, live.NotFound(id)
 		}
 		return change, nil
 	}
-	return ix.submit(ctx, &write{edits: []edit{{id: id, needsRecord: true, decide: decide}}})
+	return ix.catalogue.Write(ctx, live.Decision{ID: id, NeedsRecord: true, Decide: decide})
 }
 
 // Edit changes a resource in the light of its current state.
@@ -75,45 +75,45 @@ var ErrSkipEdit = errors.New("skip this edit")
 
 // Update applies edits in order, with no other live write between them.
 func (ix *Index) Update(ctx context.Context, edits ...Edit) error {
-	return ix.writeEach(ctx, "edits", len(edits), func(i int) (edit, error) {
-		return edit{id: edits[i].ID, needsRecord: true, decide: edits[i].decideSafely}, checkID(edits[i].ID)
+	return ix.writeEach(ctx, "edits", len(edits), func(i int) (live.Decision, error) {
+		return live.Decision{ID: edits[i].ID, NeedsRecord: true, Decide: edits[i].decideSafely}, checkID(edits[i].ID)
 	})
 }
 
 // decideSafely turns a panic of the caller's code into the caller's error, since
 // it runs in the goroutine that commits for everyone.
-func (e Edit) decideSafely(item *overlay.Item) (change changelog.Change, err error) {
+func (e Edit) decideSafely(state live.State) (change changelog.Change, err error) {
 	err = safely.Call(func() (err error) {
-		change, err = e.decide(item)
+		change, err = e.decide(state)
 		return err
 	})
 	return change, err
 }
 
-func (e Edit) decide(item *overlay.Item) (changelog.Change, error) {
-	version, news := e.order(item.SourceVersion)
+func (e Edit) decide(state live.State) (changelog.Change, error) {
+	version, news := e.order(state.SourceVersion)
 	if !news {
-		return noChange, nil
+		return live.NoChange, nil
 	}
 	var current *resource.Resource
-	if item.Exists {
-		current = new(item.Record.Resource())
+	if state.Exists {
+		current = new(state.Record.Resource())
 	}
 	next, err := e.Apply(current)
 	switch {
 	case errors.Is(err, ErrSkipEdit):
-		return noChange, nil
+		return live.NoChange, nil
 	case err != nil:
-		return noChange, err
+		return live.NoChange, err
 	case next == nil:
 		return changelog.Change{Kind: changelog.Delete, SourceVersion: version}, nil
 	case next.ID != e.ID:
-		return noChange, resource.Invalid("id", "%q is not that of its edit, %q", next.ID, e.ID)
+		return live.NoChange, resource.Invalid("id", "%q is not that of its edit, %q", next.ID, e.ID)
 	}
 	if err := next.Validate(); err != nil {
-		return noChange, err
+		return live.NoChange, err
 	}
-	return changelog.Change{Kind: changelog.Put, Record: record.Append(nil, next).Keeping(item.Record), SourceVersion: version}, nil
+	return changelog.Change{Kind: changelog.Put, Record: record.Append(nil, next).Keeping(state.Record), SourceVersion: version}, nil
 }
 
 // order returns the source version that the edit leaves, and whether it comes after the last.
@@ -124,24 +124,24 @@ func (e Edit) order(last string) (version string, news bool) {
 	return e.SourceVersion, e.SourceVersion == "" || e.SourceVersion > last
 }
 
-func always(id string, change changelog.Change) edit {
-	return edit{id: id, decide: func(*overlay.Item) (changelog.Change, error) { return change, nil }}
+func always(id string, change changelog.Change) live.Decision {
+	return live.Decision{ID: id, Decide: func(live.State) (changelog.Change, error) { return change, nil }}
 }
 
 func checkID(id string) error { return (&resource.Resource{ID: id}).Validate() }
 
-// writeEach submits one edit for each item of a request's list field.
-func (ix *Index) writeEach(ctx context.Context, field string, count int, prepare func(i int) (edit, error)) error {
+// writeEach writes one decision for each item of a request's list field.
+func (ix *Index) writeEach(ctx context.Context, field string, count int, prepare func(i int) (live.Decision, error)) error {
 	if count > MaxBatch {
 		return resource.Invalid(field, "has %d items; the limit is %d", count, MaxBatch)
 	}
-	w := &write{edits: make([]edit, count)}
+	decisions := make([]live.Decision, count)
 	for i := range count {
-		e, err := prepare(i)
+		decision, err := prepare(i)
 		if err != nil {
 			return resource.Within(fmt.Sprintf("%s[%d]", field, i), err)
 		}
-		w.edits[i] = e
+		decisions[i] = decision
 	}
-	return ix.submit(ctx, w)
+	return ix.catalogue.Write(ctx, decisions...)
 }

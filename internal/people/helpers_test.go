@@ -93,7 +93,7 @@ func (s *site) refreshWith(options refresh.Options) refresh.Report {
 	return report
 }
 
-func (s *site) registry() people.Hosted { return people.Of(s.Index) }
+func (s *site) registry() *people.Registry { return s.Index.Registry() }
 
 func (s *site) configure(edit func(*journal.Settings)) {
 	s.t.Helper()
@@ -103,7 +103,7 @@ func (s *site) configure(edit func(*journal.Settings)) {
 
 func (s *site) view() *people.Census {
 	s.t.Helper()
-	view, err := s.registry().Latest(s.t.Context())
+	view, err := s.Census(s.t.Context())
 	must(s.t, err)
 	return view
 }

@@ -26,22 +26,3 @@ func TestASecondIndexOnAnEmbeddedStoreSeesEventsAndErasures(t *testing.T) {
 		t.Error("the second index still knows an erased person")
 	}
 }
-
-func TestTheDeprecatedAccessorsStillWork(t *testing.T) {
-	s := newSite(t, emptyStore(t))
-	staged, err := s.People().NewImport()
-	must(t, err)
-	must(t, staged.AddEvent(&event.Event{Time: monday, UserID: "ann", ResourceID: "bar1"}))
-	must(t, staged.Commit(t.Context()))
-	must(t, staged.Close())
-	s.refresh()
-	view, err := s.PeopleView(t.Context())
-	must(t, err)
-	profile, err := view.Profile(t.Context(), user("ann"), time.Time{})
-	if err != nil || profile.Dimensions[event.Behaviour]["category:bar"] == 0 {
-		t.Errorf("the profile is %v (%v)", profile, err)
-	}
-	if erased, err := s.People().Erase(t.Context(), user("ann")); err != nil || erased.Entries != 1 {
-		t.Errorf("erased %+v (%v)", erased, err)
-	}
-}

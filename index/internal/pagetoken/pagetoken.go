@@ -1,6 +1,6 @@
 // Package pagetoken encodes where a page ended. A token is bound to its query:
 //
-//	base64url of: checksum of the query and the rest(8) | cost(8) | id
+//	base64url of: checksum of the query and the rest(8) | part(1) | time(varint) | cost(8) | id
 package pagetoken
 
 import (
@@ -10,42 +10,54 @@ import (
 	"math"
 
 	"github.com/cespare/xxhash/v2"
+
+	"lbs/internal/base/wire"
 )
 
-// Position is the last result of a page, in the order of results.
+// Token is all that one page tells the next. The zero Token asks for the first page.
+type Token struct {
+	// Part is the part of the list in which the page ended, counted from 1.
+	Part uint8
+	// Last is the page's last result, in the order of that part.
+	Last Position
+	// Time is the Unix time of the first page, in a list whose order changes with the clock.
+	Time int64
+}
+
+// Position is a place in an order.
 type Position struct {
 	Cost float64
-	ID   string
+	// ID orders the results of one cost.
+	ID string
 }
 
 // ErrForeign is the error for any token that Encode did not make for the query.
 var ErrForeign = errors.New("is not from this query; change only k between pages")
 
-const headerBytes = 16
-
-// Encode returns the token that resumes a query after a position.
-func Encode(query uint64, after Position) string {
-	var buffer [64]byte
+// Encode returns the token's text for the query with that fingerprint.
+func (t *Token) Encode(query uint64) string {
+	var buffer [96]byte
 	data := binary.LittleEndian.AppendUint64(buffer[:0], query)
-	data = append(binary.LittleEndian.AppendUint64(data, math.Float64bits(after.Cost)), after.ID...)
+	data = append(data, t.Part)
+	data = binary.AppendUvarint(data, uint64(t.Time))
+	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(t.Last.Cost))
+	data = wire.AppendBytes(data, t.Last.ID)
 	binary.LittleEndian.PutUint64(data, xxhash.Sum64(data))
 	return base64.RawURLEncoding.EncodeToString(data)
 }
 
 // Decode undoes Encode.
-func Decode(query uint64, token string) (Position, error) {
-	data, err := base64.RawURLEncoding.DecodeString(token)
-	if err != nil || len(data) < headerBytes {
-		return Position{}, ErrForeign
+func Decode(query uint64, text string) (Token, error) {
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil {
+		return Token{}, ErrForeign
 	}
-	after := Position{math.Float64frombits(binary.LittleEndian.Uint64(data[8:])), string(data[headerBytes:])}
-	if Encode(query, after) != token {
-		return Position{}, ErrForeign
+	r := wire.NewReader(data)
+	r.Uint64() // Encoding it again tests the checksum.
+	t := Token{Part: r.Byte(), Time: int64(r.Uvarint())}
+	t.Last = Position{Cost: math.Float64frombits(r.Uint64()), ID: r.Text()}
+	if t.Encode(query) != text {
+		return Token{}, ErrForeign
 	}
-	return after, nil
-}
-
-// Follows reports whether p comes after another position.
-func (p Position) Follows(other *Position) bool {
-	return p.Cost > other.Cost || p.Cost == other.Cost && p.ID > other.ID
+	return t, nil
 }

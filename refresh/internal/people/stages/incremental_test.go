@@ -57,7 +57,7 @@ func newTown(t *testing.T) *town {
 	}
 	modeltest.Import(t, w.store, resources...)
 	w.Index = modeltest.Open(t, w.store, index.Options{})
-	_, err := people.Of(w.Index).Configure(t.Context(), func(s *journal.Settings) { s.MaxAccounts, s.MaxGuests = 3, 2 })
+	_, err := w.Index.Registry().Configure(t.Context(), func(s *journal.Settings) { s.MaxAccounts, s.MaxGuests = 3, 2 })
 	must(t, err)
 	return w
 }
@@ -128,10 +128,10 @@ func (w *town) change() {
 	case 6, 7:
 		other := w.id([]event.Kind{event.Device, event.Session, event.Customer}[w.random.IntN(3)], user%8)
 		pair := journal.PairOf(journal.KeyOf(event.User, fmt.Sprint(user%8)), journal.KeyOf(other.Kind, other.Value))
-		err = people.Of(w.Index).SetCut(ctx, pair, w.random.IntN(3) > 0)
+		err = w.Index.Registry().SetCut(ctx, pair, w.random.IntN(3) > 0)
 	case 8:
 		id := event.ID{Kind: event.User, Value: fmt.Sprint(user)}
-		_, err = people.Of(w.Index).Erase(ctx, id, people.EraseOptions{AccountOnly: w.random.IntN(2) == 0})
+		_, err = w.Index.Registry().Erase(ctx, id, people.EraseOptions{AccountOnly: w.random.IntN(2) == 0})
 	}
 	must(w.t, err)
 }
@@ -162,7 +162,7 @@ func describe(t *testing.T, s store.Store) (lines []string) {
 	ix, err := index.Open(ctx, s, index.Options{})
 	must(t, err)
 	defer ix.Close()
-	census, err := people.Of(ix).Latest(ctx)
+	census, err := ix.Census(ctx)
 	must(t, err)
 	shared, err := census.SharedIDs(ctx)
 	must(t, err)

@@ -1,4 +1,4 @@
-package index
+package live
 
 import (
 	"context"
@@ -13,14 +13,14 @@ const slotsPerWarmingRead = 128
 // Prepare readies a generation that is about to be published, so that queries
 // do not find the cache cold after a large refresh. It reads the rows that
 // replace cached ones, as far as the cache has room for both.
-func (ix *Index) Prepare(ctx context.Context, id uint32) error {
-	manifest, err := generation.Load(ctx, ix.store, id)
+func (c *Catalogue) Prepare(ctx context.Context, id uint32) error {
+	manifest, err := generation.Load(ctx, c.store, id)
 	if err != nil {
 		return err
 	}
-	current := ix.current.Load().reader
+	current := c.current.Load().Reader
 	next := current.Next(ctx, manifest)
-	full := next.CachedBytes() + ix.options.CacheBytes - current.CachedBytes()
+	full := next.CachedBytes() + c.options.CacheBytes - current.CachedBytes()
 	for slots := range slices.Chunk(current.Replacements(manifest), slotsPerWarmingRead) {
 		if next.CachedBytes() >= full {
 			break
@@ -29,21 +29,21 @@ func (ix *Index) Prepare(ctx context.Context, id uint32) error {
 			return err
 		}
 	}
-	ix.prepared.Store(next)
+	c.prepared.Store(next)
 	return nil
 }
 
 // reader returns the reader of a published generation, with what it can keep of an earlier cache.
-func (ix *Index) reader(ctx context.Context, id uint32, earlier *Snapshot) (*generation.Reader, error) {
-	if prepared := ix.prepared.Swap(nil); prepared != nil && prepared.ID == id {
+func (c *Catalogue) reader(ctx context.Context, id uint32, earlier *Snapshot) (*generation.Reader, error) {
+	if prepared := c.prepared.Swap(nil); prepared != nil && prepared.ID == id {
 		return prepared, nil
 	}
-	manifest, err := generation.Load(ctx, ix.store, id)
+	manifest, err := generation.Load(ctx, c.store, id)
 	if err != nil {
 		return nil, err
 	}
 	if earlier == nil {
-		return generation.NewReader(ix.store, manifest, ix.options.CacheBytes, readPatience), nil
+		return generation.NewReader(c.store, manifest, c.options.CacheBytes, readPatience), nil
 	}
-	return earlier.reader.Next(ctx, manifest), nil
+	return earlier.Reader.Next(ctx, manifest), nil
 }

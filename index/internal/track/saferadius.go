@@ -1,4 +1,4 @@
-package index
+package track
 
 import (
 	"context"
@@ -7,12 +7,13 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/collect"
+	"lbs/index/internal/live"
 	"lbs/index/internal/search"
 )
 
 const (
-	// maxSafeRadius bounds how much of the map one tracker watches.
-	maxSafeRadius = 20_000
+	// MaxSafeRadius bounds how much of the map one tracker watches.
+	MaxSafeRadius = 20_000
 	// rivals is how many resources past the k-th are weighed one by one.
 	rivals = 8
 	// radiusMargin, in metres, covers rounding here and in the caller.
@@ -22,29 +23,27 @@ const (
 	farSideMargin = 1
 )
 
-// look fills in a view's results and safe radius.
+// Look returns a request's results, and how far the caller can go before another set is the answer.
 //
 // A step of d metres changes every distance, and so every cost, by at most d.
 // The set holds until a rival overtakes a listed resource, or some resource
 // crosses the query's least or greatest distance.
-func (s *Snapshot) look(ctx context.Context, q *Query, request search.Request, view *View) error {
+func Look(ctx context.Context, s *live.Snapshot, request search.Request) (listed []search.Hit, safeRadius float64, stats search.Stats, err error) {
 	k := request.K
 	request.K += rivals
-	hits, stats, err := s.hits(ctx, &request)
+	hits, stats, err := hitsOf(ctx, s, &request)
 	if err != nil {
-		return err
+		return nil, 0, stats, err
 	}
-	listed := hits[:min(k, len(hits))]
-	safe, worst := float64(maxSafeRadius), math.Inf(1)
+	listed = hits[:min(k, len(hits))]
+	safe, worst := float64(MaxSafeRadius), math.Inf(1)
 	if len(listed) == k {
 		worst = listed[k-1].Cost
 	}
 	if len(hits) == request.K {
 		safe = min(safe, (hits[len(hits)-1].Cost-worst)/2)
 	}
-	view.Results, view.Stats = make([]Result, len(listed)), stats
-	for i, hit := range listed {
-		s.fill(&view.Results[i], q, &hit)
+	for _, hit := range listed {
 		safe = min(safe, request.Radius-hit.Distance)
 		if request.MinDistance > 0 {
 			safe = min(safe, hit.Distance-request.MinDistance)
@@ -55,11 +54,10 @@ func (s *Snapshot) look(ctx context.Context, q *Query, request search.Request, v
 			}
 		}
 	}
-	if safe, err = s.untilEntryFromBeyond(ctx, request, worst, safe); err == nil {
-		safe, err = s.untilEntryFromWithin(ctx, request, safe)
+	if safe, err = untilEntryFromBeyond(ctx, s, request, worst, safe); err == nil {
+		safe, err = untilEntryFromWithin(ctx, s, request, safe)
 	}
-	view.SafeRadiusM = max(0, safe-marginFor(hits))
-	return err
+	return listed, max(0, safe-marginFor(hits)), stats, err
 }
 
 func marginFor(hits []search.Hit) float64 {
@@ -69,8 +67,8 @@ func marginFor(hits []search.Hit) float64 {
 	return radiusMargin
 }
 
-func (s *Snapshot) hits(ctx context.Context, request *search.Request) (hits []search.Hit, stats Stats, err error) {
-	stats, err = search.Run(ctx, s.reader, &s.overlay, request, func(found []search.Hit) { hits = slices.Clone(found) })
+func hitsOf(ctx context.Context, s *live.Snapshot, request *search.Request) (hits []search.Hit, stats search.Stats, err error) {
+	stats, err = s.Search(ctx, request, func(found []search.Hit) { hits = slices.Clone(found) })
 	return hits, stats, err
 }
 
@@ -103,12 +101,12 @@ func unit(p grid.Point) [3]float64 {
 
 // untilEntryFromBeyond shrinks safe so that nothing outside the query's radius
 // can both come inside it and beat the worst listed cost.
-func (s *Snapshot) untilEntryFromBeyond(ctx context.Context, request search.Request, worst, safe float64) (float64, error) {
+func untilEntryFromBeyond(ctx context.Context, s *live.Snapshot, request search.Request, worst, safe float64) (float64, error) {
 	radius := request.Radius
 	if math.IsInf(radius, 1) || (radius-worst)/2 >= safe {
 		return safe, nil
 	}
-	distance, found, err := s.nearestBetween(ctx, request, math.Nextafter(radius, math.Inf(1)), radius+safe)
+	distance, found, err := nearestBetween(ctx, s, request, math.Nextafter(radius, math.Inf(1)), radius+safe)
 	if found {
 		safe = min(safe, max(distance-radius, (distance-worst)/2))
 	}
@@ -117,10 +115,10 @@ func (s *Snapshot) untilEntryFromBeyond(ctx context.Context, request search.Requ
 
 // untilEntryFromWithin shrinks safe until nothing lies that close inside the
 // query's least distance. A search finds the innermost, so it halves the band.
-func (s *Snapshot) untilEntryFromWithin(ctx context.Context, request search.Request, safe float64) (float64, error) {
+func untilEntryFromWithin(ctx context.Context, s *live.Snapshot, request search.Request, safe float64) (float64, error) {
 	least := request.MinDistance
 	for least > 0 && safe > radiusMargin {
-		distance, found, err := s.nearestBetween(ctx, request, max(0, least-safe), math.Nextafter(least, 0))
+		distance, found, err := nearestBetween(ctx, s, request, max(0, least-safe), math.Nextafter(least, 0))
 		if !found {
 			return safe, err
 		}
@@ -130,11 +128,11 @@ func (s *Snapshot) untilEntryFromWithin(ctx context.Context, request search.Requ
 }
 
 // nearestBetween returns the distance of the nearest match in a ring around the caller.
-func (s *Snapshot) nearestBetween(ctx context.Context, request search.Request, inner, outer float64) (distance float64, found bool, err error) {
+func nearestBetween(ctx context.Context, s *live.Snapshot, request search.Request, inner, outer float64) (distance float64, found bool, err error) {
 	request.MinDistance, request.Radius = inner, outer
 	request.K = 1
 	request.Order = collect.Order{Strict: true}
-	hits, _, err := s.hits(ctx, &request)
+	hits, _, err := hitsOf(ctx, s, &request)
 	if len(hits) == 0 {
 		return 0, false, err
 	}

@@ -1,4 +1,4 @@
-package index
+package live
 
 import (
 	"context"
@@ -17,13 +17,13 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// readPatience is how long a query waits for a shared store to give a row.
 	readPatience = 2 * time.Second
-	// stepPatience is how long the loop waits for a shared store's head or log.
+	// stepPatience is how long the follower waits for a shared store's head or log.
 	stepPatience = 5 * time.Second
 )
 
-// follow is the one goroutine that moves the index forward: by other
-// processes' writes, and by committing this one's. The write type has the whole story.
-func (ix *Index) follow(ctx context.Context) {
+// follow is the one goroutine that moves the catalogue forward: by other
+// processes' writes, and by committing this one's.
+func (c *Catalogue) follow(ctx context.Context) {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	var (
@@ -36,11 +36,11 @@ func (ix *Index) follow(ctx context.Context) {
 			case <-ctx.Done():
 				return
 			case <-poll.C:
-			case w := <-ix.writes:
+			case w := <-c.writes:
 				queue = append(queue, w)
 			}
 		}
-		err := ix.catchUp(ctx)
+		err := c.catchUp(ctx)
 		if ctx.Err() == nil {
 			logOutage(lastErr, err)
 		}
@@ -52,12 +52,12 @@ func (ix *Index) follow(ctx context.Context) {
 		if len(queue) > 0 {
 			// A gap would only slow a lone writer, whose next write has no others to join.
 			several := len(queue) > 1
-			queue = ix.commit(ctx, queue)
-			if several && len(queue) == 0 && ix.options.CommitGap != nil {
-				time.Sleep(ix.options.CommitGap())
+			queue = c.commit(ctx, queue)
+			if several && len(queue) == 0 && c.options.CommitGap != nil {
+				time.Sleep(c.options.CommitGap())
 			}
 		}
-		queue = ix.takeWaiting(queue)
+		queue = c.takeWaiting(queue)
 	}
 }
 
@@ -71,10 +71,10 @@ func logOutage(before, now error) {
 	}
 }
 
-func (ix *Index) takeWaiting(queue []*write) []*write {
+func (c *Catalogue) takeWaiting(queue []*write) []*write {
 	for {
 		select {
-		case w := <-ix.writes:
+		case w := <-c.writes:
 			queue = append(queue, w)
 		default:
 			return queue
@@ -82,33 +82,33 @@ func (ix *Index) takeWaiting(queue []*write) []*write {
 	}
 }
 
-// catchUp brings the index to the end of the log, on the current generation.
-func (ix *Index) catchUp(ctx context.Context) error {
-	next := ix.current.Load()
+// catchUp brings the catalogue to the end of the log, on the current generation.
+func (c *Catalogue) catchUp(ctx context.Context) error {
+	next := c.current.Load()
 	for {
 		began := time.Now()
-		entries, h, err := ix.readNews(ctx, next)
+		entries, h, err := c.readNews(ctx, next)
 		if err != nil {
 			return err
 		}
-		if next == nil || next.reader.ID != h.Current.ID {
+		if next == nil || next.Reader.ID != h.Current.ID {
 			// The entries to apply are those that follow the new generation, so read again.
-			next, err = ix.load(ctx, &h, next)
+			next, err = c.load(ctx, &h, next)
 			if err != nil {
 				return err
 			}
 			continue
 		}
-		if len(entries) > 0 || !next.refreshed.Equal(h.Refreshed) || !next.settings.Equal(h.Settings) {
+		if len(entries) > 0 || !next.Refreshed.Equal(h.Refreshed) || !next.settings.Equal(h.Settings) {
 			next, err = next.with(ctx, entries)
 			if err != nil {
 				return err
 			}
-			next.refreshed = h.Refreshed
+			next.Refreshed = h.Refreshed
 			next.settings = h.Settings
 		}
-		ix.publish(next)
-		ix.freshness.mark(began)
+		c.publish(next)
+		c.freshness.mark(began)
 		return nil
 	}
 }
@@ -116,35 +116,35 @@ func (ix *Index) catchUp(ctx context.Context) error {
 // readNews reads the entries that follow a snapshot, if there is one, and then
 // the head. In that order, a head that still names the snapshot's generation
 // shows that none of those entries had been trimmed.
-func (ix *Index) readNews(ctx context.Context, s *Snapshot) (entries []changelog.Entry, h head.Head, err error) {
-	err = ix.step(ctx, func(ctx context.Context) (err error) {
+func (c *Catalogue) readNews(ctx context.Context, s *Snapshot) (entries []changelog.Entry, h head.Head, err error) {
+	err = c.Step(ctx, func(ctx context.Context) (err error) {
 		if s != nil {
-			entries, err = changelog.Read(ctx, ix.store, s.overlay.Entry)
+			entries, err = changelog.Read(ctx, c.store, s.Overlay.Entry)
 			if err != nil {
 				return err
 			}
 		}
-		h, err = head.Load(ctx, ix.store)
+		h, err = head.Load(ctx, c.store)
 		return err
 	})
 	return entries, h, err
 }
 
 // load returns a generation with an empty overlay, and what it can keep of an earlier cache.
-func (ix *Index) load(ctx context.Context, h *head.Head, earlier *Snapshot) (*Snapshot, error) {
-	reader, err := ix.reader(ctx, h.Current.ID, earlier)
+func (c *Catalogue) load(ctx context.Context, h *head.Head, earlier *Snapshot) (*Snapshot, error) {
+	reader, err := c.reader(ctx, h.Current.ID, earlier)
 	if err != nil {
 		return nil, err
 	}
 	return &Snapshot{
-		reader: reader, overlay: overlay.New(reader.Absorbed), resources: reader.ResourceCount(),
-		format: h.Format, settings: h.Settings, published: h.Current.Published,
+		Reader: reader, Overlay: overlay.New(reader.Absorbed), Resources: reader.ResourceCount(),
+		settings: h.Settings, Published: h.Current.Published,
 	}, nil
 }
 
-// step runs calls that a shared store should answer at once.
-func (ix *Index) step(ctx context.Context, calls func(context.Context) error) error {
-	if !ix.store.Shared() {
+// Step runs calls that a shared store should answer at once.
+func (c *Catalogue) Step(ctx context.Context, calls func(context.Context) error) error {
+	if !c.store.Shared() {
 		return calls(ctx)
 	}
 	limited, cancel := context.WithTimeout(ctx, stepPatience)

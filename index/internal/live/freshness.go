@@ -1,4 +1,4 @@
-package index
+package live
 
 import (
 	"context"
@@ -14,7 +14,7 @@ const (
 	lagGrace = 500 * time.Millisecond
 )
 
-// freshness tracks how long ago the index last saw the end of the log.
+// freshness tracks how long ago the follower last saw the end of the log.
 type freshness struct {
 	epoch  time.Time
 	shared bool
@@ -35,16 +35,22 @@ func (f *freshness) lag() time.Duration {
 	return time.Since(f.epoch) - time.Duration(f.seen.Load())
 }
 
+// Lag returns how old the knowledge of other processes' writes is, and whether that makes answers stale.
+func (c *Catalogue) Lag() (lag time.Duration, stale bool) {
+	lag = c.freshness.lag()
+	return lag, lag > maxLag
+}
+
 // Snapshot returns the current state, and whether it may lack what other
 // processes wrote over a second ago.
-func (ix *Index) Snapshot(ctx context.Context) (snapshot *Snapshot, stale bool) {
-	f := &ix.freshness
+func (c *Catalogue) Snapshot(ctx context.Context) (snapshot *Snapshot, stale bool) {
+	f := &c.freshness
 	stale = f.lag() > maxLag
 	if stale && !f.away.Load() {
 		grace, cancel := context.WithTimeout(ctx, lagGrace)
 		defer cancel()
-		stale = ix.Sync(grace) != nil && f.lag() > maxLag
+		stale = c.Sync(grace) != nil && f.lag() > maxLag
 		f.away.Store(stale && ctx.Err() == nil)
 	}
-	return ix.current.Load(), stale
+	return c.current.Load(), stale
 }

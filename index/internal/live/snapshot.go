@@ -1,40 +1,37 @@
-package index
+package live
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"lbs/grid"
 	"lbs/index/internal/overlay"
-	"lbs/index/resource"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/idpage"
-	"lbs/internal/layout/tile"
 )
 
 // Snapshot is the catalogue at one point of the change log: a generation, and
 // an overlay of the changes since. It never changes, and stays readable until
 // its generation is collected.
 type Snapshot struct {
-	reader  *generation.Reader
-	overlay overlay.Overlay
+	Reader  *generation.Reader
+	Overlay overlay.Overlay
+	// Resources counts the live changes too.
+	Resources int
+	// Published is when the generation was, and Refreshed when a refresh last succeeded.
+	Published, Refreshed time.Time
 
-	format               int
-	settings             head.Settings
-	resources            int
-	published, refreshed time.Time
+	settings head.Settings
 	// changes are what sets it apart from the snapshot before.
-	changes []change
+	changes []Change
 }
 
-// require returns an error unless the store's format has room for a feature, such as "a calendar".
-func (s *Snapshot) require(feature string) error { return head.Require(s.format, feature) }
+// Settings returns the settings as of s. Each list is sorted, and must not be modified.
+func (s *Snapshot) Settings() head.Settings { return s.settings }
 
 // items is the state of some ids, which the holder may replace but not modify.
 type items map[string]*overlay.Item
@@ -45,12 +42,12 @@ func (s *Snapshot) lookup(ctx context.Context, wanted map[string]bool) (items, e
 	found := make(items, len(wanted))
 	stored := make([]string, 0, len(wanted))
 	for id := range wanted {
-		found[id] = overlay.Find(&s.overlay, id)
+		found[id] = overlay.Find(&s.Overlay, id)
 		if found[id] == nil {
 			stored = append(stored, id)
 		}
 	}
-	locators, err := s.reader.Locate(ctx, stored)
+	locators, err := s.Reader.Locate(ctx, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +55,7 @@ func (s *Snapshot) lookup(ctx context.Context, wanted map[string]bool) (items, e
 		found[locator.ID] = &overlay.Item{Locator: locator, StoredHome: locator.CalendarHome()}
 	}
 	locators = slices.DeleteFunc(locators, func(l idpage.Locator) bool { return !l.Exists || !wanted[l.ID] })
-	records, err := s.reader.Records(ctx, locators)
+	records, err := s.Reader.Records(ctx, locators)
 	for i, r := range records {
 		found[locators[i].ID].Record = slices.Clone(r)
 	}
@@ -74,8 +71,6 @@ func (s *Snapshot) after(item *overlay.Item, change *changelog.Change, entry uin
 	if change.Removes() {
 		next.StoredHome = calendar.Nowhere
 	}
-	// Format 1 may have spelled the name otherwise.
-	next.Tiling = idpage.TilingOf(next.Tiling)
 	next.Apply(change, entry)
 	if change.Kind == changelog.Put {
 		next.Record = change.Record
@@ -85,7 +80,7 @@ func (s *Snapshot) after(item *overlay.Item, change *changelog.Change, entry uin
 		return next
 	}
 	next.Record = next.Record.With(next.Available, next.Popularity)
-	next.Penalty = s.reader.Quality.Penalty(next.Record)
+	next.Penalty = s.Reader.Quality.Penalty(next.Record)
 	return next
 }
 
@@ -108,7 +103,7 @@ func (s *Snapshot) with(ctx context.Context, entries []changelog.Entry) (*Snapsh
 func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 	next := *s
 	changed := items{}
-	logged := overlay.Span{Last: s.overlay.Entry, Nights: map[string][]calendar.Night{}}
+	logged := overlay.Span{Last: s.Overlay.Entry, Nights: map[string][]calendar.Night{}}
 	for _, entry := range entries {
 		for i := range entry.Changes {
 			change := &entry.Changes[i]
@@ -120,9 +115,9 @@ func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 			after := s.after(before, change, entry.Number)
 			switch {
 			case after.Exists && !before.Exists:
-				next.resources++
+				next.Resources++
 			case before.Exists && !after.Exists:
-				next.resources--
+				next.Resources--
 			}
 			changed[change.ID] = after
 			logged.Changes++
@@ -130,75 +125,12 @@ func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 		}
 		logged.Last = entry.Number
 	}
-	next.overlay = s.overlay.With(logged, known, changed)
+	next.Overlay = s.Overlay.With(logged, known, changed)
 	next.changes = changesBetween(known, changed)
 	for id := range logged.Nights {
 		if item := cmp.Or(changed[id], known[id]); item.Exists {
-			next.changes = append(next.changes, change{place: item.Spot.Point(), item: item, ofCalendar: true})
+			next.changes = append(next.changes, Change{Place: item.Spot.Point(), Item: item, OfCalendar: true})
 		}
 	}
 	return &next
-}
-
-// Get returns the resources that exist among some ids, sold out and expired ones too.
-func (s *Snapshot) Get(ctx context.Context, ids ...string) (map[string]resource.Resource, error) {
-	wanted := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		wanted[id] = true
-	}
-	state, err := s.lookup(ctx, wanted)
-	if err != nil {
-		return nil, err
-	}
-	found := make(map[string]resource.Resource, len(state))
-	for id, item := range state {
-		if item.Exists {
-			found[id] = item.Record.Resource()
-		}
-	}
-	return found, nil
-}
-
-// Each calls visit with every resource, sold out and expired ones too.
-func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error) error {
-	if all := s.reader.Tiling(generation.All); all != nil {
-		// A reader of its own keeps the pass from emptying the cache.
-		err := s.reader.Uncached().EachTile(ctx, all, all.Span(0, grid.World.Last()), func(_ int, members tile.Members) error {
-			for i := range members.Len() {
-				if r := members.Record(i); overlay.Find(&s.overlay, r.ID()) == nil {
-					if err := visit(r.Resource()); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	for _, id := range s.overlay.IDs() {
-		if item := overlay.Find(&s.overlay, id); item != nil && item.Exists {
-			if err := visit(item.Record.Resource()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Get returns a resource, even one that is sold out or expired, or ErrNotFound.
-func (ix *Index) Get(ctx context.Context, id string) (resource.Resource, error) {
-	if err := checkID(id); err != nil {
-		return resource.Resource{}, err
-	}
-	var found map[string]resource.Resource
-	_, err := ix.read(ctx, func(s *Snapshot) (err error) {
-		found, err = s.Get(ctx, id)
-		return err
-	})
-	if err == nil && len(found) == 0 {
-		err = fmt.Errorf("%w: %q", ErrNotFound, id)
-	}
-	return found[id], err
 }

@@ -4,8 +4,21 @@ import (
 	"context"
 	"fmt"
 
+	"lbs/index/internal/live"
 	"lbs/index/resource"
 )
+
+// Get returns a resource, even one that is sold out or expired, or ErrNotFound.
+func (ix *Index) Get(ctx context.Context, id string) (resource.Resource, error) {
+	if err := checkID(id); err != nil {
+		return resource.Resource{}, err
+	}
+	found, err := ix.GetAll(ctx, id)
+	if err == nil && len(found) == 0 {
+		err = live.NotFound(id)
+	}
+	return found[id], err
+}
 
 // GetAll returns the resources that exist among up to MaxBatch ids, as of one
 // moment. Sold out and expired ones are among them.
@@ -18,7 +31,7 @@ func (ix *Index) GetAll(ctx context.Context, ids ...string) (found map[string]re
 			return nil, resource.Within(fmt.Sprintf("ids[%d]", i), err)
 		}
 	}
-	_, err = ix.read(ctx, func(s *Snapshot) (err error) {
+	_, err = ix.catalogue.Read(ctx, func(s *Snapshot) (err error) {
 		found, err = s.Get(ctx, ids...)
 		return err
 	})

@@ -1,0 +1,78 @@
+package live
+
+import (
+	"context"
+
+	"lbs/grid"
+	"lbs/index/internal/overlay"
+	"lbs/index/internal/search"
+	"lbs/index/resource"
+	"lbs/internal/layout/generation"
+	"lbs/internal/layout/record"
+	"lbs/internal/layout/tile"
+)
+
+// Search passes a request's results, in order, to use, which must not keep the slice.
+func (s *Snapshot) Search(ctx context.Context, request *search.Request, use func([]search.Hit)) (search.Stats, error) {
+	return search.Run(ctx, s.Reader, &s.Overlay, request, use)
+}
+
+// Records returns the record of each id, or nil where there is no such resource.
+func (s *Snapshot) Records(ctx context.Context, ids []string) ([]record.Record, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	wanted := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
+	}
+	state, err := s.lookup(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]record.Record, len(ids))
+	for i, id := range ids {
+		records[i] = state[id].Record
+	}
+	return records, nil
+}
+
+// Get returns the resources that exist among some ids, sold out and expired ones too.
+func (s *Snapshot) Get(ctx context.Context, ids ...string) (map[string]resource.Resource, error) {
+	records, err := s.Records(ctx, ids)
+	found := make(map[string]resource.Resource, len(records))
+	for i, r := range records {
+		if r != nil {
+			found[ids[i]] = r.Resource()
+		}
+	}
+	return found, err
+}
+
+// Each calls visit with every resource, sold out and expired ones too.
+func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error) error {
+	if all := s.Reader.Tiling(generation.All); all != nil {
+		// A reader of its own keeps the pass from emptying the cache.
+		err := s.Reader.Uncached().EachTile(ctx, all, all.Span(0, grid.World.Last()), func(_ int, members tile.Members) error {
+			for i := range members.Len() {
+				if r := members.Record(i); overlay.Find(&s.Overlay, r.ID()) == nil {
+					if err := visit(r.Resource()); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, id := range s.Overlay.IDs() {
+		if item := overlay.Find(&s.Overlay, id); item != nil && item.Exists {
+			if err := visit(item.Record.Resource()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package rank
+
+import (
+	"context"
+	"encoding/binary"
+
+	"lbs/index/internal/search"
+	"lbs/internal/layout/record"
+	"lbs/internal/people/ranking"
+)
+
+// bestReason is given for a result that no knowledge of the person chose.
+const bestReason = "best nearby"
+
+// placeInPool returns a candidate's place in the pool's order: by falling odds, and then by key.
+func placeInPool(c *ranking.Ranked) (cost float64, tie [8]byte) {
+	binary.BigEndian.PutUint64(tie[:], c.Place.Key)
+	return -c.Odds, tie
+}
+
+// fillFromPool offers the page the candidates that still match. Only those that may be shown are looked up.
+func (l *list) fillFromPool(ctx context.Context) error {
+	waiting := l.order
+	for len(waiting) > 0 {
+		if cost, tie := placeInPool(&waiting[0]); l.page.Needs(cost, tie[:]) {
+			break
+		}
+		waiting = waiting[1:]
+	}
+	// Batches double, so a filter that few pass takes few rounds.
+	for looked := 0; len(waiting) > 0 && l.page.Room() > 0; {
+		batch := waiting[:min(len(waiting), max(l.page.Room(), looked))]
+		records, err := l.current(ctx, batch)
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(batch) && l.page.Room() > 0; i++ {
+			l.offer(&batch[i], records[i])
+		}
+		waiting = waiting[len(batch):]
+		looked += len(batch)
+	}
+	return nil
+}
+
+// offer offers the page a candidate with that result of current, if it belongs in the list.
+func (l *list) offer(c *ranking.Ranked, found record.Record) {
+	admitted := l.admit(c.Candidate, found)
+	if admitted == nil || l.isExcludedVisit(c.Place.Key) {
+		return
+	}
+	cost, tie := placeInPool(c)
+	if item := l.page.Offer(&search.Hit{Candidate: *admitted, Cost: cost}, tie[:]); item != nil {
+		item.Score = c.Odds / l.totalOdds
+		item.Reason = l.pool.Reason(c.Candidate)
+	}
+}
+
+// fillFromTail completes the page with the matches that are not in the pool.
+func (l *list) fillFromTail(ctx context.Context) error {
+	if l.page.Room() == 0 {
+		return nil
+	}
+	request := l.request
+	request.Best = true
+	reason := bestReason
+	if l.query.SimilarTo != "" && l.narrowToOriginal(&request) {
+		reason = ranking.SameCategoryReason
+	}
+	// Scores go on falling from the pool's last.
+	ceiling := 1.0
+	pooled := make(map[uint64]bool, len(l.order))
+	for _, candidate := range l.order {
+		pooled[candidate.Place.Key] = true
+		ceiling = candidate.Odds / l.totalOdds
+	}
+	fromPool := len(l.page.Items())
+	l.page.Spare = len(pooled)
+	err := l.page.FillFromSearch(ctx, l.snapshot, request, func(found record.Record) bool {
+		key := ranking.KeyOf(found.ID())
+		return pooled[key] || l.person.Dislikes(key) || l.isExcludedVisit(key) || string(found.ID()) == l.query.SimilarTo
+	})
+	tail := l.page.Items()[fromPool:]
+	for i := range tail {
+		tail[i].Score = ceiling * l.snapshot.Reader.Quality.Score(tail[i].Cost)
+		tail[i].Reason = reason
+	}
+	return err
+}
+
+func (l *list) hasVisited(place record.Record) bool {
+	return l.person.HasVisited(ranking.KeyOf(place.ID()))
+}
+
+func (l *list) isExcludedVisit(key uint64) bool {
+	return l.query.excludesVisited() && l.person.HasVisited(key)
+}
