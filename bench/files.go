@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/workload"
@@ -67,13 +66,13 @@ func readTyped(ctx context.Context, path string) (all []workload.Typed, err erro
 
 func readCalendar(ctx context.Context, path string) (calendar catalogue.Calendar, err error) {
 	err = readRows(ctx, path, calendarColumns, func(row []string) error {
-		date, dateErr := time.Parse(time.DateOnly, row[1])
+		date, dateErr := resource.ParseDate(row[1])
 		price, priceErr := strconv.ParseFloat(row[2], 64)
 		units, unitsErr := strconv.Atoi(row[3])
 		if err := cmp.Or(dateErr, priceErr, unitsErr); err != nil {
 			return err
 		}
-		return calendar.Add(row[0], catalogue.DayOf(date), price, units)
+		return calendar.Add(row[0], date, price, units)
 	})
 	return calendar, err
 }

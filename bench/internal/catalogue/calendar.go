@@ -5,41 +5,30 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"time"
+
+	"lbs/index/resource"
 )
 
 const (
-	secondsADay = 24 * 60 * 60
 	// maxNights bounds the days from a resource's first night to its last.
 	maxNights = 1000
 	notOnSale = -1
 )
 
-// Day is a date, as the days since 1970.
-type Day int32
-
-// DayOf returns the date of a time in UTC.
-func DayOf(t time.Time) Day { return Day(t.Unix() / secondsADay) }
-
-// Time returns the start of the day in UTC.
-func (d Day) Time() time.Time { return time.Unix(int64(d)*secondsADay, 0).UTC() }
-
-func (d Day) String() string { return d.Time().Format(time.DateOnly) }
-
 // Calendar holds the price of each night for which a resource has a unit left. The zero value is empty.
 type Calendar struct {
 	// First and Last are the earliest and the latest night of any resource.
-	First, Last Day
+	First, Last resource.Date
 	byID        map[string]*nights
 }
 
 type nights struct {
-	first Day
+	first resource.Date
 	cents []int32
 }
 
 // Add takes one resource's nights in order of date.
-func (c *Calendar) Add(id string, night Day, price float64, units int) error {
+func (c *Calendar) Add(id string, night resource.Date, price float64, units int) error {
 	if c.byID == nil {
 		*c = Calendar{First: night, Last: night, byID: map[string]*nights{}}
 	}
@@ -74,7 +63,7 @@ func (c *Calendar) Empty() bool { return c.byID == nil }
 func (c *Calendar) Has(id []byte) bool { return c.byID[string(id)] != nil }
 
 // StayPrice returns the sum of some nights, if all are on sale.
-func (c *Calendar) StayPrice(id []byte, checkIn Day, length int) (float64, bool) {
+func (c *Calendar) StayPrice(id []byte, checkIn resource.Date, length int) (float64, bool) {
 	n := c.byID[string(id)]
 	if n == nil || checkIn < n.first || int(checkIn-n.first)+length > len(n.cents) {
 		return 0, false
@@ -90,14 +79,14 @@ func (c *Calendar) StayPrice(id []byte, checkIn Day, length int) (float64, bool)
 }
 
 // OnSale yields the nights that a resource has on sale, with their prices in cents.
-func (c *Calendar) OnSale(id []byte) iter.Seq2[Day, int32] {
-	return func(yield func(Day, int32) bool) {
+func (c *Calendar) OnSale(id []byte) iter.Seq2[resource.Date, int32] {
+	return func(yield func(resource.Date, int32) bool) {
 		n := c.byID[string(id)]
 		if n == nil {
 			return
 		}
 		for i, cents := range n.cents {
-			if cents != notOnSale && !yield(n.first+Day(i), cents) {
+			if cents != notOnSale && !yield(n.first+resource.Date(i), cents) {
 				return
 			}
 		}

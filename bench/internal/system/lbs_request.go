@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"lbs/api/lbsv1"
-	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/workload"
+	"lbs/index/resource"
 )
 
 // Request returns the message that asks for a list.
@@ -45,7 +45,7 @@ func Request(q *workload.Query) *lbsv1.NearbyRequest {
 	}
 	if q.Nights > 0 {
 		request.CheckIn = q.CheckIn.String()
-		request.CheckOut = (q.CheckIn + catalogue.Day(q.Nights)).String()
+		request.CheckOut = (q.CheckIn + resource.Date(q.Nights)).String()
 	}
 	switch q.Order {
 	case workload.ByQuality:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/jackc/pgx/v5"
@@ -191,7 +192,7 @@ func (p *PostGIS) loadCalendar(ctx context.Context) error {
 				return nil, nil
 			}
 			for night, cents := range p.catalogue.Calendar.OnSale(hotels[next].ID()) {
-				waiting = append(waiting, []any{int32(next), night.Time(), cents})
+				waiting = append(waiting, []any{int32(next), time.Unix(0, 0).UTC().AddDate(0, 0, int(night)), cents})
 			}
 		}
 		row := waiting[0]

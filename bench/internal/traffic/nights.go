@@ -11,6 +11,7 @@ import (
 
 	"lbs/api/lbsv1"
 	"lbs/bench/internal/catalogue"
+	"lbs/index/resource"
 )
 
 const (
@@ -26,7 +27,7 @@ type NightWriter struct {
 	client   lbsv1.CatalogueClient
 	calendar *catalogue.Calendar
 	hotels   []string // each has a night on sale from the first day on
-	first    catalogue.Day
+	first    resource.Date
 	// units is what every changed night is given, so the order of calls does not
 	// matter. It is drawn for each run, so that a lost change is not hidden by an earlier run's.
 	units int32
@@ -37,7 +38,7 @@ type NightWriter struct {
 
 // NewNightWriter returns a writer to the catalogue's calendar, from tomorrow on.
 func NewNightWriter(client lbsv1.CatalogueClient, c *catalogue.Catalogue) (*NightWriter, error) {
-	w := &NightWriter{client: client, calendar: &c.Calendar, first: catalogue.DayOf(time.Now()) + 1, units: 100 + rand.Int32N(900)}
+	w := &NightWriter{client: client, calendar: &c.Calendar, first: resource.DateOf(time.Now().UTC()) + 1, units: 100 + rand.Int32N(900)}
 	for _, g := range c.Groups {
 		for r := range g.All() {
 			for night := range c.Calendar.OnSale(r.ID()) {

@@ -4,19 +4,14 @@ import (
 	"math"
 	"time"
 
-	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
+	"lbs/bench/oracle"
 	"lbs/internal/hours"
 	"lbs/internal/layout/record"
-	"lbs/internal/text/words"
 )
 
-const (
-	// clockSlack is how far the server's clock may be from ours, for expiry.
-	clockSlack = time.Second
-	// shapeSlackM is how exactly the harness itself measures against a polygon or a route.
-	shapeSlackM = 0.05
-)
+// clockSlack is how far the server's clock may be from ours, for expiry.
+const clockSlack = time.Second
 
 // doubt says which way to decide what a clock or rounding leaves open.
 type doubt float64
@@ -34,65 +29,56 @@ type standing struct {
 	leastM, mostM float64
 }
 
-// admit is the one place that says who meets a query, and where they stand.
-func (t *trial) admit(r record.Record, d doubt) (s standing, ok bool) {
+// oracleFor returns the oracle of the query, with all that is in doubt decided one way.
+func (t *trial) oracleFor(d doubt) (*oracle.Oracle, error) {
 	q := &t.Query
-	if r == nil || !r.Available() || t.expired(r, d) || !q.InCategory(r) || !q.Filter.Passes(r) {
+	asked := oracle.Query{
+		Position: q.Position, Time: t.End.Add(clockSlack), Text: q.Text, Passes: q.Filter.Passes,
+		Box: q.Box, Polygon: q.Polygon, Route: q.Route, RouteBufferM: workload.RouteBufferM,
+		ShapeMarginM: float64(d) * (t.ToleranceM + oracle.ShapeErrorM),
+	}
+	if !q.OpenAt.IsZero() {
+		asked.Time = q.OpenAt
+		asked.IsOpen = func(r record.Record) bool { return isOpen(r, q.OpenAt) }
+	} else if d == may {
+		asked.Time = t.Start.Add(-clockSlack)
+	}
+	if q.Category != "" {
+		asked.Categories = []string{q.Category}
+	}
+	if q.RadiusM > 0 {
+		asked.RadiusM = new(q.RadiusM + float64(d)*t.ToleranceM)
+	}
+	if q.Order == workload.ByQuality {
+		asked.Quality = &t.Catalogue.Quality
+	}
+	return oracle.New(asked)
+}
+
+// admit says whether a state of a resource meets the query, and where it stands.
+func (t *trial) admit(r record.Record, d doubt) (s standing, ok bool) {
+	if r == nil {
 		return s, false
 	}
-	p := r.Position()
-	cost := t.origin.Distance(p)
-	shapeMarginM := float64(d) * (t.ToleranceM + shapeSlackM)
-	switch {
-	case q.RadiusM > 0 && cost > q.RadiusM+float64(d)*t.ToleranceM,
-		q.Box != nil && !geometry.InBox(q.Box, p),
-		q.Polygon != nil && q.Polygon.DepthM(p) < -shapeMarginM,
-		!q.OpenAt.IsZero() && !isOpen(r, q.OpenAt):
-		return s, false
-	}
-	if t.text != nil {
-		looseness, matches := t.text.Match(r, &words.Attributes{})
-		if !matches {
-			return s, false
-		}
-		cost += looseness
-	}
-	switch q.Order {
-	case workload.ByQuality:
-		cost += float64(t.Catalogue.Quality.Penalty(r))
-	case workload.ByPrice:
-		s.price = r.Price()
-		if math.IsNaN(s.price) {
-			s.price = math.Inf(1)
-		}
-	}
-	s.leastM, s.mostM = cost, cost
-	switch {
+	match, ok := t.oracles[d].Match(r)
+	s = standing{leastM: match.Cost, mostM: match.Cost}
+	switch q := &t.Query; {
+	case !ok:
 	case q.Nights > 0:
 		s.price, ok = t.Catalogue.Calendar.StayPrice(r.ID(), q.CheckIn, q.Nights)
-		return s, ok
 	case q.Route != nil:
-		place := q.Route.Locate(p, shapeSlackM)
-		return standing{leastM: place.FirstAlongM - shapeSlackM, mostM: place.LastAlongM + shapeSlackM}, place.OffM <= workload.RouteBufferM+shapeMarginM
+		s.leastM = match.OnRoute.FirstAlongM - oracle.ShapeErrorM
+		s.mostM = match.OnRoute.LastAlongM + oracle.ShapeErrorM
+	case q.Order == workload.ByPrice && math.IsNaN(r.Price()):
+		s.price = math.Inf(1)
+	case q.Order == workload.ByPrice:
+		s.price = r.Price()
 	}
-	return s, true
+	return s, ok
 }
 
 func isOpen(r record.Record, at time.Time) bool {
 	attributes := r.Resource().Attributes
 	place, err := hours.Of([]byte(attributes[hours.Attribute]), []byte(attributes[hours.ZoneAttribute]), r.Position())
 	return err == nil && place.IsOpen(at)
-}
-
-func (t *trial) expired(r record.Record, d doubt) bool {
-	if !r.Expires() {
-		return false
-	}
-	at := t.End.Add(clockSlack)
-	if !t.Query.OpenAt.IsZero() {
-		at = t.Query.OpenAt
-	} else if d == may {
-		at = t.Start.Add(-clockSlack)
-	}
-	return !r.ExpiresAt().After(at)
 }

@@ -38,7 +38,7 @@ func TestAStayNeedsEveryNightAndCostsTheirSum(t *testing.T) {
 	dear, cheap, full := hotel("dear", 100), hotel("cheap", 200), hotel("full", 300)
 	c := checker(t, dear, cheap, full)
 	var calendar catalogue.Calendar
-	for night := range catalogue.Day(2) {
+	for night := range resource.Date(2) {
 		modeltest.Must(t, calendar.Add(dear.ID, night, 90, 1))
 		modeltest.Must(t, calendar.Add(cheap.ID, night, 40, 1))
 		modeltest.Must(t, calendar.Add(full.ID, night, 10, int(night)))

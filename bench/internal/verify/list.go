@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"lbs/bench/internal/workload"
+	"lbs/bench/oracle"
 	"lbs/internal/layout/record"
 )
 
@@ -80,7 +81,7 @@ func (l *listTrial) judgeHit(rank int) error {
 	case l.Query.Nights > 0 && (hit.Resource.Price == nil || math.Abs(*hit.Resource.Price-s.price/float64(l.Query.Nights)) > priceSlack):
 		return fmt.Errorf("the price of %q is not the stay's mean", id)
 	case l.Query.Route != nil && !(hit.AlongM >= s.leastM && hit.AlongM <= s.mostM):
-		return fmt.Errorf("%q is %.2f m along the route, not %.2f m", id, s.leastM+shapeSlackM, hit.AlongM)
+		return fmt.Errorf("%q is %.2f m along the route, not %.2f m", id, s.leastM+oracle.ShapeErrorM, hit.AlongM)
 	case l.Query.Order != workload.ByTaste && rank > 0 && l.beats(*s, id, rank-1):
 		return fmt.Errorf("%q belongs before %q", id, l.Hits[rank-1].Resource.ID)
 	}

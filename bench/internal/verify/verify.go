@@ -1,4 +1,4 @@
-// Package verify judges answers by scanning every resource.
+// Package verify judges the answers of a system under load, by showing every resource to the oracle.
 //
 // A write that races with a query may or may not show in it, so a resource can
 // have several possible states. An answer is right if some choice of one
@@ -15,10 +15,10 @@ import (
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/geometry"
 	"lbs/bench/internal/workload"
+	"lbs/bench/oracle"
 	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
-	"lbs/internal/text/words"
 )
 
 // Answer holds the part that the form of its query asks for.
@@ -75,8 +75,10 @@ type Checker struct {
 // Check returns an error that says how an answer is wrong.
 func (c *Checker) Check(s Sample) (err error) {
 	t := newTrial(c, s)
-	if t.text, err = words.Parse(s.Query.Text); err != nil {
-		return err
+	for _, d := range []doubt{may, must} {
+		if t.oracles[d], err = t.oracleFor(d); err != nil {
+			return err
+		}
 	}
 	switch s.Query.Form {
 	case workload.List:
@@ -96,14 +98,14 @@ func (c *Checker) Check(s Sample) (err error) {
 type trial struct {
 	*Checker
 	Sample
-	origin grid.Origin
-	text   *words.Query // nil for none
+	origin  grid.Origin
+	oracles map[doubt]*oracle.Oracle
 	// reachM is a distance beyond which nothing meets the query.
 	reachM float64
 }
 
 func newTrial(c *Checker, s Sample) *trial {
-	t := &trial{Checker: c, Sample: s, origin: grid.NewOrigin(s.Query.Position), reachM: math.Inf(1)}
+	t := &trial{Checker: c, Sample: s, origin: grid.NewOrigin(s.Query.Position), oracles: map[doubt]*oracle.Oracle{}, reachM: math.Inf(1)}
 	switch q := &s.Query; {
 	case q.RadiusM > 0:
 		t.reachM = q.RadiusM

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"lbs/bench/internal/catalogue"
+	"lbs/index/resource"
 )
 
 // Kind is a kind of query.
@@ -110,7 +110,7 @@ var definitions = []definition{
 		q.Order = ByPrice
 		q.Category = w.catalogue.Hotels().Name
 		q.RadiusM = stayRadiusM
-		q.CheckIn = w.firstCheckIn + catalogue.Day(random.IntN(w.checkIns))
+		q.CheckIn = w.firstCheckIn + resource.Date(random.IntN(w.checkIns))
 		q.Nights = stayNights
 	}},
 }
@@ -146,7 +146,7 @@ func (w *Workload) prepareStays() error {
 		return errors.New("need --calendar, with nights of the server's resources, such as lbs bench gen writes")
 	}
 	// Tomorrow has not passed in any time zone.
-	w.firstCheckIn = max(calendar.First, catalogue.DayOf(w.now)+1)
+	w.firstCheckIn = max(calendar.First, resource.DateOf(w.now.UTC())+1)
 	w.checkIns = int(calendar.Last-w.firstCheckIn) + 2 - stayNights
 	if w.checkIns < 1 {
 		return fmt.Errorf("need %d nights after today, and --calendar ends on %v", stayNights, calendar.Last)

@@ -3,13 +3,11 @@ package workload
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
-	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/geometry"
 	"lbs/grid"
-	"lbs/internal/layout/record"
+	"lbs/index/resource"
 )
 
 // Form is what an answer holds.
@@ -55,7 +53,7 @@ type Query struct {
 	Text     string
 	OpenAt   time.Time
 	// A stay is so many Nights from CheckIn. Its price then stands for the resource's.
-	CheckIn catalogue.Day
+	CheckIn resource.Date
 	Nights  int
 }
 
@@ -64,11 +62,6 @@ const RouteBufferM = 500
 
 // CellBits returns the length of the geohash prefixes that are the clusters' cells.
 func (q *Query) CellBits() int { return 2*q.Zoom + 5 }
-
-// InCategory reports whether r is of the query's category.
-func (q *Query) InCategory(r record.Record) bool {
-	return q.Category == "" || q.Category == strings.ToLower(string(r.Category())) // The index lowers case; it does not fold it.
-}
 
 func (q *Query) String() string {
 	text := fmt.Sprintf("%s, k %d, at %v in category %q", q.Kind, q.K, q.Position, q.Category)

@@ -9,6 +9,7 @@ import (
 
 	"lbs/bench/internal/catalogue"
 	"lbs/grid"
+	"lbs/index/resource"
 )
 
 // Place is where a caller stands, what they look for, and who they are.
@@ -56,7 +57,7 @@ type Workload struct {
 	attributeFilters []*Filter
 	searches         []Typed
 	extent           grid.Box
-	firstCheckIn     catalogue.Day
+	firstCheckIn     resource.Date
 	checkIns         int
 }
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"lbs/grid"
+	"lbs/bench/oracle"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/internal/layout/quality"
@@ -67,37 +67,38 @@ var filters = map[string]func(*resource.Resource) bool{
 
 // Match is a resource that a query should find.
 type Match struct {
-	Resource       resource.Resource
-	Distance, Cost float64
-	// Penalty and Looseness are the parts of the cost beyond the distance.
-	Penalty, Looseness float64
+	Resource resource.Resource
+	oracle.Match
+}
+
+// oracleFor gives the oracle a query's conditions, except for its areas and dates.
+func oracleFor(q index.Query) *oracle.Oracle {
+	asked := oracle.Query{
+		Position: q.Position, Time: cmp.Or(q.Time, time.Now()), Categories: q.Categories,
+		MinDistanceM: q.MinDistanceM, RadiusM: q.RadiusM, Text: q.Text,
+	}
+	if q.Filter != "" {
+		asked.Passes = func(r record.Record) bool { return filters[q.Filter](new(r.Resource())) }
+	}
+	if q.OpenNow {
+		asked.IsOpen = func(r record.Record) bool { return isOpen(new(r.Resource()), asked.Time) }
+	}
+	if q.Sort == index.Best {
+		asked.Quality = new(quality.Defaults())
+	}
+	judge, _ := oracle.New(asked) // A text that is too long is refused before any scan.
+	return judge
 }
 
 // Scan returns every match of a query in order, whatever its K and page token.
 func (m Model) Scan(q index.Query) []Match {
-	now := cmp.Or(q.Time, time.Now())
-	matchesText := typed(q.Text)
+	judge := oracleFor(q)
 	var matches []Match
+	var encoded record.Record
 	for _, r := range m {
-		inCategory := len(q.Categories) == 0 || slices.ContainsFunc(q.Categories, func(c string) bool { return strings.EqualFold(c, r.Category) })
-		if !inCategory || r.Unavailable || !r.ExpiresAt.IsZero() && !r.ExpiresAt.After(now) || !filters[q.Filter](&r) {
-			continue
-		}
-		if q.OpenNow && !isOpen(&r, now) {
-			continue
-		}
-		distance := grid.Distance(q.Position, r.Position)
-		if distance < q.MinDistanceM || q.RadiusM != nil && distance > *q.RadiusM {
-			continue
-		}
-		match := Match{Resource: r, Distance: distance}
-		if q.Sort == index.Best {
-			match.Penalty = float64(quality.Defaults().Penalty(record.Append(nil, &r).With(true, r.Popularity)))
-		}
-		if looseness, ok := matchesText(&r); ok {
-			match.Looseness = looseness
-			match.Cost = distance + match.Penalty + looseness
-			matches = append(matches, match)
+		encoded = record.Append(encoded[:0], &r).With(!r.Unavailable, r.Popularity)
+		if match, ok := judge.Match(encoded); ok {
+			matches = append(matches, Match{r, match})
 		}
 	}
 	slices.SortFunc(matches, func(a, b Match) int {

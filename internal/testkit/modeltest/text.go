@@ -3,22 +3,7 @@ package modeltest
 import (
 	"slices"
 	"strings"
-
-	"lbs/index/resource"
-	"lbs/internal/layout/record"
-	"lbs/internal/text/words"
 )
-
-// typed parses a query's text, and returns a judge of resources by the search box's rule.
-func typed(text string) func(*resource.Resource) (penalty float64, ok bool) {
-	query, _ := words.Parse(text) // A text that is too long is refused before any scan.
-	return func(r *resource.Resource) (float64, bool) {
-		if query == nil {
-			return 0, true
-		}
-		return query.Match(record.Append(nil, r), &words.Attributes{})
-	}
-}
 
 // Names are drawn from few parts, which sound and look alike, so that most queries have near misses.
 var (
