@@ -16,7 +16,6 @@ import (
 	"lbs/bench/internal/system"
 	"lbs/bench/internal/usage"
 	"lbs/bench/internal/workload"
-	"lbs/index/store"
 )
 
 // maxPeerCategories keeps the partitions within what PostgreSQL's default lock table can drop at once.
@@ -31,19 +30,13 @@ const (
 // CompareOptions say what to compare. Each kind of the mix is measured by itself.
 type CompareOptions struct {
 	Options
-	PostGIS, Redis, Tile38  Peer
-	OpenSearch, Meilisearch Peer
-	// Baseline, if set, is a store that holds nothing else, for the design of 3 × 3 cells.
-	Baseline     store.Store
-	BaselinePIDs []int
+	Peers []Peer
 	// Rounds is how often each system takes its turn. With none, the peers are only loaded.
 	Rounds int
 	// Rate is the common offered rate. Zero is half of the slowest system's capacity.
 	Rate float64
 	// ClosedLoopOnly leaves out the turns at a common rate.
 	ClosedLoopOnly bool
-	// OpenSearchWarmup is how long OpenSearch is asked before anything is measured.
-	OpenSearchWarmup time.Duration
 }
 
 type contender struct {
@@ -59,11 +52,10 @@ type comparison struct {
 }
 
 func (o *CompareOptions) check() error {
-	peers := o.namedPeers()
-	if len(peers) == 0 {
+	if len(o.Peers) == 0 {
 		return errors.New("name a peer: --postgis, --opensearch, --meilisearch, --redis, --tile38 or --baseline")
 	}
-	for _, peer := range peers {
+	for _, peer := range o.Peers {
 		if o.Rounds < 0 || peer.Connections < 0 {
 			return errors.New("--rounds and a peer's connections must not be below 0")
 		}
@@ -71,23 +63,22 @@ func (o *CompareOptions) check() error {
 			return err
 		}
 	}
-	return checkRate("--rate", o.Rate)
+	return cmp.Or(checkRate("--rate", o.Rate), o.Options.check())
 }
 
-// Compare gives each peer the server's resources, unless it has them, and asks
+// compare gives each peer the server's resources, unless it has them, and asks
 // all the same queries. If it returns an error and a report, the report holds the steps that finished.
-func Compare(ctx context.Context, o CompareOptions) (_ *Report, err error) {
-	if err := o.check(); err != nil {
-		return nil, err
-	}
+func compare(ctx context.Context, o CompareOptions, drivers map[string]system.Opener) (_ *Report, err error) {
 	s, err := newSession(ctx, "compare", o.Options, o.Rounds > 0)
 	if err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, s.close()) }()
 	if n := len(s.catalogue.Groups); n > maxPeerCategories {
 		return nil, fmt.Errorf("there are %d categories, and the limit for a comparison is %d", n, maxPeerCategories)
 	}
-	s.places = slices.DeleteFunc(s.places, func(p workload.Place) bool { return !system.Comparable(s.catalogue, strings.ToLower(p.Category)) })
+	// Peers keep each category apart, and have nothing that spans them.
+	s.places = slices.DeleteFunc(s.places, func(p workload.Place) bool { return len(s.catalogue.Within(strings.ToLower(p.Category))) != 1 })
 	s.report.Places = len(s.places)
 	if len(s.places) == 0 {
 		return nil, errors.New("no query names one of the catalogue's categories, and the peers can search only one at a time")
@@ -105,11 +96,13 @@ func Compare(ctx context.Context, o CompareOptions) (_ *Report, err error) {
 			err = errors.Join(err, peer.Close())
 		}
 	}()
-	if err := c.openPeers(ctx); err != nil || o.Rounds == 0 {
+	if err := c.openPeers(ctx, drivers); err != nil || o.Rounds == 0 {
 		return nil, err
 	}
-	if err := c.warmOpenSearch(ctx); err != nil {
-		return nil, err
+	for i, peer := range c.peers {
+		if err := c.warmUp(ctx, peer, o.Peers[i].Warmup); err != nil {
+			return nil, err
+		}
 	}
 	for _, share := range s.mix {
 		if err = c.compare(ctx, share.Kind); err != nil {
@@ -125,26 +118,19 @@ func (c *comparison) enter(s system.System, pids []int) {
 	c.report.Systems = append(c.report.Systems, describe(s))
 }
 
-// warmOpenSearch gives its JVM time to compile the code for every kind of the mix.
-// That speeds it up too gradually for settle to notice.
-func (c *comparison) warmOpenSearch(ctx context.Context) error {
-	for _, peer := range c.peers {
-		if _, isOpenSearch := peer.(*system.OpenSearch); !isOpenSearch {
-			continue
-		}
-		mix := slices.DeleteFunc(slices.Clone(c.mix), func(share workload.Share) bool { return !slices.Contains(peer.Traits().Kinds, share.Kind) })
-		if len(mix) == 0 || c.Batch > 1 {
-			return nil
-		}
-		w, err := c.workload(mix)
-		if err != nil {
-			return err
-		}
-		slog.Info("warming", "peer", peer.Traits().Name, "for", c.options.OpenSearchWarmup)
-		_, err = c.warm(ctx, peer, w, 0, c.options.OpenSearchWarmup)
+// warmUp asks a peer every kind of the mix that it can answer.
+func (c *comparison) warmUp(ctx context.Context, peer system.Peer, length time.Duration) error {
+	mix := slices.DeleteFunc(slices.Clone(c.mix), func(share workload.Share) bool { return !slices.Contains(peer.Traits().Kinds, share.Kind) })
+	if length == 0 || len(mix) == 0 || c.Batch > 1 {
+		return nil
+	}
+	w, err := c.workload(mix)
+	if err != nil {
 		return err
 	}
-	return nil
+	slog.Info("warming", "peer", peer.Traits().Name, "for", length)
+	_, err = c.warm(ctx, peer, w, 0, length)
+	return err
 }
 
 // compare measures one kind of query on each system that can answer it: cost
@@ -194,13 +180,13 @@ func (c *comparison) settle(ctx context.Context, target system.System, w *worklo
 	return nil
 }
 
-// notePlan records how PostGIS runs a query, so that a reader can see it use its indexes.
+// notePlan records how a peer runs a query, so that a reader can see it use its indexes.
 func notePlan(ctx context.Context, described *report.System, target system.System, q workload.Query) (err error) {
-	if postGIS, ok := target.(*system.PostGIS); ok {
+	if explainer, ok := target.(system.Explainer); ok {
 		if described.Plans == nil {
 			described.Plans = map[string]string{}
 		}
-		described.Plans[string(q.Kind)], err = postGIS.Explain(ctx, &q)
+		described.Plans[string(q.Kind)], err = explainer.Explain(ctx, &q)
 	}
 	return err
 }

@@ -80,7 +80,7 @@ type load struct {
 }
 
 // Load measures one server. If it returns an error and a report, the report holds the steps that finished.
-func Load(ctx context.Context, o LoadOptions) (*Report, error) {
+func Load(ctx context.Context, o LoadOptions) (_ *Report, err error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,8 @@ func Load(ctx context.Context, o LoadOptions) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &load{session: s, options: o, lbs: s.own[0], client: lbsv1.NewCatalogueClient(o.Conns[0])}
+	defer func() { err = errors.Join(err, s.close()) }()
+	l := &load{session: s, options: o, lbs: s.own[0], client: lbsv1.NewCatalogueClient(s.conns[0])}
 	s.report.Systems = []report.System{describe(l.lbs)}
 	if l.queries, err = s.workload(s.mix); err != nil {
 		return nil, err
@@ -236,7 +237,7 @@ func (l *load) step(ctx context.Context, name string, rate float64, busy bool) (
 
 // walk runs the moving users, and has the series check some of their lists.
 func (l *load) walk(ctx context.Context, series *measure.Series) (*report.Calls, error) {
-	walkers := traffic.NewWalkers(l.Conns, l.queries, l.options.Walkers, l.K, l.Seed, series.Keep)
+	walkers := traffic.NewWalkers(l.conns, l.queries, l.options.Walkers, l.K, l.Seed, series.Keep)
 	tally := drive.NewTally()
 	err := walkers.Walk(ctx, tally, l.Callers, l.Checks, l.Duration)
 	return new(measure.Calls(tally, float64(l.options.Walkers), 1)), err

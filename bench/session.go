@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 	"google.golang.org/grpc"
 
+	"lbs/api"
 	"lbs/api/client"
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/drive"
@@ -47,14 +48,17 @@ const (
 // Report is what a run measured. Its Err says whether the run passed.
 type Report = report.Report
 
-// Options are what Load and Compare share. Errors name each by its command-line flag.
+// Options are what a load and a comparison share. Errors name each by its command-line flag.
 type Options struct {
-	// Conns lead to the server, and are used in turn.
-	Conns []grpc.ClientConnInterface
+	// Server is the address of its gRPC port.
+	Server      string
+	Credentials client.Credentials
+	// Connections to it are used in turn. Zero gives each caller one.
+	Connections int
 	// Protocols are some of grpc, json and json-gzip. With none, it is grpc.
 	Protocols []string
-	// HTTP is the address or the URL of the server's JSON port, and Key what to give it there.
-	HTTP, Key string
+	// HTTP is the address or the URL of the server's JSON port.
+	HTTP string
 	// PIDs are the server's processes on this machine, if it runs here.
 	PIDs []int
 	// Data are files that hold the server's resources. Without them, the server exports its own.
@@ -65,7 +69,7 @@ type Options struct {
 	Typed, Calendar string
 	// Attribute is the one whose values attribute queries ask for.
 	Attribute string
-	// Batch is how many queries each call carries. Zero is 1.
+	// Batch is how many queries each call carries.
 	Batch int
 	// Mix is the kinds of query, each with an optional weight, as in "nearest=3".
 	Mix         []string
@@ -81,8 +85,8 @@ type Options struct {
 
 func (o *Options) check() error {
 	switch {
-	case len(o.Conns) == 0:
-		return errors.New("--connections must be at least 1")
+	case o.Connections < 0 || o.Connections > maxCallers:
+		return fmt.Errorf("--connections must be from 0 to %d", maxCallers)
 	case o.K < 1 || o.K > maxK:
 		return fmt.Errorf("-k must be from 1 to %d", maxK)
 	case o.Callers < 1 || o.Callers > maxCallers:
@@ -108,6 +112,7 @@ func checkRate(flag string, rate float64) error {
 // session is a run in progress.
 type session struct {
 	Options
+	conns     []*grpc.ClientConn
 	mix       workload.Mix
 	catalogue *catalogue.Catalogue
 	places    []workload.Place
@@ -119,7 +124,6 @@ type session struct {
 
 // newSession reaches the server only if it must: to ask it queries, or for its resources.
 func newSession(ctx context.Context, command string, o Options, willAsk bool) (*session, error) {
-	o.Batch = cmp.Or(o.Batch, 1)
 	err := o.check()
 	if err != nil {
 		return nil, err
@@ -128,19 +132,42 @@ func newSession(ctx context.Context, command string, o Options, willAsk bool) (*
 	if s.mix, err = workload.ParseMix(o.Mix); err != nil {
 		return nil, fmt.Errorf("--mix: %w", err)
 	}
-	if willAsk {
-		if err := s.connect(ctx); err != nil {
-			return nil, err
-		}
+	err = s.dial()
+	if err == nil && willAsk {
+		err = s.connect(ctx)
 	}
-	if err := s.read(ctx); err != nil {
-		return nil, err
+	if err == nil {
+		err = s.read(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.close())
 	}
 	s.report = &Report{
 		Command: command, Time: time.Now().Truncate(time.Second), Machine: machine(), Resources: s.catalogue.Len(), Places: len(s.places),
 		K: o.K, FilterShare: o.FilterShare, Callers: o.Callers, Batch: o.Batch, Seed: o.Seed,
 	}
 	return s, nil
+}
+
+func (s *session) dial() error {
+	for range cmp.Or(s.Connections, s.Callers) {
+		conn, err := client.Dial(s.Server, s.Credentials,
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(api.MaxResponseBytes)),
+			// Fixed windows spare the connection its bandwidth probes.
+			grpc.WithStaticStreamWindowSize(1<<20), grpc.WithStaticConnWindowSize(4<<20))
+		if err != nil {
+			return fmt.Errorf("--server: %w", err)
+		}
+		s.conns = append(s.conns, conn)
+	}
+	return nil
+}
+
+func (s *session) close() (err error) {
+	for _, conn := range s.conns {
+		err = errors.Join(err, conn.Close())
+	}
+	return err
 }
 
 func (s *session) connect(ctx context.Context) error {
@@ -151,9 +178,9 @@ func (s *session) connect(ctx context.Context) error {
 		var own *system.LBS
 		switch protocol {
 		case protocolGRPC:
-			own = system.NewLBS(s.Conns)
+			own = system.NewLBS(s.conns)
 		case protocolJSON, protocolGzip:
-			own = system.NewJSONLBS(system.JSONOptions{Address: s.HTTP, Key: s.Key, Connections: s.Callers, Gzip: protocol == protocolGzip})
+			own = system.NewJSONLBS(system.JSONOptions{Address: s.HTTP, Key: s.Credentials.Key, Connections: s.Callers, Gzip: protocol == protocolGzip})
 		default:
 			return fmt.Errorf("--protocol: %q is not %s, %s or %s", protocol, protocolGRPC, protocolJSON, protocolGzip)
 		}
@@ -185,7 +212,7 @@ func (s *session) read(ctx context.Context) (err error) {
 		if len(s.Data) > 0 {
 			return readResources(ctx, s.Data, add)
 		}
-		return client.Export(ctx, s.Conns[0], add)
+		return client.Export(ctx, s.conns[0], add)
 	}, constants, s.Attribute)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/source" "$work/$name/terms" dist
 git archive HEAD | tar -x -C "$work/source"
-go build -C "$work/source" -trimpath -ldflags="-s -w -X main.release=$version" -o "$work/$name/lbs" ./cmd/lbs
+go build -C "$work/source" -trimpath -ldflags="-s -w -X main.release=$version" -o "$work/$name/" ./cmd/lbs ./cmd/lbs-compare
 git archive HEAD README.md CREDITS.md docs deploy api/proto | tar -x -C "$work/$name"
 # The terms of the data that CREDITS.md lists.
 for module in github.com/ringsaturn/tzf-rel-lite github.com/mozillazg/go-pinyin github.com/longbridgeapp/opencc golang.org/x/text; do

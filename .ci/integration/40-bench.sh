@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A short run of the harness against real PostGIS and Redis.
+# A short run of the harness against real PostGIS and Redis. The test builds lbs-compare.
 set -euo pipefail
 
 if ! dpkg --status postgresql-postgis redis-server &>/dev/null; then

@@ -4,6 +4,8 @@ package main
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,12 @@ import (
 
 // LBS_TEST_PEERS holds the flags that deploy/peers.sh prints for PostGIS and Redis.
 func TestBenchCompareWithPeers(t *testing.T) {
+	program, err := exec.LookPath("lbs")
+	must(t, err)
+	second := filepath.Join(filepath.Dir(program), "lbs-compare")
+	must(t, exec.Command("go", "build", "-o", second, "lbs/cmd/lbs-compare").Run())
+	defer func() { must(t, os.Remove(second)) }()
+
 	server, flags := startCountry(t, 50_000)
 	flags = slices.Concat(flags, strings.Fields(os.Getenv("LBS_TEST_PEERS")), []string{"--pid", strconv.Itoa(server.Process.Pid), "--callers", "4"})
 	postGISKinds := []string{"filtered", "attribute", "best", "text", "text-miss", "cheapest", "counts", "city-clusters", "country-clusters", "district", "route", "stay"}

@@ -11,31 +11,31 @@ import (
 	"strings"
 )
 
-// errNotFound is in the error for a status of 404.
-var errNotFound = errors.New("not found")
+// ErrNotFound is in the error for a status of 404.
+var ErrNotFound = errors.New("not found")
 
-// endpoint is a server that is asked over HTTP/1.1, with a connection for each caller.
-type endpoint struct {
+// Endpoint is a server that is asked over HTTP/1.1, with a connection for each caller.
+type Endpoint struct {
 	base        string
-	connections int
+	Connections int
 	transport   *http.Transport
 	header      http.Header
 }
 
-// newEndpoint takes HOST:PORT or a URL. It asks for no compression.
-func newEndpoint(address string, connections int) *endpoint {
+// NewEndpoint takes HOST:PORT or a URL. It asks for no compression.
+func NewEndpoint(address string, connections int) *Endpoint {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	transport := &http.Transport{MaxConnsPerHost: connections, MaxIdleConnsPerHost: connections, DisableCompression: true}
-	return &endpoint{
-		base: strings.TrimSuffix(address, "/"), connections: connections,
+	return &Endpoint{
+		base: strings.TrimSuffix(address, "/"), Connections: connections,
 		transport: transport, header: http.Header{"Content-Type": {"application/json"}},
 	}
 }
 
 // send receives the whole response, and returns its body if that is to be kept.
-func (e *endpoint) send(ctx context.Context, method, path string, body []byte, keep bool) (reply []byte, err error) {
+func (e *Endpoint) send(ctx context.Context, method, path string, body []byte, keep bool) (reply []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, e.base+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (e *endpoint) send(ctx context.Context, method, path string, body []byte, k
 	defer func() { err = errors.Join(err, response.Body.Close()) }()
 	switch {
 	case response.StatusCode == http.StatusNotFound:
-		return nil, fmt.Errorf("%s %s: %w", method, request.URL.Path, errNotFound)
+		return nil, fmt.Errorf("%s %s: %w", method, request.URL.Path, ErrNotFound)
 	case response.StatusCode >= http.StatusMultipleChoices:
 		said, err := io.ReadAll(response.Body)
 		return nil, errors.Join(fmt.Errorf("%s %s: %s: %.500s", method, request.URL.Path, response.Status, said), err)
@@ -59,8 +59,8 @@ func (e *endpoint) send(ctx context.Context, method, path string, body []byte, k
 	return io.ReadAll(response.Body)
 }
 
-// call sends JSON text, and decodes the response into reply unless that is nil.
-func (e *endpoint) call(ctx context.Context, method, path, body string, reply any) error {
+// Call sends JSON text, and decodes the response into reply unless that is nil.
+func (e *Endpoint) Call(ctx context.Context, method, path, body string, reply any) error {
 	text, err := e.send(ctx, method, path, []byte(body), reply != nil)
 	if err != nil || reply == nil {
 		return err
@@ -69,16 +69,7 @@ func (e *endpoint) call(ctx context.Context, method, path, body string, reply an
 }
 
 // Close implements Peer.
-func (e *endpoint) Close() error {
+func (e *Endpoint) Close() error {
 	e.transport.CloseIdleConnections()
 	return nil
-}
-
-// jsonOf writes values that always can be written, such as strings and maps of them.
-func jsonOf(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
 }

@@ -80,7 +80,7 @@ func listOf(response *lbsv1.NearbyResponse) (verify.Answer, error) {
 	if response.Stale {
 		return verify.Answer{}, errStale
 	}
-	return listed(Hits(response.Results))
+	return Listed(Hits(response.Results))
 }
 
 func (l *LBS) count(ctx context.Context, q *workload.Query, keep bool) (verify.Answer, error) {

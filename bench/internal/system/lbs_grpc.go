@@ -12,12 +12,12 @@ import (
 )
 
 // NewLBS asks over gRPC, and uses each connection in turn.
-func NewLBS(conns []grpc.ClientConnInterface) *LBS {
+func NewLBS(conns []*grpc.ClientConn) *LBS {
 	return &LBS{protocol: &overGRPC{conns: conns}, name: "lbs", connections: len(conns)}
 }
 
 type overGRPC struct {
-	conns []grpc.ClientConnInterface
+	conns []*grpc.ClientConn
 	turn  atomic.Uint32
 }
 

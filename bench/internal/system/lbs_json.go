@@ -23,7 +23,7 @@ type JSONOptions struct {
 
 // NewJSONLBS asks over HTTP/1.1.
 func NewJSONLBS(o JSONOptions) *LBS {
-	e := newEndpoint(o.Address, o.Connections)
+	e := NewEndpoint(o.Address, o.Connections)
 	e.header = http.Header{}
 	if o.Key != "" {
 		e.header.Set("Authorization", "Bearer "+o.Key)
@@ -36,7 +36,7 @@ func NewJSONLBS(o JSONOptions) *LBS {
 	return &LBS{protocol: overJSON{e}, name: name, connections: o.Connections}
 }
 
-type overJSON struct{ *endpoint }
+type overJSON struct{ *Endpoint }
 
 var jsonRoutes = map[string]struct{ verb, path string }{
 	lbsv1.Search_Nearby_FullMethodName:      {http.MethodGet, "/v1/nearby"},

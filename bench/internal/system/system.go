@@ -1,9 +1,10 @@
-// Package system asks lbs and each of its peers the same questions.
+// Package system asks lbs the harness's questions, and says what a peer must do to be asked the same.
 package system
 
 import (
 	"context"
 
+	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 )
@@ -39,7 +40,30 @@ type Traits struct {
 	Inexact bool
 }
 
-// listed makes an answer of some hits.
-func listed(hits []verify.Hit, err error) (verify.Answer, error) {
+// Listed makes an answer of some hits.
+func Listed(hits []verify.Hit, err error) (verify.Answer, error) {
 	return verify.Answer{Hits: hits}, err
+}
+
+// Peer is a system that the harness fills itself, under names of its own.
+type Peer interface {
+	System
+	// Loaded reports whether the peer holds the catalogue already.
+	Loaded(ctx context.Context) (bool, error)
+	// Load replaces whatever the harness put there before.
+	Load(ctx context.Context) error
+	Close() error
+}
+
+// Opener connects to a peer that is to hold a catalogue.
+type Opener func(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (Peer, error)
+
+// Explainer is a peer that can say how it runs a query.
+type Explainer interface {
+	Explain(ctx context.Context, q *workload.Query) (string, error)
+}
+
+// Browsable is a peer that also answers in JSON over HTTP.
+type Browsable interface {
+	OverHTTP() System
 }

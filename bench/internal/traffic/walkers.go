@@ -60,7 +60,7 @@ type held struct {
 }
 
 // NewWalkers puts walkers at a workload's places, for one Walk.
-func NewWalkers(conns []grpc.ClientConnInterface, w *workload.Workload, count, k int, seed uint64, keep func(verify.Sample)) *Walkers {
+func NewWalkers(conns []*grpc.ClientConn, w *workload.Workload, count, k int, seed uint64, keep func(verify.Sample)) *Walkers {
 	walkers := &Walkers{keep: keep}
 	for i := range count {
 		place := w.Place(i)

@@ -2,12 +2,10 @@ package benchcmd
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"lbs/bench"
-	"lbs/cmd/lbs/internal/target"
 )
 
 type benchCompareCommand struct {
@@ -38,21 +36,15 @@ type benchCompareCommand struct {
 }
 
 func (c *benchCompareCommand) Run(ctx context.Context) error {
-	return c.Flags.measure(func(options bench.Options) (_ *bench.Report, err error) {
-		o := bench.CompareOptions{
-			Options: options, Rounds: c.Rounds, Rate: c.Rate, ClosedLoopOnly: c.ClosedLoopOnly, BaselinePIDs: c.BaselinePID, OpenSearchWarmup: c.OpenSearchWarmup,
-			PostGIS:     bench.Peer{Address: c.PostGIS, PIDs: c.PostGISPID, Connections: c.PostGISConnections},
-			OpenSearch:  bench.Peer{Address: c.OpenSearch, PIDs: c.OpenSearchPID},
-			Meilisearch: bench.Peer{Address: c.Meilisearch, PIDs: c.MeilisearchPID},
-			Redis:       bench.Peer{Address: c.Redis, PIDs: c.RedisPID, Connections: c.RedisConnections},
-			Tile38:      bench.Peer{Address: c.Tile38, PIDs: c.Tile38PID, Connections: c.Tile38Connections},
-		}
-		if c.Baseline != "" {
-			if o.Baseline, err = target.Open(ctx, c.Baseline, true); err != nil {
-				return nil, fmt.Errorf("--baseline: %w", err)
-			}
-			defer func() { err = errors.Join(err, o.Baseline.Close()) }()
-		}
-		return bench.Compare(ctx, o)
-	})
+	peers := slices.DeleteFunc([]bench.Peer{
+		{Name: "postgis", Address: c.PostGIS, PIDs: c.PostGISPID, Connections: c.PostGISConnections},
+		{Name: "opensearch", Address: c.OpenSearch, PIDs: c.OpenSearchPID, Warmup: c.OpenSearchWarmup},
+		{Name: "meilisearch", Address: c.Meilisearch, PIDs: c.MeilisearchPID},
+		{Name: "tile38", Address: c.Tile38, PIDs: c.Tile38PID, Connections: c.Tile38Connections},
+		{Name: "redis", Address: c.Redis, PIDs: c.RedisPID, Connections: c.RedisConnections},
+		{Name: "baseline", Address: c.Baseline, PIDs: c.BaselinePID},
+	}, func(p bench.Peer) bool { return p.Address == "" })
+	return c.Flags.show(bench.RunCompareProgram(ctx, bench.CompareOptions{
+		Options: c.Flags.options(), Peers: peers, Rounds: c.Rounds, Rate: c.Rate, ClosedLoopOnly: c.ClosedLoopOnly,
+	}))
 }

@@ -1,23 +1,17 @@
 package benchcmd
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"time"
 
-	"google.golang.org/grpc"
-
-	"lbs/api"
 	"lbs/api/client"
 	"lbs/bench"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/units"
 )
-
-const maxBenchConnections = 10_000
 
 // benchFlags are shared by bench load and bench compare, which set the variables in the defaults.
 type benchFlags struct {
@@ -52,28 +46,17 @@ type benchFlags struct {
 	HTML   string `group:"Report" name:"html" placeholder:"FILE" help:"Also write a page with plots."`
 }
 
-// measure connects, runs, and prints whatever was measured, even by a run that then failed.
-func (f *benchFlags) measure(run func(bench.Options) (*bench.Report, error)) (err error) {
-	if f.Connections > maxBenchConnections {
-		return fmt.Errorf("--connections must be at most %d", maxBenchConnections)
-	}
-	options := bench.Options{
+func (f *benchFlags) options() bench.Options {
+	return bench.Options{
+		Server: f.Server, Credentials: client.Credentials{Key: f.Key, TLS: f.TLS, CAFile: f.TLSCA}, Connections: f.Connections,
 		PIDs: f.PID, Data: f.Data, Queries: f.Queries, Mix: f.Mix, K: f.K, Callers: f.Callers, FilterShare: f.FilterShare,
 		Checks: f.Checks, Warmup: f.Warmup, Duration: f.Duration, ScaleM: float64(f.Scale), RatingMax: f.RatingMax, Seed: f.Seed,
-		Protocols: f.Protocol, HTTP: f.HTTP, Key: f.Key, Typed: f.Typed, Calendar: f.Calendar, Attribute: f.Attribute, Batch: f.Batch,
+		Protocols: f.Protocol, HTTP: f.HTTP, Typed: f.Typed, Calendar: f.Calendar, Attribute: f.Attribute, Batch: f.Batch,
 	}
-	for range cmp.Or(f.Connections, min(f.Callers, maxBenchConnections)) {
-		conn, dialErr := client.Dial(f.Server, client.Credentials{Key: f.Key, TLS: f.TLS, CAFile: f.TLSCA},
-			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(api.MaxResponseBytes)),
-			// Fixed windows spare the connection its bandwidth probes.
-			grpc.WithStaticStreamWindowSize(1<<20), grpc.WithStaticConnWindowSize(4<<20))
-		if dialErr != nil {
-			return fmt.Errorf("--server: %w", dialErr)
-		}
-		defer func() { err = errors.Join(err, conn.Close()) }()
-		options.Conns = append(options.Conns, conn)
-	}
-	report, err := run(options)
+}
+
+// show prints whatever was measured, even by a run that then failed.
+func (f *benchFlags) show(report *bench.Report, err error) error {
 	if report == nil || len(report.Steps) == 0 {
 		return err
 	}

@@ -26,13 +26,11 @@ type benchLoadCommand struct {
 }
 
 func (c *benchLoadCommand) Run(ctx context.Context) error {
-	return c.Flags.measure(func(options bench.Options) (*bench.Report, error) {
-		return bench.Load(ctx, bench.LoadOptions{
-			Options: options, Rate: c.Rate.perSecond, RateShare: c.Rate.share, RampP99: c.Ramp,
-			Writes: c.Writes, WriteLag: c.WriteLag, Nights: c.Nights, Walkers: c.Walkers,
-			Refresh: c.Refresh != "none", FullRefresh: c.Refresh == "full", AgainstQuiet: c.AgainstQuiet,
-		})
-	})
+	return c.Flags.show(bench.Load(ctx, bench.LoadOptions{
+		Options: c.Flags.options(), Rate: c.Rate.perSecond, RateShare: c.Rate.share, RampP99: c.Ramp,
+		Writes: c.Writes, WriteLag: c.WriteLag, Nights: c.Nights, Walkers: c.Walkers,
+		Refresh: c.Refresh != "none", FullRefresh: c.Refresh == "full", AgainstQuiet: c.AgainstQuiet,
+	}))
 }
 
 // offeredRate is written as in 5000 or 50%.

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"lbs/bench/internal/catalogue"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/internal/layout/record"
@@ -37,7 +38,7 @@ type Redis struct {
 }
 
 // OpenRedis connects to HOST:PORT or a redis:// URL.
-func OpenRedis(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (Peer, error) {
+func OpenRedis(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (system.Peer, error) {
 	peer, err := dialRESP(address, c, connections)
 	if err != nil {
 		return nil, err
@@ -50,8 +51,8 @@ func OpenRedis(ctx context.Context, address string, c *catalogue.Catalogue, conn
 }
 
 // Traits implements System. Redis rounds positions to about half a metre.
-func (r *Redis) Traits() Traits {
-	return Traits{Name: "Redis", Version: r.version, Kinds: []workload.Kind{workload.Nearest}, Connections: r.client.Options().PoolSize, ToleranceM: 1}
+func (r *Redis) Traits() system.Traits {
+	return system.Traits{Name: "Redis", Version: r.version, Kinds: []workload.Kind{workload.Nearest}, Connections: r.client.Options().PoolSize, ToleranceM: 1}
 }
 
 // Loaded implements Peer.

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lbs/bench/internal/catalogue"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 )
@@ -31,30 +32,30 @@ const (
 
 // Meilisearch keeps the catalogue in the index lbs-bench, and answers only text.
 type Meilisearch struct {
-	*endpoint
+	*system.Endpoint
 	catalogue *catalogue.Catalogue
 	version   string
 }
 
 // OpenMeilisearch connects to HOST:PORT or a URL.
-func OpenMeilisearch(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (Peer, error) {
-	m := &Meilisearch{endpoint: newEndpoint(address, connections), catalogue: c}
+func OpenMeilisearch(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (system.Peer, error) {
+	m := &Meilisearch{Endpoint: system.NewEndpoint(address, connections), catalogue: c}
 	var about struct{ PkgVersion string }
-	err := m.call(ctx, http.MethodGet, "/version", "", &about)
+	err := m.Call(ctx, http.MethodGet, "/version", "", &about)
 	m.version = about.PkgVersion
 	return m, err
 }
 
 // Traits implements System.
-func (m *Meilisearch) Traits() Traits {
-	return Traits{Name: "Meilisearch", Version: m.version, Connections: m.connections, Kinds: []workload.Kind{workload.Text, workload.TextMiss}}
+func (m *Meilisearch) Traits() system.Traits {
+	return system.Traits{Name: "Meilisearch", Version: m.version, Connections: m.Connections, Kinds: []workload.Kind{workload.Text, workload.TextMiss}}
 }
 
 // Loaded implements Peer.
 func (m *Meilisearch) Loaded(ctx context.Context) (bool, error) {
 	var mark struct{ PrimaryKey string }
-	err := m.call(ctx, http.MethodGet, meilisearchMark, "", &mark)
-	if errors.Is(err, errNotFound) {
+	err := m.Call(ctx, http.MethodGet, meilisearchMark, "", &mark)
+	if errors.Is(err, system.ErrNotFound) {
 		return false, nil
 	}
 	return mark.PrimaryKey == fingerprint(m.catalogue, false), err
@@ -63,7 +64,7 @@ func (m *Meilisearch) Loaded(ctx context.Context) (bool, error) {
 // Load implements Peer.
 func (m *Meilisearch) Load(ctx context.Context) error {
 	// Tasks run in order. These two fail if there is nothing to delete, which is as good.
-	err := errors.Join(m.call(ctx, http.MethodDelete, meilisearchMark, "", nil), m.call(ctx, http.MethodDelete, meilisearchIndex, "", nil))
+	err := errors.Join(m.Call(ctx, http.MethodDelete, meilisearchMark, "", nil), m.Call(ctx, http.MethodDelete, meilisearchIndex, "", nil))
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (m *Meilisearch) uploads() (arrays []string) {
 func (m *Meilisearch) run(ctx context.Context, method, path string, bodies ...string) error {
 	tasks := make([]struct{ TaskUID int }, len(bodies))
 	for i, body := range bodies {
-		if err := m.call(ctx, method, path, body, &tasks[i]); err != nil {
+		if err := m.Call(ctx, method, path, body, &tasks[i]); err != nil {
 			return err
 		}
 	}
@@ -113,7 +114,7 @@ func (m *Meilisearch) run(ctx context.Context, method, path string, bodies ...st
 			Status string
 			Error  struct{ Message string }
 		}
-		if err := m.call(ctx, http.MethodGet, fmt.Sprint("/tasks/", tasks[0].TaskUID), "", &task); err != nil {
+		if err := m.Call(ctx, http.MethodGet, fmt.Sprint("/tasks/", tasks[0].TaskUID), "", &task); err != nil {
 			return err
 		}
 		switch task.Status {
@@ -132,12 +133,12 @@ func (m *Meilisearch) run(ctx context.Context, method, path string, bodies ...st
 func (m *Meilisearch) Ask(ctx context.Context, q *workload.Query, _ bool) (verify.Answer, error) {
 	var reply struct{ Hits []struct{ Body string } }
 	request := fmt.Sprintf(`{"q":%s,"limit":%d,"matchingStrategy":"all","sort":["_geoPoint(%f,%f):asc"]}`, jsonOf(q.Text), q.K, q.Position.Lat(), q.Position.Lon())
-	if err := m.call(ctx, http.MethodPost, meilisearchIndex+"/search", request, &reply); err != nil {
+	if err := m.Call(ctx, http.MethodPost, meilisearchIndex+"/search", request, &reply); err != nil {
 		return verify.Answer{}, err
 	}
 	bodies := make([]string, len(reply.Hits))
 	for i, hit := range reply.Hits {
 		bodies[i] = hit.Body
 	}
-	return listed(hitsFromBase64(q, bodies))
+	return system.Listed(hitsFromBase64(q, bodies))
 }

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"cmp"
@@ -10,11 +10,16 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sync/errgroup"
 
+	"strings"
+
 	"lbs/bench/internal/catalogue"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
 	"lbs/index/store"
+	"lbs/index/store/hbasestore"
+	"lbs/index/store/pebblestore"
 	"lbs/internal/layout/record"
 )
 
@@ -35,12 +40,23 @@ type Baseline struct {
 	catalogue *catalogue.Catalogue
 }
 
-// NewBaseline uses a store that holds nothing else. The caller closes the store.
-func NewBaseline(s store.Store, c *catalogue.Catalogue) *Baseline { return &Baseline{s, c} }
+// OpenBaseline opens an hbase:// URL or a directory, which must hold nothing else.
+func OpenBaseline(ctx context.Context, location string, c *catalogue.Catalogue, _ int) (_ system.Peer, err error) {
+	b := &Baseline{catalogue: c}
+	switch {
+	case strings.HasPrefix(location, hbasestore.Scheme):
+		b.store, err = hbasestore.Open(ctx, location)
+	case strings.Contains(location, "://"):
+		err = errors.New("it is neither a directory nor an hbase:// URL")
+	default:
+		b.store, err = pebblestore.Open(location)
+	}
+	return b, err
+}
 
 // Traits implements System.
-func (b *Baseline) Traits() Traits {
-	return Traits{Name: "3 × 3 cells", Kinds: []workload.Kind{workload.Nearest}, Inexact: true}
+func (b *Baseline) Traits() system.Traits {
+	return system.Traits{Name: "3 × 3 cells", Kinds: []workload.Kind{workload.Nearest}, Inexact: true}
 }
 
 // Loaded implements Peer. It refuses a store that lbs uses, which Load would ruin.
@@ -131,4 +147,4 @@ func (b *Baseline) Ask(ctx context.Context, q *workload.Query, _ bool) (verify.A
 }
 
 // Close implements Peer.
-func (b *Baseline) Close() error { return nil }
+func (b *Baseline) Close() error { return b.store.Close() }

@@ -1,9 +1,10 @@
-package system
+// Package peers drives the systems that lbs is compared with. Only the program
+// lbs-compare imports it, so that the server links none of their clients.
+package peers
 
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"encoding/json"
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/verify"
@@ -28,16 +31,6 @@ const layoutVersion = 2
 
 // bestRadiusM bounds a peer's best query, which no index of theirs can order.
 const bestRadiusM = 5000
-
-// Peer is a system that the harness fills itself, under names of its own.
-type Peer interface {
-	System
-	// Loaded reports whether the peer holds the catalogue already.
-	Loaded(ctx context.Context) (bool, error)
-	// Load replaces whatever the harness put there before.
-	Load(ctx context.Context) error
-	Close() error
-}
 
 // offered yields the resources of a group that an answer may hold now. Peers
 // get no others, so they need not test for them.
@@ -78,10 +71,6 @@ func fingerprint(c *catalogue.Catalogue, withPenalty bool) string {
 	return fmt.Sprintf("%d-%x-%x", layoutVersion, sum, xxhash.Sum64String(fmt.Sprint(c.CommonTags, c.Attribute)))
 }
 
-// Comparable reports whether peers can be asked for a category: they keep each
-// apart, and have nothing that spans them.
-func Comparable(c *catalogue.Catalogue, category string) bool { return len(c.Within(category)) == 1 }
-
 func groupOf(c *catalogue.Catalogue, q *workload.Query) *catalogue.Group {
 	return c.Within(q.Category)[0]
 }
@@ -109,4 +98,13 @@ func hitsFromBase64(q *workload.Query, bodies []string) ([]verify.Hit, error) {
 		}
 	}
 	return hits, nil
+}
+
+// jsonOf writes values that always can be written, such as strings and maps of them.
+func jsonOf(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
 }

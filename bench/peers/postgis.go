@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/geometry"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
@@ -39,7 +40,7 @@ type PostGIS struct {
 }
 
 // OpenPostGIS connects to the database of a URL.
-func OpenPostGIS(ctx context.Context, url string, c *catalogue.Catalogue, connections int) (Peer, error) {
+func OpenPostGIS(ctx context.Context, url string, c *catalogue.Catalogue, connections int) (system.Peer, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, err
@@ -76,8 +77,8 @@ func partition(g *catalogue.Group) pgx.Identifier {
 }
 
 // Traits implements System.
-func (p *PostGIS) Traits() Traits {
-	return Traits{
+func (p *PostGIS) Traits() system.Traits {
+	return system.Traits{
 		Name: "PostGIS", Version: p.version, Kinds: postGISKinds,
 		Connections: int(p.pool.Config().MaxConns), BestRadiusM: bestRadiusM, ToleranceM: 0.01,
 	}
@@ -95,7 +96,7 @@ func (p *PostGIS) fill(sql string, q *workload.Query) string {
 func (p *PostGIS) Ask(ctx context.Context, q *workload.Query, keep bool) (verify.Answer, error) {
 	switch {
 	case q.Text != "":
-		return listed(p.find(ctx, q))
+		return system.Listed(p.find(ctx, q))
 	case q.Order == workload.AlongRoute:
 		return alongRoute(groupOf(p.catalogue, q), q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 			return p.list(ctx, q, corridorSQL, wkt.MarshalString(corridor.Orb()))
@@ -114,7 +115,7 @@ func (p *PostGIS) Ask(ctx context.Context, q *workload.Query, keep bool) (verify
 	case q.Form == workload.Clusters:
 		return readClusters(rows)
 	}
-	return listed(readHits(rows, q))
+	return system.Listed(readHits(rows, q))
 }
 
 func (p *PostGIS) list(ctx context.Context, q *workload.Query, sql string, args ...any) ([]verify.Hit, error) {

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/geometry"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
@@ -20,24 +21,24 @@ const mostInStretch = 10_000
 
 // OpenSearch keeps the catalogue in the index lbs-bench.
 type OpenSearch struct {
-	*endpoint
+	*system.Endpoint
 	catalogue *catalogue.Catalogue
 	version   string
 }
 
 // OpenOpenSearch connects to HOST:PORT or a URL.
-func OpenOpenSearch(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (Peer, error) {
-	o := &OpenSearch{endpoint: newEndpoint(address, connections), catalogue: c}
+func OpenOpenSearch(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (system.Peer, error) {
+	o := &OpenSearch{Endpoint: system.NewEndpoint(address, connections), catalogue: c}
 	var about struct{ Version struct{ Number string } }
-	err := o.call(ctx, http.MethodGet, "/", "", &about)
+	err := o.Call(ctx, http.MethodGet, "/", "", &about)
 	o.version = about.Version.Number
 	return o, err
 }
 
 // Traits implements System. OpenSearch rounds positions, and takes short cuts in its distances.
-func (o *OpenSearch) Traits() Traits {
-	return Traits{
-		Name: "OpenSearch", Version: o.version, Connections: o.connections, BestRadiusM: bestRadiusM, ToleranceM: 0.5,
+func (o *OpenSearch) Traits() system.Traits {
+	return system.Traits{
+		Name: "OpenSearch", Version: o.version, Connections: o.Connections, BestRadiusM: bestRadiusM, ToleranceM: 0.5,
 		Kinds: []workload.Kind{
 			workload.Nearest, workload.Filtered, workload.Attribute, workload.Best, workload.Text, workload.TextMiss, workload.Cheapest,
 			workload.Counts, workload.CityClusters, workload.CountryClusters, workload.District, workload.Route,
@@ -53,21 +54,21 @@ func (o *OpenSearch) Ask(ctx context.Context, q *workload.Query, keep bool) (ver
 	case q.Form == workload.Clusters:
 		return o.cluster(ctx, q, keep)
 	case q.Text != "":
-		return listed(o.find(ctx, q))
+		return system.Listed(o.find(ctx, q))
 	case q.Order == workload.AlongRoute:
 		return alongRoute(groupOf(o.catalogue, q), q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 			return o.list(ctx, q, mostInStretch, true, `"sort":"_doc","query":`+allOf(append(conditions(q), inPolygon(corridor))))
 		})
 	case q.Order == workload.ByPrice:
-		return listed(o.list(ctx, q, q.K, keep, fmt.Sprintf(`"query":%s,"sort":["price",%s]`, allOf(conditions(q)), byDistance(q))))
+		return system.Listed(o.list(ctx, q, q.K, keep, fmt.Sprintf(`"query":%s,"sort":["price",%s]`, allOf(conditions(q)), byDistance(q))))
 	case q.Order == workload.ByQuality:
-		return listed(o.list(ctx, q, q.K, keep, fmt.Sprintf(`"query":{"function_score":{"query":%s,"boost_mode":"replace","functions":[`+
+		return system.Listed(o.list(ctx, q, q.K, keep, fmt.Sprintf(`"query":{"function_score":{"query":%s,"boost_mode":"replace","functions":[`+
 			`{"field_value_factor":{"field":"quality"}},{"exp":{"place":{"origin":%s,"scale":"%vm","decay":%v}}}]}}`,
 			allOf(conditions(q)), lonLat(q.Position), o.catalogue.Quality.Scale, 1/math.E)))
 	case q.Kind == workload.Attribute:
-		return listed(o.nearest(ctx, q, keep, conditions(q)))
+		return system.Listed(o.nearest(ctx, q, keep, conditions(q)))
 	}
-	return listed(o.widen(ctx, q))
+	return system.Listed(o.widen(ctx, q))
 }
 
 func lonLat(p grid.Point) string { return fmt.Sprintf("[%v,%v]", p.Lon(), p.Lat()) }
@@ -160,7 +161,7 @@ func (o *OpenSearch) search(ctx context.Context, body string, keep bool, reply a
 	if !keep {
 		reply = nil
 	}
-	return o.call(ctx, http.MethodPost, openSearchIndex+"/_search", body, reply)
+	return o.Call(ctx, http.MethodPost, openSearchIndex+"/_search", body, reply)
 }
 
 // list sends the members of a request that choose and order, and leaves the distances to the client.

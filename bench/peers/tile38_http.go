@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -8,24 +8,25 @@ import (
 	"slices"
 	"strings"
 
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 )
 
 // tile38HTTP is Tile38 asked for JSON, on the same port. It closes the connection after each answer.
 type tile38HTTP struct {
-	*endpoint
+	*system.Endpoint
 	peer *Tile38
 }
 
 // OverHTTP returns t as a browser would reach it.
-func (t *Tile38) OverHTTP() System {
+func (t *Tile38) OverHTTP() system.System {
 	options := t.client.Options()
-	return &tile38HTTP{newEndpoint(options.Addr, options.PoolSize), t}
+	return &tile38HTTP{system.NewEndpoint(options.Addr, options.PoolSize), t}
 }
 
 // Traits implements System.
-func (t *tile38HTTP) Traits() Traits {
+func (t *tile38HTTP) Traits() system.Traits {
 	traits := t.peer.Traits()
 	traits.Name += " HTTP"
 	traits.Kinds = []workload.Kind{workload.Nearest}
@@ -37,14 +38,14 @@ func (t *tile38HTTP) Ask(ctx context.Context, q *workload.Query, keep bool) (ver
 	command := strings.TrimSpace(fmt.Sprintln(t.peer.nearby(q)...))
 	path := "/" + strings.ReplaceAll(command, " ", "+")
 	if !keep {
-		return verify.Answer{}, t.call(ctx, http.MethodGet, path, "", nil)
+		return verify.Answer{}, t.Call(ctx, http.MethodGet, path, "", nil)
 	}
 	var reply struct {
 		Err    string
 		Fields []string
 		Hashes []struct{ Fields []any }
 	}
-	if err := t.call(ctx, http.MethodGet, path, "", &reply); err != nil {
+	if err := t.Call(ctx, http.MethodGet, path, "", &reply); err != nil {
 		return verify.Answer{}, err
 	}
 	if reply.Err != "" {
@@ -57,5 +58,5 @@ func (t *tile38HTTP) Ask(ctx context.Context, q *workload.Query, keep bool) (ver
 			bodies[i], _ = item.Fields[at].(string) // A missing one fails to decode.
 		}
 	}
-	return listed(hitsFromBase64(q, bodies))
+	return system.Listed(hitsFromBase64(q, bodies))
 }

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/geometry"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/internal/layout/record"
@@ -35,7 +36,7 @@ type Tile38 struct {
 }
 
 // OpenTile38 connects to HOST:PORT or a redis:// URL.
-func OpenTile38(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (Peer, error) {
+func OpenTile38(ctx context.Context, address string, c *catalogue.Catalogue, connections int) (system.Peer, error) {
 	peer, err := dialRESP(address, c, connections)
 	if err != nil {
 		return nil, err
@@ -59,8 +60,8 @@ func valueAfter(pairs []any, name string) string {
 }
 
 // Traits implements System.
-func (t *Tile38) Traits() Traits {
-	return Traits{
+func (t *Tile38) Traits() system.Traits {
+	return system.Traits{
 		Name: "Tile38", Version: t.version, Kinds: []workload.Kind{workload.Nearest, workload.Filtered, workload.Attribute, workload.Route},
 		Connections: t.client.Options().PoolSize, ToleranceM: 0.01,
 	}
@@ -109,7 +110,7 @@ func (t *Tile38) Load(ctx context.Context) error {
 // Ask implements System.
 func (t *Tile38) Ask(ctx context.Context, q *workload.Query, keep bool) (verify.Answer, error) {
 	if q.Order != workload.AlongRoute {
-		return listed(t.list(ctx, q, keep, t.nearby(q)))
+		return system.Listed(t.list(ctx, q, keep, t.nearby(q)))
 	}
 	g := groupOf(t.catalogue, q)
 	return alongRoute(g, q, func(corridor geometry.Polygon) ([]verify.Hit, error) {

@@ -1,4 +1,4 @@
-package system
+package peers
 
 import (
 	"context"
@@ -81,20 +81,20 @@ func (o *OpenSearch) Loaded(ctx context.Context) (bool, error) {
 			Meta struct{ Fingerprint string } `json:"_meta"`
 		}
 	}
-	err := o.call(ctx, http.MethodGet, openSearchIndex+"/_mapping?ignore_unavailable=true", "", &indexes)
+	err := o.Call(ctx, http.MethodGet, openSearchIndex+"/_mapping?ignore_unavailable=true", "", &indexes)
 	if err != nil || indexes[openSearchIndex[1:]].Mappings.Meta.Fingerprint != fingerprint(o.catalogue, true) {
 		return false, err
 	}
 	// A node that has just started is still opening its shard.
-	return true, o.call(ctx, http.MethodGet, "/_cluster/health"+openSearchIndex+"?wait_for_status=green&timeout=2m", "", nil)
+	return true, o.Call(ctx, http.MethodGet, "/_cluster/health"+openSearchIndex+"?wait_for_status=green&timeout=2m", "", nil)
 }
 
 // Load implements Peer.
 func (o *OpenSearch) Load(ctx context.Context) error {
-	if err := o.call(ctx, http.MethodDelete, openSearchIndex+"?ignore_unavailable=true", "", nil); err != nil {
+	if err := o.Call(ctx, http.MethodDelete, openSearchIndex+"?ignore_unavailable=true", "", nil); err != nil {
 		return err
 	}
-	if err := o.call(ctx, http.MethodPut, openSearchIndex, openSearchSchema, nil); err != nil {
+	if err := o.Call(ctx, http.MethodPut, openSearchIndex, openSearchSchema, nil); err != nil {
 		return err
 	}
 	var bulk strings.Builder
@@ -113,11 +113,11 @@ func (o *OpenSearch) Load(ctx context.Context) error {
 		return err
 	}
 	for _, step := range []string{"/_refresh", "/_forcemerge?max_num_segments=1", "/_refresh", "/_flush"} {
-		if err := o.call(ctx, http.MethodPost, openSearchIndex+step, "", nil); err != nil {
+		if err := o.Call(ctx, http.MethodPost, openSearchIndex+step, "", nil); err != nil {
 			return err
 		}
 	}
-	return o.call(ctx, http.MethodPut, openSearchIndex+"/_mapping", `{"_meta":{"fingerprint":"`+fingerprint(o.catalogue, true)+`"}}`, nil)
+	return o.Call(ctx, http.MethodPut, openSearchIndex+"/_mapping", `{"_meta":{"fingerprint":"`+fingerprint(o.catalogue, true)+`"}}`, nil)
 }
 
 // sendBulk empties bulk.
@@ -127,7 +127,7 @@ func (o *OpenSearch) sendBulk(ctx context.Context, bulk *strings.Builder) error 
 	}
 	defer bulk.Reset()
 	var failed struct{ Items []any }
-	if err := o.call(ctx, http.MethodPost, openSearchIndex+"/_bulk?filter_path=items.*.error", bulk.String(), &failed); err != nil {
+	if err := o.Call(ctx, http.MethodPost, openSearchIndex+"/_bulk?filter_path=items.*.error", bulk.String(), &failed); err != nil {
 		return err
 	}
 	if len(failed.Items) > 0 {
