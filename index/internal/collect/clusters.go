@@ -65,8 +65,8 @@ func (c *Clusters) TakeSpot(spot grid.Spot) bool {
 	return true
 }
 
-// Sums implements Summer.
-func (c *Clusters) Sums(prefix grid.Prefix) bool { return prefix.Bits() >= c.bits }
+// TakesTotals implements Summer.
+func (c *Clusters) TakesTotals(prefix grid.Prefix) bool { return prefix.Bits() >= c.bits }
 
 // TakeAll implements Summer.
 func (c *Clusters) TakeAll(tally tile.Tally) bool {

@@ -33,8 +33,8 @@ var everything = Wants{Limit: math.Inf(1)}
 // tally. It must be given each resource only once.
 type Summer interface {
 	Collector
-	// Sums reports whether it could take all of a prefix by its tally.
-	Sums(prefix grid.Prefix) bool
+	// TakesTotals reports whether it could take all of a prefix by its tally.
+	TakesTotals(prefix grid.Prefix) bool
 	// TakeAll takes the tally of such a prefix, or reports false if it needs the resources after all.
 	TakeAll(tally tile.Tally) bool
 }

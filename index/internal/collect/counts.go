@@ -27,8 +27,8 @@ func (c *Counts) Take(candidate *match.Candidate, _ float64) {
 	c.Meter.Charge(values)
 }
 
-// Sums implements Summer. A tally knows nothing of values.
-func (c *Counts) Sums(grid.Prefix) bool { return len(c.Facets) == 0 }
+// TakesTotals implements Summer. A tally knows nothing of values.
+func (c *Counts) TakesTotals(grid.Prefix) bool { return len(c.Facets) == 0 }
 
 // TakeAll implements Summer.
 func (c *Counts) TakeAll(tally tile.Tally) bool {

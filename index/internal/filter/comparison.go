@@ -111,7 +111,7 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 		if operator != has {
 			return Compiled{}, errors.New("tags is a list: write tags:wifi, or NOT tags:wifi")
 		}
-		return Compiled{Filter: hasTag(value), Sieve: sieveOf(f, operator, value), Steps: textSteps}, nil
+		return Compiled{Filter: hasTag(value), Prefilter: prefilterOf(f, operator, value), Steps: textSteps}, nil
 	}
 	if f.Kind == field.ID && operator == "=" {
 		return withIDs([]string{string(value.text)}), nil
@@ -126,7 +126,7 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 
 func compareNumber(f *field.Field, operator string, value literal) (Compiled, error) {
 	accepted, number := operators[operator], value.number.value
-	compiled := Compiled{Sieve: sieveOf(f, operator, value), Steps: numberSteps}
+	compiled := Compiled{Prefilter: prefilterOf(f, operator, value), Steps: numberSteps}
 	switch {
 	case value.isWildcard(operator):
 		compiled.Filter = func(r record.Record) bool { return !math.IsNaN(f.Number(r)) }

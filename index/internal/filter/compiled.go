@@ -11,8 +11,8 @@ import (
 // by without asking it. That of a blank one is the zero value.
 type Compiled struct {
 	Filter Filter
-	// Sieve passes at least what Filter does.
-	Sieve record.Sieve
+	// Prefilter passes at least what Filter does.
+	Prefilter record.Prefilter
 	// If Marks is not nil, every match has one of them.
 	Marks []record.Marks
 	// If IDs is not nil, it has the id of every match, in order.
@@ -48,8 +48,8 @@ func not(inner Compiled) Compiled {
 func and(a, b Compiled) Compiled {
 	left, right := a.Filter, b.Filter
 	both := Compiled{
-		Filter: func(r record.Record) bool { return left(r) && right(r) },
-		Sieve:  a.Sieve.And(b.Sieve), Marks: a.Marks, IDs: a.IDs,
+		Filter:    func(r record.Record) bool { return left(r) && right(r) },
+		Prefilter: a.Prefilter.And(b.Prefilter), Marks: a.Marks, IDs: a.IDs,
 		Steps: a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
 	}
 	if both.IDs == nil {
@@ -74,9 +74,9 @@ func or(a, b Compiled) Compiled {
 	}
 	left, right := a.Filter, b.Filter
 	either := Compiled{
-		Filter: func(r record.Record) bool { return left(r) || right(r) },
-		Sieve:  a.Sieve.Or(b.Sieve),
-		Steps:  a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
+		Filter:    func(r record.Record) bool { return left(r) || right(r) },
+		Prefilter: a.Prefilter.Or(b.Prefilter),
+		Steps:     a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
 	}
 	if a.IDs != nil && b.IDs != nil {
 		either.IDs = withIDs(slices.Concat(a.IDs, b.IDs)).IDs

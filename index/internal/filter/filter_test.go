@@ -16,8 +16,8 @@ var inn = record.Append(nil, &resource.Resource{
 })
 
 func matches(t *testing.T, c Compiled) bool {
-	if c.Filter(inn) && !c.Sieve.Passes(inn.Summary()) {
-		t.Fatalf("the sieve %+v drops a match", c.Sieve)
+	if c.Filter(inn) && !c.Prefilter.Passes(inn.Summary()) {
+		t.Fatalf("the prefilter %+v drops a match", c.Prefilter)
 	}
 	if c.Filter(inn) && (c.Marks != nil && !slices.ContainsFunc(c.Marks, inn.Marks().Has) || c.IDs != nil && !slices.Contains(c.IDs, "007")) {
 		t.Fatalf("the marks or the ids of %+v drop a match", c)
@@ -25,9 +25,9 @@ func matches(t *testing.T, c Compiled) bool {
 	return c.Filter(inn)
 }
 
-func TestTheSieveDropsClearMisses(t *testing.T) {
+func TestThePrefilterDropsClearMisses(t *testing.T) {
 	for _, text := range []string{"price < 290", "price > 310 OR price = 400", "rating >= 0", "tags:wifi AND tags:pool"} {
-		if compiled, err := Compile(text); err != nil || compiled.Sieve.Passes(inn.Summary()) {
+		if compiled, err := Compile(text); err != nil || compiled.Prefilter.Passes(inn.Summary()) {
 			t.Errorf("%s passes: %v", text, err)
 		}
 	}

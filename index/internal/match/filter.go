@@ -13,9 +13,9 @@ func (m *Match) AddFilter(text string, compiled *filter.Compiled) {
 	m.filter = text
 	if compiled.Filter != nil {
 		m.Conditions = append(m.Conditions, filterCondition{compiled})
-		m.Sieve, m.Marks, m.IDs = compiled.Sieve, compiled.Marks, compiled.IDs
+		m.Prefilter, m.Marks, m.IDs = compiled.Prefilter, compiled.Marks, compiled.IDs
 		if m.Stay != nil {
-			m.Sieve.Price = record.Levels{}
+			m.Prefilter.Price = record.Levels{}
 		}
 	}
 }

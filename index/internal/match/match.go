@@ -35,8 +35,8 @@ type Match struct {
 	// Conditions are asked in order, so a cheap one should come first. None may
 	// depend on the position: a tracker's safe radius relies on that.
 	Conditions []Condition
-	// Sieve passes the summary of every record that the conditions admit.
-	Sieve record.Sieve
+	// Prefilter passes the summary of every record that the conditions admit.
+	Prefilter record.Prefilter
 	// Marks, if not nil, are alternatives: every record that the conditions admit has one of them.
 	Marks []record.Marks
 	// IDs, if not nil, holds the id of every record that the conditions admit.

@@ -63,10 +63,10 @@ func (t *texts) catchUp(items []*Item, attributes words.Attributes) {
 // ready, and it keeps its memory from one search to the next.
 type Typed struct {
 	texts    *texts
-	clues    words.Clues
+	terms    words.TermQuery
 	headings []words.Heading
 	// These are the items that are left at each level of the query.
-	query, phrase, word, way, need itemSet
+	query, phrase, word, alternative, clause itemSet
 }
 
 // Each calls visit with each item of o that may match and whose spot is wanted,
@@ -117,26 +117,25 @@ func (t *Typed) release() {
 }
 
 func (t *Typed) findWord(word *words.Word) {
-	t.clues.Find(word, t)
+	t.terms.Build(word, t)
 	t.word.empty(len(t.texts.spots))
-	for way := range t.clues.Ways() {
-		first, end := t.clues.Needs(way)
-		t.findNeed(first)
-		t.way = append(t.way[:0], t.need...)
-		for need := first + 1; need < end && t.way.any(); need++ {
-			t.findNeed(need)
-			t.way.keep(t.need)
+	for _, clauses := range t.terms.Alternatives {
+		t.findClause(clauses[0])
+		t.alternative = append(t.alternative[:0], t.clause...)
+		for i := 1; i < len(clauses) && t.alternative.any(); i++ {
+			t.findClause(clauses[i])
+			t.alternative.keep(t.clause)
 		}
-		t.word.add(t.way)
+		t.word.add(t.alternative)
 	}
 }
 
-func (t *Typed) findNeed(need int) {
-	t.need.empty(len(t.texts.spots))
-	for _, clue := range t.clues.Need(need) {
-		for _, p := range t.texts.buckets[bucketOf(clue.First)] {
-			if p.term-clue.First <= clue.Last-clue.First {
-				t.need[p.item/64] |= 1 << (p.item % 64)
+func (t *Typed) findClause(clause words.Clause) {
+	t.clause.empty(len(t.texts.spots))
+	for _, terms := range clause {
+		for _, p := range t.texts.buckets[bucketOf(terms.First)] {
+			if p.term-terms.First <= terms.Last-terms.First {
+				t.clause[p.item/64] |= 1 << (p.item % 64)
 			}
 		}
 	}

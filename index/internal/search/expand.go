@@ -11,63 +11,98 @@ import (
 	"lbs/internal/layout/tile"
 )
 
-// expansion is the best-first walk over prefixes. The heap holds the numbers of its branches.
+// Expansion is a best-first search of two trees of prefixes at once: the
+// directory of the stored tiles, and the overlay of live changes.
+//
+//  1. Queue each tree's root by the least that anything in it can cost.
+//  2. Take the cheapest node. Queue the two halves of a prefix, or offer the
+//     resources of a tile: test each against the conditions, and give those that
+//     match to the collector, which keeps the results.
+//  3. Stop when the cheapest node costs more than the collector's limit. For a
+//     list that is the cost of its k-th result; a count has none.
+//
+// A prefix in which nothing can match is never queued. Tiles are not offered
+// one by one but in batches, so that the waits for memory, or for the store,
+// overlap. That can only make the search look at more, never miss a result.
+
+// expansion is the state of that search.
 type expansion struct {
-	branches []branch
-	// opened are cached tiles whose members are about to be offered.
-	opened []openedTile
-	// liveMask is the overlay's mask of the tilings being searched.
-	liveMask uint64
-	shortcut shortcut
+	queue queue[node]
+	// cachedTiles are the next batch to offer. Tiles that the cache lacks wait in walk.toRead.
+	cachedTiles []cachedTile
+	// liveTilings is the tilings being searched, as a mask for the overlay's nodes.
+	liveTilings uint64
+	shortcut    shortcut
 }
 
-type openedTile struct {
+type cachedTile struct {
 	slot    generation.Slot
 	members tile.Members
 }
 
-// branch is something unread: a prefix of a tiling, one of the overlay, or else one member of a tile.
-type branch struct {
+// node is something that the search has yet to look at. Its kind says which fields are set.
+type node struct {
+	kind nodeKind
+
 	tiling *generation.Tiling
 	stored generation.Branch
 	live   *overlay.Node
 	member member
 }
 
+type nodeKind uint8
+
+const (
+	storedPrefix nodeKind = iota // tiling and stored
+	livePrefix                   // live
+	digestMember                 // member: one resource, which a digest says may pass the filter
+)
+
 const (
 	// How many missing tiles one round reads. Rounds grow, so that a long search takes few of them.
 	firstRoundTiles = 8
 	roundGrowth     = 4
 	maxRoundTiles   = 256
-	// tilesPerPrefetch cached tiles are gathered before their members are offered.
-	tilesPerPrefetch = 4
+	// cachedTilesPerBatch are gathered before their members are offered.
+	cachedTilesPerBatch = 4
 )
 
 func (e *expansion) reset() {
-	e.branches, e.opened = emptied(e.branches), emptied(e.opened)
+	e.queue.reset()
+	e.cachedTiles = emptied(e.cachedTiles)
 	e.shortcut = shortcut{}
 }
 
-// expand searches the overlay, and each tiling that its shortlist has not proven.
+// expand searches the overlay, and each tiling whose shortlist has not proven the answer.
 func (w *walk) expand(ctx context.Context) error {
-	w.pushRoots()
+	e := &w.expansion
+	e.shortcut = w.shortcut()
+	w.digests.inUse = w.byDistance() && w.digestsCanFilter() && w.wants.Lacking > 0
+	w.queueRoots()
 	roundTiles := firstRoundTiles
 	if w.wants.Lacking == 0 {
 		// The limit will hardly fall, so all that remains is worth reading at once.
 		roundTiles = maxRoundTiles
 	}
-	for w.hasWanted() {
-		w.open(&w.expansion.branches[w.heap.Pop()])
-		if len(w.sift.passed) >= max(1, w.wants.Lacking) {
-			w.offerSifted()
+	for e.queue.hasWithin(w.wants.Limit) {
+		switch n := e.queue.pop(); n.kind {
+		case storedPrefix:
+			w.openStored(n.tiling, n.stored)
+		case livePrefix:
+			w.openLive(n.live)
+		case digestMember:
+			w.digests.batch = append(w.digests.batch, batchedMember{member: n.member})
 		}
-		if len(w.expansion.opened) >= tilesPerPrefetch {
-			if err := w.offerOpened(ctx); err != nil {
+		if len(w.digests.batch) >= max(1, w.wants.Lacking) {
+			w.offerDigestMembers()
+		}
+		if len(e.cachedTiles) >= cachedTilesPerBatch {
+			if err := w.offerCachedTiles(ctx); err != nil {
 				return err
 			}
 		}
-		if len(w.slots) >= roundTiles {
-			if err := w.offerMissing(ctx); err != nil {
+		if len(w.toRead) >= roundTiles {
+			if err := w.offerMissingTiles(ctx); err != nil {
 				return err
 			}
 			roundTiles = min(roundGrowth*roundTiles, maxRoundTiles)
@@ -76,103 +111,67 @@ func (w *walk) expand(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := w.offerOpened(ctx); err != nil {
+	// Offer the batches that never filled up.
+	if err := w.offerCachedTiles(ctx); err != nil {
 		return err
 	}
-	w.offerSifted()
-	return w.offerMissing(ctx)
+	w.offerDigestMembers()
+	return w.offerMissingTiles(ctx)
 }
 
-func (w *walk) pushRoots() {
-	w.heap.Reset()
+func (w *walk) queueRoots() {
 	w.stats.Proven = true
-	w.expansion.shortcut = w.shortcut()
-	w.sift.on = w.byDistance() && w.canSift() && w.wants.Lacking > 0
-	for i := range w.scopes {
-		if sc := &w.scopes[i]; !w.proves(&sc.list) {
+	for i := range w.searched {
+		s := &w.searched[i]
+		if !w.proves(&s.list) {
 			w.stats.Proven = false
-			w.pushStored(sc.tiling, sc.tiling.Root())
+			w.queueStored(s.tiling, s.tiling.Root())
 		}
 	}
 	if root := w.overlay.Root(); root != nil {
-		w.expansion.liveMask = w.liveMask()
-		w.pushLive(root)
+		w.expansion.liveTilings = w.liveTilings()
+		w.queueLive(root)
 	}
 }
 
-func (w *walk) open(b *branch) {
-	switch {
-	case b.live != nil:
-		w.openLive(b.live)
-	case b.tiling != nil:
-		w.openStored(b.tiling, b.stored)
-	default:
-		w.sift.passed = append(w.sift.passed, sifted{member: b.member})
-	}
-}
-
-// push queues a branch with a least cost.
-func (w *walk) push(cost float64, b branch) {
-	w.heap.Push(cost, len(w.expansion.branches))
-	w.expansion.branches = append(w.expansion.branches, b)
-}
-
-// weigh returns the least cost of anything in a prefix, and how much of it can
-// match and be wanted. best is its lowest penalty, and totals is nil if they are not known.
-func (w *walk) weigh(prefix grid.Prefix, best float32, totals *tile.Totals) (float64, match.Coverage) {
-	w.Meter.Charge(1)
-	distance := w.Origin.ToPrefix(prefix)
-	cost, ok := w.reaches(distance, best)
-	if !ok || w.onEarlierPages(prefix) {
-		return 0, match.None
-	}
-	coverage := w.Covers(prefix, distance)
-	if w.Measure != nil && coverage != match.None {
-		cost = w.Least(w.Measure.LeastIn(prefix, totals), best)
-	}
-	if cost > w.wants.Limit {
-		return 0, match.None
-	}
-	return cost, coverage
-}
-
-// onEarlierPages reports whether all of a prefix has been shown. Without it a
-// late page would cost as much as all before it.
-func (w *walk) onEarlierPages(prefix grid.Prefix) bool {
-	return w.After != nil && w.byDistance() && !w.Best && match.Farthest(&w.Origin, prefix)+w.MaxLooseness < w.After.Cost
-}
-
-func (w *walk) pushStored(tiling *generation.Tiling, b generation.Branch) {
+// queueStored queues a prefix of a tiling, unless nothing in it is wanted or its totals settle it.
+func (w *walk) queueStored(tiling *generation.Tiling, b generation.Branch) {
 	var totals *tile.Totals
 	if !w.byDistance() && w.reader.HasTotals() {
 		totals = tiling.Totals(b)
 	}
-	cost, coverage := w.weigh(b.Prefix, b.Best, totals)
-	if coverage == match.None || coverage == match.All && w.sum(tiling, b.Prefix, totals) {
+	cost, coverage := w.boundIn(b.Prefix, b.Best, totals)
+	if coverage == match.None {
 		return
 	}
-	w.push(cost, branch{tiling: tiling, stored: b})
+	if coverage == match.All && w.takeByTotals(tiling, b.Prefix, totals) {
+		return
+	}
+	w.expansion.queue.push(cost, node{kind: storedPrefix, tiling: tiling, stored: b})
 }
 
-// sum gives the collector a whole prefix by its totals, if both can do so.
-func (w *walk) sum(tiling *generation.Tiling, prefix grid.Prefix, totals *tile.Totals) bool {
-	if w.summer == nil || totals == nil || !w.summer.Sums(prefix) {
+// takeByTotals adds a whole prefix to a count or a cluster without reading its
+// tiles. Everything in it must match. It reports false if the tiles are needed after all.
+func (w *walk) takeByTotals(tiling *generation.Tiling, prefix grid.Prefix, totals *tile.Totals) bool {
+	if w.aggregator == nil || totals == nil || !w.aggregator.TakesTotals(prefix) {
 		return false
 	}
-	stored, current := totals.Tally(w.Now)
-	if !current {
+	stored, noneExpired := totals.Tally(w.Now)
+	if !noneExpired {
 		return false
 	}
-	// What has changed since is counted where the overlay has it.
-	replaced, looked := w.overlay.Replaced(tiling.Name, prefix)
-	w.Meter.Charge(looked)
-	taken := w.summer.TakeAll(stored.Minus(replaced))
-	w.wants = w.summer.Wants()
+	// A resource that has changed since is counted where the overlay has it.
+	replaced, steps := w.overlay.Replaced(tiling.Name, prefix)
+	w.Meter.Charge(steps)
+	taken := w.aggregator.TakeAll(stored.Minus(replaced))
+	w.wants = w.aggregator.Wants()
 	return taken
 }
 
+// openStored queues the halves of a prefix or, if it is a tile, adds it to a batch.
+// A search by digests stops halving sooner, at a district (digests.go).
 func (w *walk) openStored(tiling *generation.Tiling, b generation.Branch) {
-	if w.sift.on {
+	if w.digests.inUse {
 		if district, ok := tiling.District(b); ok {
 			w.trace(b.Prefix)
 			w.openDistrict(tiling, district)
@@ -182,80 +181,84 @@ func (w *walk) openStored(tiling *generation.Tiling, b generation.Branch) {
 	number, isTile := b.Tile()
 	if !isTile {
 		for _, half := range tiling.Halves(b) {
-			w.pushStored(tiling, half)
+			w.queueStored(tiling, half)
 		}
 		return
 	}
 	w.trace(b.Prefix)
 	slot := tiling.MembersSlot(number)
-	switch members := w.cached(slot); {
-	case members == nil:
-		w.slots = append(w.slots, slot)
-	case !w.takeShortcut(tiling, b, members):
-		w.expansion.opened = append(w.expansion.opened, openedTile{slot, members})
+	members := w.cached(slot)
+	if members == nil {
+		w.toRead = append(w.toRead, slot)
+		return
+	}
+	// Counts and clusters can often take a tile without reading its records (shortcut.go).
+	if taken := w.takeShortcut(tiling, b, members); !taken {
+		w.expansion.cachedTiles = append(w.expansion.cachedTiles, cachedTile{slot, members})
 	}
 }
 
-func (w *walk) offerOpened(ctx context.Context) error {
-	opened := w.expansion.opened
-	for _, t := range opened {
+func (w *walk) offerCachedTiles(ctx context.Context) error {
+	batch := w.expansion.cachedTiles
+	for _, t := range batch {
 		w.prefetch(t.members.Front())
 	}
-	for _, t := range opened {
-		if err := w.offerMembers(ctx, t.slot, t.members); err != nil {
+	for _, t := range batch {
+		if err := w.offerTile(ctx, t.slot, t.members); err != nil {
 			return err
 		}
 	}
-	w.expansion.opened = emptied(opened)
+	w.expansion.cachedTiles = emptied(batch)
 	return nil
 }
 
-// offerMissing reads the tiles that the cache lacked, in one round, and offers their members.
-func (w *walk) offerMissing(ctx context.Context) error {
-	if len(w.slots) == 0 {
+// offerMissingTiles reads the tiles that the cache lacked, in one round, and offers their members.
+func (w *walk) offerMissingTiles(ctx context.Context) error {
+	slots := w.toRead
+	if len(slots) == 0 {
 		return nil
 	}
-	slots := w.slots
-	rows, err := w.readSlots(ctx)
+	rows, err := w.readRound(ctx)
 	if err != nil {
 		return err
 	}
 	for i, row := range rows {
-		if err := w.offerMembers(ctx, slots[i], row); err != nil {
+		if err := w.offerTile(ctx, slots[i], row); err != nil {
 			return err
 		}
 	}
-	w.digest(rows)
+	w.makeMissingDigests(rows)
 	return nil
 }
 
-func (w *walk) liveMask() uint64 {
+func (w *walk) liveTilings() (mask uint64) {
 	if w.AllCategories() {
 		return math.MaxUint64
 	}
-	var mask uint64
 	for _, name := range w.Tilings {
 		mask |= overlay.Mask(name)
 	}
 	return mask
 }
 
-func (w *walk) pushLive(node *overlay.Node) {
-	if node == nil || node.Tilings&w.expansion.liveMask == 0 {
+// queueLive queues a prefix of the overlay, unless nothing in it is wanted.
+func (w *walk) queueLive(live *overlay.Node) {
+	if live == nil || live.Tilings&w.expansion.liveTilings == 0 {
 		return
 	}
-	if cost, coverage := w.weigh(node.Prefix, node.Best, nil); coverage != match.None {
-		w.push(cost, branch{live: node})
+	if cost, coverage := w.boundIn(live.Prefix, live.Best, nil); coverage != match.None {
+		w.expansion.queue.push(cost, node{kind: livePrefix, live: live})
 	}
 }
 
-func (w *walk) openLive(node *overlay.Node) {
-	for _, half := range node.Halves {
-		w.pushLive(half)
+// openLive queues the halves of a prefix of the overlay, and offers the resources that it holds itself.
+func (w *walk) openLive(live *overlay.Node) {
+	for _, half := range live.Halves {
+		w.queueLive(half)
 	}
-	w.examine(len(node.Items))
-	for _, item := range node.Items {
-		if _, ok := w.reaches(w.Origin.ToSpot(item.Spot), item.Penalty); ok && w.HasTiling(item.Tiling) {
+	w.examine(len(live.Items))
+	for _, item := range live.Items {
+		if _, wanted := w.boundAt(w.Origin.ToSpot(item.Spot), item.Penalty); wanted && w.HasTiling(item.Tiling) {
 			w.offerLive(item)
 		}
 	}

@@ -24,11 +24,11 @@ type place struct {
 }
 
 type home struct {
-	prefix  grid.Prefix
-	scope   int32
-	slot    generation.Slot
-	members tile.Members
-	notes   notes
+	prefix   grid.Prefix
+	searched int32
+	slot     generation.Slot
+	members  tile.Members
+	notes    notes
 	// read is false while the members wait for the store.
 	read, prefetched bool
 }
@@ -38,9 +38,9 @@ func (p *places) reset() {
 	p.ready, p.waiting = p.ready[:0], p.waiting[:0]
 }
 
-func (w *walk) addPlace(scope int, spot grid.Spot) {
+func (w *walk) addPlace(searched int, spot grid.Spot) {
 	p := &w.places
-	number := w.findHome(int32(scope), spot.Cell())
+	number := w.findHome(int32(searched), spot.Cell())
 	added := place{spot: spot, home: int32(number)}
 	if p.homes[number].read {
 		p.ready = append(p.ready, added)
@@ -50,16 +50,16 @@ func (w *walk) addPlace(scope int, spot grid.Spot) {
 }
 
 // findHome returns the number of the home of a cell, which it adds if it is new.
-func (w *walk) findHome(scope int32, cell grid.Cell) int {
+func (w *walk) findHome(searched int32, cell grid.Cell) int {
 	p := &w.places
 	for i := range p.homes {
-		if h := &p.homes[i]; h.scope == scope && h.prefix.Contains(cell) {
+		if h := &p.homes[i]; h.searched == searched && h.prefix.Contains(cell) {
 			return i
 		}
 	}
-	tiling := w.scopes[scope].tiling
+	tiling := w.searched[searched].tiling
 	number := tiling.Find(cell)
-	h := home{prefix: tiling.Prefix(number), scope: scope, slot: tiling.MembersSlot(number)}
+	h := home{prefix: tiling.Prefix(number), searched: searched, slot: tiling.MembersSlot(number)}
 	h.members = w.cached(h.slot)
 	// A list can outlive the places on it, and so name an empty tile.
 	h.read = h.members != nil || tiling.Tiles[number].Count == 0
@@ -76,10 +76,10 @@ func (w *walk) offerWaitingPlaces(ctx context.Context) error {
 	}
 	for _, h := range p.homes {
 		if !h.read {
-			w.slots = append(w.slots, h.slot)
+			w.toRead = append(w.toRead, h.slot)
 		}
 	}
-	rows, err := w.readSlots(ctx)
+	rows, err := w.readRound(ctx)
 	if err != nil {
 		return err
 	}
@@ -113,8 +113,8 @@ func (w *walk) offerReadyPlaces(ctx context.Context) (err error) {
 	}
 	for _, p := range ready {
 		h := &homes[p.home]
-		// A sieve would turn many away without their records.
-		if p.first < p.end && !w.hasSieve() && !w.rulesOut(&h.notes, h.members, int(p.first)) {
+		// A prefilter would turn many away without their records.
+		if p.first < p.end && !w.hasPrefilter() && !w.rulesOut(&h.notes, h.members, int(p.first)) {
 			w.prefetchRecord(h.members.Record(int(p.first)))
 		}
 	}
@@ -122,7 +122,7 @@ func (w *walk) offerReadyPlaces(ctx context.Context) (err error) {
 		h := &homes[p.home]
 		for i := int(p.first); i < int(p.end); i++ {
 			w.examine(1)
-			if !w.rulesOut(&h.notes, h.members, i) && w.Sieve.Passes(h.members.Summary(i)) {
+			if !w.rulesOut(&h.notes, h.members, i) && w.Prefilter.Passes(h.members.Summary(i)) {
 				w.offerStored(h.members.Record(i), h.members.Penalty(i))
 			}
 			if err := w.Meter.Check(ctx); err != nil {

@@ -7,104 +7,127 @@ import (
 	"lbs/grid"
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
-	"lbs/index/internal/text"
+	"lbs/index/internal/textindex"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/tile"
 )
 
-// trail is the state of a walk through the postings of a typed query. The heap
-// holds regions, by twice their numbers, and leads, by twice theirs and one.
-type trail struct {
-	finder  text.Finder
+// A typed query is a best-first search of the postings of its words, so that it
+// reads only the tiles in which they occur:
+//
+//  1. The finder gives regions: prefixes in which all the words have postings.
+//     Queue them by the least that a match there can cost.
+//  2. Take the cheapest region or place. A region opens into smaller regions or
+//     into candidate places, and those are queued in turn.
+//  3. For a place, look in the tile that holds it, and offer the resources that
+//     are there: test each against all the conditions, the typed text included,
+//     and give those that match to the collector, which keeps the results.
+//  4. Stop when all that is queued costs more than the collector's limit.
+//
+// Whatever lacks a page of postings or a tile is set aside, until one round
+// reads them all. Live changes have an index of their own, which is asked last.
+
+// textSearch is the state of that search.
+type textSearch struct {
+	finder  textindex.Finder
 	live    overlay.Typed
-	regions []text.Region
-	leads   []postings.Place
-	// best is the lowest quality penalty in the tilings being searched.
-	best float32
-	// seen are the places that have come up, since several terms can lead to one.
+	regions queue[textindex.Region]
+	places  queue[postings.Place]
+	// leastPenalty is the lowest quality penalty in the tilings being searched. Postings know of no quality.
+	leastPenalty float32
+	// seen are the places that have been taken, since several terms can have the same one.
 	seen map[postings.Place]struct{}
 
-	// visits are about to be offered, and waiting lack their tiles.
-	visits, waiting []visit
-	found           []found
-	// stalled are the regions that lack pages.
-	stalled []text.Region
+	// batch is the lookups to make next, and found the members that they find.
+	batch []lookup
+	found []foundMember
+	// These wait for the next round.
+	lackingTiles []lookup
+	lackingPages []textindex.Region
 }
 
-// visit is a place in one tile.
-type visit struct {
-	place   postings.Place
-	slot    generation.Slot
+// lookup is a place to look for in one tile.
+type lookup struct {
+	place postings.Place
+	slot  generation.Slot
+	// members is nil until the tile has been fetched.
 	members tile.Members
 }
 
-// found is the member of a visit's tile that is at its place.
-type found struct{ visit, member int }
+// foundMember is the numbers of a lookup in the batch, and of a member of its tile that is at its place.
+type foundMember struct{ lookup, member int }
 
 const (
 	// postingsPerStep converts the finder's work to the meter's.
 	postingsPerStep = 16
-	// leastVisits are gathered before they are offered, so that their waits for memory overlap.
-	leastVisits = 3
+	// minBatch lookups are made together, so that their waits for memory overlap.
+	minBatch = 3
 	// firstRoundRows is how many missing pages and tiles the first round reads, beyond one for each result.
 	firstRoundRows = 24
-	// keptSeen is the most places for which the next search keeps the set. A larger one is slow to clear.
-	keptSeen = 256
+	// maxKeptSeen is the most places for which the next search keeps the set. A larger one is slow to clear.
+	maxKeptSeen = 256
 )
 
-func (t *trail) reset() {
+func (t *textSearch) reset() {
 	t.finder.Reset(nil)
-	t.regions = t.regions[:0]
-	t.leads = t.leads[:0]
-	t.visits = emptied(t.visits)
-	t.waiting = t.waiting[:0]
-	t.stalled = t.stalled[:0]
-	if len(t.seen) > keptSeen {
+	t.regions.reset()
+	t.places.reset()
+	t.batch = emptied(t.batch)
+	t.lackingTiles = t.lackingTiles[:0]
+	t.lackingPages = t.lackingPages[:0]
+	if len(t.seen) > maxKeptSeen {
 		t.seen = nil
 	}
 	clear(t.seen)
 }
 
-// hasPostings reports whether the generation's postings cover all that the match searches.
+func (t *textSearch) hasWithin(limit float64) bool {
+	return t.regions.hasWithin(limit) || t.places.hasWithin(limit)
+}
+
+// missingRows returns how many pages and tiles the next round would read.
+func (t *textSearch) missingRows() int { return len(t.finder.Missing) + len(t.lackingTiles) }
+
+// hasPostings reports whether the query has typed text, and the generation's postings cover all that it searches.
 func (w *walk) hasPostings() bool {
-	if w.Text == nil || w.reader.Postings.Len() == 0 && len(w.scopes) > 0 {
+	if w.Text == nil || w.reader.Postings.Len() == 0 && len(w.searched) > 0 {
 		return false
 	}
 	// A refresh with other settings may have come between the query's check and its search.
 	return slices.Equal(w.Text.Attributes.Extra, w.reader.Searched)
 }
 
-// searchText offers the stored resources that the postings lead to, and then the live ones.
+// searchText offers the stored resources that may match the typed text, and then the live ones.
 func (w *walk) searchText(ctx context.Context) error {
-	t := &w.trail
+	t := &w.text
 	if t.seen == nil {
 		t.seen = map[postings.Place]struct{}{}
 	}
 	defer t.reset()
 	t.finder.Reset(w.reader)
-	t.best = quality.Hidden
-	for _, sc := range w.scopes {
-		t.best = min(t.best, sc.tiling.Root().Best)
+	t.leastPenalty = quality.Hidden
+	for _, s := range w.searched {
+		t.leastPenalty = min(t.leastPenalty, s.tiling.Root().Best)
 	}
-	err := w.followPostings(ctx)
+	err := w.searchStoredText(ctx)
 	w.stats.CacheHits += t.finder.Hits
 	if err != nil {
 		return err
 	}
-	return w.offerTypedLive(ctx)
+	return w.searchLiveText(ctx)
 }
 
-func (w *walk) offerTypedLive(ctx context.Context) error {
+func (w *walk) searchLiveText(ctx context.Context) error {
 	if w.overlay.Root() == nil {
 		return nil
 	}
-	wanted := func(spot grid.Spot) bool {
-		_, ok := w.reaches(w.Origin.ToSpot(spot), 0)
-		return ok
+	isNearEnough := func(spot grid.Spot) bool {
+		_, wanted := w.boundAt(w.Origin.ToSpot(spot), 0)
+		return wanted
 	}
-	return w.trail.live.Each(w.overlay, w.Text.Query, w.Text.Attributes, wanted, func(item *overlay.Item) error {
+	return w.text.live.Each(w.overlay, w.Text.Query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) error {
 		w.examine(1)
 		if w.HasTiling(item.Tiling) {
 			w.offerLive(item)
@@ -113,198 +136,125 @@ func (w *walk) offerTypedLive(ctx context.Context) error {
 	})
 }
 
-func (w *walk) followPostings(ctx context.Context) error {
-	if len(w.scopes) == 0 {
+func (w *walk) searchStoredText(ctx context.Context) error {
+	if len(w.searched) == 0 {
 		return nil
 	}
-	t := &w.trail
+	t := &w.text
 	roots, planned := t.finder.Plan(w.Text.Query, w.Tilings)
 	for !planned {
-		if err := w.readForTrail(ctx); err != nil {
+		if err := w.readAndResume(ctx); err != nil {
 			return err
 		}
 		roots, planned = t.finder.Plan(w.Text.Query, w.Tilings)
 	}
-	w.pushRegions(roots)
+	w.queueRegions(roots)
 	roundRows := min(firstRoundRows+w.wants.Lacking, maxRoundTiles)
 	for {
-		for w.hasWanted() && len(t.finder.Missing)+len(t.waiting) < roundRows {
-			if err := w.followNext(ctx); err != nil {
+		for t.hasWithin(w.wants.Limit) && t.missingRows() < roundRows {
+			if err := w.takeCheapest(ctx); err != nil {
 				return err
 			}
 		}
-		if err := w.offerVisits(ctx); err != nil {
+		if err := w.lookUpBatch(ctx); err != nil {
 			return err
 		}
-		if len(t.finder.Missing)+len(t.waiting) == 0 {
+		if t.missingRows() == 0 {
 			return nil
 		}
-		// Rounds grow once tiles have been read and were not enough.
-		if len(t.waiting) > 0 || len(t.finder.Missing) >= roundRows {
+		// Later rounds are larger, unless this one reads just a few pages.
+		if len(t.lackingTiles) > 0 || len(t.finder.Missing) >= roundRows {
 			roundRows = min(roundGrowth*roundRows, maxRoundTiles)
 		}
-		if err := w.readForTrail(ctx); err != nil {
+		if err := w.readAndResume(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-// followNext takes the cheapest region or lead off the heap.
-func (w *walk) followNext(ctx context.Context) error {
-	t := &w.trail
-	number := w.heap.Pop()
-	if number%2 == 0 {
-		w.openRegion(t.regions[number/2])
-		w.Meter.Charge(t.finder.Work() / postingsPerStep)
+// takeCheapest opens the next region, or adds the next place to the batch, whichever may cost less.
+func (w *walk) takeCheapest(ctx context.Context) error {
+	t := &w.text
+	if t.regions.hasWithin(t.places.leastCost()) {
+		w.openRegion(*t.regions.pop())
 		return w.Meter.Check(ctx)
 	}
-	w.addVisits(t.leads[number/2])
-	if len(t.visits) < max(leastVisits, w.wants.Lacking) {
+	w.addLookups(*t.places.pop())
+	if len(t.batch) < max(minBatch, w.wants.Lacking) {
 		return nil
 	}
-	return w.offerVisits(ctx)
+	return w.lookUpBatch(ctx)
 }
 
-// loosened returns the least cost of a match that has some looseness.
-func (w *walk) loosened(cost float64, looseness float32) float64 {
+// withLooseness adds the penalty of an inexact match to a cost, if the order counts it.
+func (w *walk) withLooseness(cost float64, looseness float32) float64 {
 	if w.Strict {
 		return cost
 	}
 	return cost + float64(looseness)
 }
 
-func (w *walk) pushRegions(regions []text.Region) {
-	t := &w.trail
+func (w *walk) queueRegions(regions []textindex.Region) {
 	for _, region := range regions {
-		if cost, coverage := w.weigh(region.Prefix, t.best, nil); coverage != match.None {
-			w.heap.Push(w.loosened(cost, region.Looseness), 2*len(t.regions))
-			t.regions = append(t.regions, region)
+		if cost, coverage := w.boundIn(region.Prefix, w.text.leastPenalty, nil); coverage != match.None {
+			w.text.regions.push(w.withLooseness(cost, region.Looseness), region)
 		}
 	}
 }
 
-func (w *walk) openRegion(region text.Region) {
-	t := &w.trail
-	halves, leads, ok := t.finder.Open(region)
+// openRegion queues the halves or the candidate places of a region, or sets it aside if it lacks pages.
+func (w *walk) openRegion(region textindex.Region) {
+	t := &w.text
+	halves, candidates, ok := t.finder.Open(region)
+	w.Meter.Charge(t.finder.Work()/postingsPerStep + len(candidates))
 	if !ok {
-		t.stalled = append(t.stalled, region)
+		t.lackingPages = append(t.lackingPages, region)
 	}
-	w.pushRegions(halves)
-	w.Meter.Charge(len(leads))
-	for _, lead := range leads {
-		cost, ok := w.reaches(w.Origin.ToSpot(lead.Place.Centre())-postings.Slack, t.best)
-		if ok && w.Measure != nil {
-			cost, ok = w.weighPlace(lead.Place)
+	w.queueRegions(halves)
+	for _, c := range candidates {
+		leastDistance := w.Origin.ToSpot(c.Place.Centre()) - postings.Slack
+		cost, wanted := w.boundAt(leastDistance, t.leastPenalty)
+		// An order by something other than distance has bounds only for prefixes.
+		if wanted && w.Measure != nil {
+			cost, wanted = w.boundInCellOf(c.Place)
 		}
-		cost = w.loosened(cost, lead.Looseness)
-		if ok && cost <= w.wants.Limit {
-			w.heap.Push(cost, 2*len(t.leads)+1)
-			t.leads = append(t.leads, lead.Place)
+		cost = w.withLooseness(cost, c.Looseness)
+		if wanted && cost <= w.wants.Limit {
+			t.places.push(cost, c.Place)
 		}
 	}
 }
 
-// weighPlace returns the least cost in a place's cell, and whether anything there can be wanted.
-func (w *walk) weighPlace(place postings.Place) (float64, bool) {
-	cost, coverage := w.weigh(place.Cell().Prefix(grid.CellBits), w.trail.best, nil)
+// boundInCellOf returns the least cost in a place's cell, and whether anything there can be wanted.
+func (w *walk) boundInCellOf(place postings.Place) (leastCost float64, wanted bool) {
+	cost, coverage := w.boundIn(place.Cell().Prefix(grid.CellBits), w.text.leastPenalty, nil)
 	return cost, coverage != match.None
 }
 
-// addVisits adds a place's visit to each tiling, the first time that it comes up.
-func (w *walk) addVisits(place postings.Place) {
-	t := &w.trail
-	known := len(t.seen)
-	t.seen[place] = struct{}{}
-	if len(t.seen) == known {
-		return
+// readAndResume reads the missing pages and tiles in one round, and goes on with what waited for them.
+func (w *walk) readAndResume(ctx context.Context) error {
+	t := &w.text
+	pageCount := len(t.finder.Missing)
+	w.stats.CacheMisses += pageCount
+	w.toRead = append(w.toRead, t.finder.Missing...)
+	for _, l := range t.lackingTiles {
+		w.toRead = append(w.toRead, l.slot)
 	}
-	for i := range w.scopes {
-		tiling := w.scopes[i].tiling
-		number := tiling.Find(place.Cell())
-		w.trace(tiling.Prefix(number))
-		t.visits = append(t.visits, visit{place: place, slot: tiling.MembersSlot(number)})
-	}
-}
-
-// offerVisits goes over the visits once for each step, so that each step's waits for memory overlap.
-func (w *walk) offerVisits(ctx context.Context) error {
-	t := &w.trail
-	for i := range t.visits {
-		if v := &t.visits[i]; v.members == nil {
-			w.findTile(v)
-		}
-	}
-	for i := range t.visits {
-		w.prefetch(t.visits[i].members.Front())
-	}
-	t.found = t.found[:0]
-	for i := range t.visits {
-		w.findMembers(i)
-	}
-	for _, f := range t.found {
-		r := t.visits[f.visit].members.Record(f.member)
-		w.prefetch(r[:min(len(r), ordinaryRecordBytes)])
-	}
-	taken := w.taken
-	for _, f := range t.found {
-		if err := w.offerSome(ctx, t.visits[f.visit].members, &notes{}, f.member, f.member+1); err != nil {
-			return err
-		}
-	}
-	t.finder.Failed(max(0, len(t.visits)/len(w.scopes)-(w.taken-taken)))
-	t.visits = emptied(t.visits)
-	return w.Meter.Check(ctx)
-}
-
-// findTile gives a visit its tile from the cache, or else has it wait.
-func (w *walk) findTile(v *visit) {
-	w.Meter.Charge(stepsPerResource)
-	v.members = w.cached(v.slot)
-	if v.members != nil {
-		return
-	}
-	if _, wanted := w.weighPlace(v.place); wanted {
-		w.trail.waiting = append(w.trail.waiting, *v)
-	}
-}
-
-// findMembers lists the members that are at a visit's place. They are ordered from west to east.
-func (w *walk) findMembers(number int) {
-	t := &w.trail
-	members := t.visits[number].members
-	southWest, northEast := t.visits[number].place.Corners()
-	first, _ := members.At(southWest)
-	i := first
-	for ; i < members.Len() && members.Spot(i) <= northEast; i++ {
-		if north := uint32(members.Spot(i)); uint32(southWest) <= north && north <= uint32(northEast) {
-			t.found = append(t.found, found{number, i})
-		}
-	}
-	w.Meter.Charge((i - first) / postingsPerStep)
-}
-
-// readForTrail reads the missing pages and tiles in one round, and goes on with what waited for them.
-func (w *walk) readForTrail(ctx context.Context) error {
-	t := &w.trail
-	pages := len(t.finder.Missing)
-	w.stats.CacheMisses += pages
-	w.slots = append(w.slots, t.finder.Missing...)
-	for _, v := range t.waiting {
-		w.slots = append(w.slots, v.slot)
-	}
-	rows, err := w.readSlots(ctx)
+	rows, err := w.readRound(ctx)
 	if err != nil {
 		return err
 	}
-	t.finder.Hold(rows[:pages])
-	for i, v := range t.waiting {
+	pages, tiles := rows[:pageCount], rows[pageCount:]
+	t.finder.Hold(pages)
+	for i, l := range t.lackingTiles {
 		// An empty tile has no row.
-		if v.members = rows[pages+i]; v.members != nil {
-			t.visits = append(t.visits, v)
+		if tiles[i] != nil {
+			l.members = tiles[i]
+			t.batch = append(t.batch, l)
 		}
 	}
-	t.waiting = t.waiting[:0]
-	w.pushRegions(t.stalled)
-	t.stalled = t.stalled[:0]
-	return w.offerVisits(ctx)
+	t.lackingTiles = t.lackingTiles[:0]
+	w.queueRegions(t.lackingPages)
+	t.lackingPages = t.lackingPages[:0]
+	return w.lookUpBatch(ctx)
 }

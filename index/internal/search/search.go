@@ -71,11 +71,11 @@ func Run(ctx context.Context, reader *generation.Reader, live *overlay.Overlay, 
 }
 
 // Gather gives a collector every match once. The request's order, K and After play no part.
-func Gather(ctx context.Context, reader *generation.Reader, live *overlay.Overlay, request *Request, summer collect.Summer) (Stats, error) {
+func Gather(ctx context.Context, reader *generation.Reader, live *overlay.Overlay, request *Request, aggregator collect.Summer) (Stats, error) {
 	w := walks.Get().(*walk)
 	defer w.release()
-	w.summer = summer
-	w.start(reader, live, request, summer)
+	w.aggregator = aggregator
+	w.start(reader, live, request, aggregator)
 	err := w.run(ctx)
 	return w.stats, err
 }

@@ -18,7 +18,7 @@ type shortcut struct {
 
 // shortcut returns the collector's, if the match needs only the members' spots.
 func (w *walk) shortcut() (s shortcut) {
-	if w.summer == nil || !w.IsSpatial() || !w.reader.HasTotals() {
+	if w.aggregator == nil || !w.IsSpatial() || !w.reader.HasTotals() {
 		return s
 	}
 	if t, ok := w.collector.(collect.Tabulator); ok && t.Tabulates() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"lbs/grid"
 	"lbs/internal/layout/tile"
 )
 
@@ -26,6 +27,12 @@ type shortlist struct {
 	offCentre float64
 }
 
+// listEntry is a place on the shortlist of a searched tiling.
+type listEntry struct {
+	spot     grid.Spot
+	searched int
+}
+
 const (
 	// spareResults are fetched along with the first k, to save a round when
 	// some of those have changed.
@@ -36,8 +43,6 @@ const (
 	planeMargin = 1.1
 	// hopelessSample resources are examined before the lists are given up.
 	hopelessSample = 16
-	// entryBits is where an item of the heap keeps its entry's number. Its scope's is above.
-	entryBits = 16
 )
 
 // shortlistsMayProve reports whether the shortlists are worth reading.
@@ -47,7 +52,7 @@ func (w *walk) rescoreShortlists(ctx context.Context) error {
 	if err := w.readShortlists(ctx); err != nil {
 		return err
 	}
-	for number := range w.scopes {
+	for number := range w.searched {
 		w.queueEntries(number)
 	}
 	// Without conditions most places become results, so one round reads just
@@ -56,7 +61,7 @@ func (w *walk) rescoreShortlists(ctx context.Context) error {
 	if len(w.Conditions) > 0 || w.After != nil || w.MinDistance > 0 {
 		enough = math.MaxInt
 	}
-	for w.hasWanted() {
+	for w.entries.hasWithin(w.wants.Limit) {
 		if w.isHopeless() {
 			w.dropShortlists()
 			return nil
@@ -74,32 +79,29 @@ func (w *walk) rescoreShortlists(ctx context.Context) error {
 	return w.offerWaitingPlaces(ctx)
 }
 
-// hasWanted reports whether the heap's next item may hold something that the collector wants.
-func (w *walk) hasWanted() bool { return w.heap.Len() > 0 && w.heap.Lowest() <= w.wants.Limit }
-
 func (w *walk) found() int { return w.K - w.wants.Lacking }
 
 func (w *walk) readShortlists(ctx context.Context) error {
-	for i := range w.scopes {
-		sc := &w.scopes[i]
-		slot := w.reader.ShortlistSlot(sc.tiling, sc.own)
-		own := &sc.tiling.Tiles[sc.own]
-		sc.list = shortlist{entries: w.cached(slot), nearestBound: own.NearestBound, bestBound: own.BestBound}
-		if sc.list.entries == nil {
-			w.slots = append(w.slots, slot)
+	for i := range w.searched {
+		s := &w.searched[i]
+		slot := w.reader.ShortlistSlot(s.tiling, s.own)
+		own := &s.tiling.Tiles[s.own]
+		s.list = shortlist{entries: w.cached(slot), nearestBound: own.NearestBound, bestBound: own.BestBound}
+		if s.list.entries == nil {
+			w.toRead = append(w.toRead, slot)
 		}
-		w.prefetch(sc.list.entries)
-		sc.list.offCentre = w.Origin.Distance(sc.tiling.Prefix(sc.own).Centre()) + proofSlack
+		w.prefetch(s.list.entries)
+		s.list.offCentre = w.Origin.Distance(s.tiling.Prefix(s.own).Centre()) + proofSlack
 	}
-	if len(w.slots) == 0 {
+	if len(w.toRead) == 0 {
 		return nil
 	}
-	rows, err := w.readSlots(ctx)
+	rows, err := w.readRound(ctx)
 	if err != nil {
 		return err
 	}
-	for i := range w.scopes {
-		if list := &w.scopes[i].list; list.entries == nil {
+	for i := range w.searched {
+		if list := &w.searched[i].list; list.entries == nil {
 			list.entries = rows[0]
 			rows = rows[1:]
 		}
@@ -107,9 +109,9 @@ func (w *walk) readShortlists(ctx context.Context) error {
 	return nil
 }
 
-// queueEntries puts in the heap the entries of a scope's list that could be part of a proven answer.
-func (w *walk) queueEntries(scope int) {
-	list := &w.scopes[scope].list
+// queueEntries puts in the queue the entries of a searched tiling's list that could be part of a proven answer.
+func (w *walk) queueEntries(searched int) {
+	list := &w.searched[searched].list
 	count, bound := list.entries.Nearest(), float64(list.nearestBound)
 	if w.Best {
 		count, bound = list.entries.Len(), max(bound, float64(list.bestBound))
@@ -130,7 +132,7 @@ func (w *walk) queueEntries(scope int) {
 			distance = w.Origin.ToSpot(entry.Spot)
 		}
 		if cost := w.Least(distance, entry.Penalty); cost <= dearest && distance <= w.Radius {
-			w.heap.Push(cost, scope<<entryBits|i)
+			w.entries.push(cost, listEntry{entry.Spot, searched})
 		}
 	}
 }
@@ -138,10 +140,9 @@ func (w *walk) queueEntries(scope int) {
 // offerNextPlaces takes as many entries as there are results lacking, and
 // offers those whose tiles are cached. The rest wait for a round.
 func (w *walk) offerNextPlaces(ctx context.Context) error {
-	for count := max(1, w.wants.Lacking-len(w.places.waiting)); count > 0 && w.hasWanted(); count-- {
-		item := w.heap.Pop()
-		scope, entry := item>>entryBits, item&(1<<entryBits-1)
-		w.addPlace(scope, w.scopes[scope].list.entries.Entry(entry).Spot)
+	for count := max(1, w.wants.Lacking-len(w.places.waiting)); count > 0 && w.entries.hasWithin(w.wants.Limit); count-- {
+		entry := w.entries.pop()
+		w.addPlace(entry.searched, entry.spot)
 	}
 	return w.offerReadyPlaces(ctx)
 }
@@ -155,8 +156,8 @@ func (w *walk) isHopeless() bool {
 
 // dropShortlists forgets lists that were not rescored to their end, so that they prove nothing.
 func (w *walk) dropShortlists() {
-	for i := range w.scopes {
-		w.scopes[i].list = shortlist{}
+	for i := range w.searched {
+		w.searched[i].list = shortlist{}
 	}
 }
 

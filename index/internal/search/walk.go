@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"lbs/grid"
@@ -10,7 +9,6 @@ import (
 	"lbs/index/internal/field"
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
-	"lbs/internal/base/costheap"
 	"lbs/internal/hours"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/record"
@@ -23,8 +21,8 @@ type walk struct {
 	reader    *generation.Reader
 	overlay   *overlay.Overlay
 	collector collect.Collector
-	// summer is the collector, if that is one. Then no resource may be offered twice.
-	summer collect.Summer
+	// aggregator is the collector, if that is one. Then no resource may be offered twice.
+	aggregator collect.Summer
 	// wants is the collector's, as of the last resource that it took.
 	wants collect.Wants
 	// steps is what the conditions cost for each record.
@@ -39,22 +37,22 @@ type walk struct {
 
 	top       collect.Top
 	candidate match.Candidate
-	scopes    []scope
-	// heap orders the shortlists' entries at first, and then the branches.
-	heap costheap.Heap
-	// slots are the rows that the next round reads from the store.
-	slots []generation.Slot
+	searched  []searchedTiling
+	// entries are those of the shortlists.
+	entries queue[listEntry]
+	// toRead are the rows that the next round reads from the store.
+	toRead []generation.Slot
 
 	places    places
 	expansion expansion
-	sift      sift
-	trail     trail
+	digests   digestSearch
+	text      textSearch
 	// fetched keeps the compiler from dropping the reads of prefetch.
 	fetched byte
 }
 
-// scope is a tiling being searched.
-type scope struct {
+// searchedTiling is one of the tilings that the query asks for.
+type searchedTiling struct {
 	tiling *generation.Tiling
 	// own is the number of the caller's tile.
 	own int
@@ -73,21 +71,21 @@ func (w *walk) start(reader *generation.Reader, live *overlay.Overlay, request *
 	}
 	for _, name := range w.Tilings {
 		for _, tiling := range reader.TilingsOf(name) {
-			w.scopes = append(w.scopes, scope{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
+			w.searched = append(w.searched, searchedTiling{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
 		}
 	}
 }
 
 // release drops the pointers that would keep an old generation in memory.
 func (w *walk) release() {
-	w.Request, w.reader, w.overlay, w.collector, w.summer = Request{}, nil, nil, nil, nil
+	w.Request, w.reader, w.overlay, w.collector, w.aggregator = Request{}, nil, nil, nil, nil
 	w.stats, w.candidate = Stats{}, match.Candidate{}
-	w.scopes, w.slots = emptied(w.scopes), w.slots[:0]
+	w.searched, w.toRead = emptied(w.searched), w.toRead[:0]
 	w.top.Reset(collect.Order{}, 0, nil)
-	w.heap.Reset()
+	w.entries.reset()
 	w.places.reset()
 	w.expansion.reset()
-	w.sift.reset()
+	w.digests.reset()
 	walks.Put(w)
 }
 
@@ -98,18 +96,7 @@ func emptied[T any](items []T) []T {
 
 // byDistance reports whether the search is for the first k by their distance
 // from the caller, which is what shortlists and digests serve.
-func (w *walk) byDistance() bool { return w.summer == nil && w.Measure == nil }
-
-// reaches reports whether something at least that far, with at least that
-// penalty, could be wanted, and returns its least cost. What is sold out has an infinite penalty.
-func (w *walk) reaches(distance float64, penalty float32) (float64, bool) {
-	measure := distance
-	if w.Measure != nil {
-		measure = 0
-	}
-	cost := w.Least(measure, penalty)
-	return cost, cost <= w.wants.Limit && distance <= w.Radius && penalty <= math.MaxFloat32
-}
+func (w *walk) byDistance() bool { return w.aggregator == nil && w.Measure == nil }
 
 // examine counts resources, and the work of passing over them.
 func (w *walk) examine(resources int) {
@@ -117,23 +104,23 @@ func (w *walk) examine(resources int) {
 	w.Meter.Charge(resources * stepsPerResource)
 }
 
-func (w *walk) offerMembers(ctx context.Context, slot generation.Slot, members tile.Members) error {
+func (w *walk) offerTile(ctx context.Context, slot generation.Slot, members tile.Members) error {
 	n, err := w.notesOn(ctx, slot, members)
 	if err != nil {
 		return err
 	}
-	return w.offerSome(ctx, members, &n, 0, members.Len())
+	return w.offerMembers(ctx, members, &n, 0, members.Len())
 }
 
-// offerSome offers the members from first up to end.
-func (w *walk) offerSome(ctx context.Context, members tile.Members, n *notes, first, end int) error {
+// offerMembers offers the members from first up to end.
+func (w *walk) offerMembers(ctx context.Context, members tile.Members, n *notes, first, end int) error {
 	w.examine(end - first)
 	for i := first; i < end; i++ {
 		summary := members.Summary(i)
-		if w.rulesOut(n, members, i) || !w.Sieve.Passes(summary) || w.Measure != nil && w.Measure.LeastOf(summary) > w.wants.Limit {
+		if w.rulesOut(n, members, i) || !w.Prefilter.Passes(summary) || w.Measure != nil && w.Measure.LeastOf(summary) > w.wants.Limit {
 			continue
 		}
-		if _, ok := w.reaches(w.Origin.ToSpot(members.Spot(i)), members.Penalty(i)); !ok {
+		if _, ok := w.boundAt(w.Origin.ToSpot(members.Spot(i)), members.Penalty(i)); !ok {
 			continue
 		}
 		w.offerStored(members.Record(i), members.Penalty(i))
@@ -187,13 +174,13 @@ func (w *walk) cached(slot generation.Slot) []byte {
 	return row
 }
 
-// readSlots reads w.slots in one round, and empties it.
-func (w *walk) readSlots(ctx context.Context) ([][]byte, error) {
-	if slices.ContainsFunc(w.slots, w.reader.Lacks) {
+// readRound reads w.toRead in one round, and empties it.
+func (w *walk) readRound(ctx context.Context) ([][]byte, error) {
+	if slices.ContainsFunc(w.toRead, w.reader.Lacks) {
 		w.stats.Rounds++
 	}
-	rows, err := w.reader.Read(ctx, w.slots...)
-	w.slots = w.slots[:0]
+	rows, err := w.reader.Read(ctx, w.toRead...)
+	w.toRead = w.toRead[:0]
 	return rows, err
 }
 

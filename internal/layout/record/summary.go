@@ -66,9 +66,9 @@ func (r Record) Summary() Summary {
 	return Summary(LevelOf(r.Price()))<<48 | Summary(LevelOf(r.Rating()))<<32 | Summary(tags)
 }
 
-// Sieve passes the summary of every record that some filter matches, and few
+// Prefilter passes the summary of every record that some filter matches, and few
 // others. Its zero value passes all.
-type Sieve struct {
+type Prefilter struct {
 	Price, Rating Levels
 	Tags          uint32 // that must all be set
 }
@@ -80,7 +80,7 @@ type Levels struct{ low, high Level }
 func Between(low, high Level) Levels { return Levels{low, ^high} }
 
 // Passes reports whether a record with that summary might match.
-func (s *Sieve) Passes(summary Summary) bool {
+func (s *Prefilter) Passes(summary Summary) bool {
 	price, rating := summary.Price(), summary.Rating()
 	// Any of these is negative when its test fails. Branching on each would be mispredicted.
 	failures := (int64(price) - int64(s.Price.low)) | (int64(^price) - int64(s.Price.high)) |
@@ -88,8 +88,8 @@ func (s *Sieve) Passes(summary Summary) bool {
 	return failures >= 0
 }
 
-// Sift appends the numbers of the summaries that pass. They are little-endian and ascend, so by price.
-func (s *Sieve) Sift(passing []uint16, summaries []byte) []uint16 {
+// Select appends the numbers of the summaries that pass. They are little-endian and ascend, so by price.
+func (s *Prefilter) Select(passing []uint16, summaries []byte) []uint16 {
 	const size = 8
 	at := func(i int) Summary { return Summary(binary.LittleEndian.Uint64(summaries[i*size:])) }
 	first := 0
@@ -115,14 +115,14 @@ func (s *Sieve) Sift(passing []uint16, summaries []byte) []uint16 {
 	return passing
 }
 
-// And returns a sieve for the records that match the filters of both.
-func (s Sieve) And(other Sieve) Sieve {
+// And returns a prefilter for the records that match the filters of both.
+func (s Prefilter) And(other Prefilter) Prefilter {
 	both := func(a, b Levels) Levels { return Levels{max(a.low, b.low), max(a.high, b.high)} }
-	return Sieve{both(s.Price, other.Price), both(s.Rating, other.Rating), s.Tags | other.Tags}
+	return Prefilter{both(s.Price, other.Price), both(s.Rating, other.Rating), s.Tags | other.Tags}
 }
 
-// Or returns a sieve for the records that match the filter of either.
-func (s Sieve) Or(other Sieve) Sieve {
+// Or returns a prefilter for the records that match the filter of either.
+func (s Prefilter) Or(other Prefilter) Prefilter {
 	either := func(a, b Levels) Levels { return Levels{min(a.low, b.low), min(a.high, b.high)} }
-	return Sieve{either(s.Price, other.Price), either(s.Rating, other.Rating), s.Tags & other.Tags}
+	return Prefilter{either(s.Price, other.Price), either(s.Rating, other.Rating), s.Tags & other.Tags}
 }

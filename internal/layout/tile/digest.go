@@ -69,14 +69,14 @@ func NewDigest(tiles [][]byte) Digest {
 // Len returns the number of members.
 func (d Digest) Len() int { return len(d) / digestedBytes }
 
-// Sift returns the numbers of the members that pass a sieve and, if there are
+// Select returns the numbers of the members that pass a prefilter and, if there are
 // any marks, have one of them. It uses a buffer's memory.
-func (d Digest) Sift(buffer []uint16, sieve *record.Sieve, anyOf []record.Marks) []uint16 {
+func (d Digest) Select(buffer []uint16, prefilter *record.Prefilter, anyOf []record.Marks) []uint16 {
 	summaries, column := d[:d.Len()*summaryBytes], d[d.Len()*summaryBytes:][:d.Len()*marksBytes]
-	if len(anyOf) == 1 && *sieve == (record.Sieve{}) {
-		return siftByMarks(buffer[:0], column, anyOf[0])
+	if len(anyOf) == 1 && *prefilter == (record.Prefilter{}) {
+		return selectByMarks(buffer[:0], column, anyOf[0])
 	}
-	passing := sieve.Sift(buffer[:0], summaries)
+	passing := prefilter.Select(buffer[:0], summaries)
 	if len(anyOf) == 0 {
 		return passing
 	}
@@ -85,8 +85,8 @@ func (d Digest) Sift(buffer []uint16, sieve *record.Sieve, anyOf []record.Marks)
 	})
 }
 
-// siftByMarks is the usual case of a filter on attributes alone, in one pass.
-func siftByMarks(passing []uint16, column []byte, wanted record.Marks) []uint16 {
+// selectByMarks is the usual case of a filter on attributes alone, in one pass.
+func selectByMarks(passing []uint16, column []byte, wanted record.Marks) []uint16 {
 	for i := uint16(0); len(column) >= marksBytes; i++ {
 		if marksAt(column).Has(wanted) {
 			passing = append(passing, i)

@@ -143,8 +143,8 @@ type speller struct {
 	judged [61]codes
 }
 
-// consult adds a clue for each word of the dictionary that w may match.
-func (w *Word) consult(clues *Clues, dictionary Dictionary) {
+// consult adds the term of each word of the dictionary that w may match.
+func (w *Word) consult(query *TermQuery, dictionary Dictionary) {
 	var buffer [32]rune
 	letters := buffer[:0]
 	for _, r := range w.letters {
@@ -160,7 +160,7 @@ func (w *Word) consult(clues *Clues, dictionary Dictionary) {
 		head := s.typed.head(without)
 		stem := headStem(head)
 		for _, heading := range dictionary.Headings(stem+postings.Term(earliest), stem+headLetters-1) {
-			s.readHead(clues, head, int(heading.Term-stem), heading.Entries)
+			s.readHead(query, head, int(heading.Term-stem), heading.Entries)
 		}
 	}
 	if w.typos < 2 {
@@ -169,26 +169,26 @@ func (w *Word) consult(clues *Clues, dictionary Dictionary) {
 	for _, heading := range dictionary.Headings(tailTerm(w.letters, len(letters)-2), tailTerm(w.letters, len(letters)+2)) {
 		for longer := -2; longer <= 2; longer++ {
 			if heading.Term == tailTerm(w.letters, len(letters)+longer) {
-				s.readTail(clues, longer, heading.Entries)
+				s.readTail(query, longer, heading.Entries)
 			}
 		}
 	}
 }
 
-func (s *speller) readHead(clues *Clues, head codes, without int, entries postings.List) {
+func (s *speller) readHead(query *TermQuery, head codes, without int, entries postings.List) {
 	around := head.first(without) | head.after(without).moved(without+1)
 	compared := min(s.typed.len(), knownLetters-2)
 	for entry := range entries.All() {
 		stored := around | codes(entry).first(1).moved(without) | codes(entry).after(1).moved(headLetters)
 		if s.coded.typos == 2 && mayBeTwoTypos(s.typed, stored, compared) || s.coded.typos < 2 && mayBeOneTypo(s.typed, stored, compared) {
-			s.judge(clues, stored)
+			s.judge(query, stored)
 		}
 	}
 }
 
 // readTail reads the entries of the words that are some letters longer than the
 // typed one. Those that the heads miss have the typed letters from the seventh on.
-func (s *speller) readTail(clues *Clues, longer int, entries postings.List) {
+func (s *speller) readTail(query *TermQuery, longer int, entries postings.List) {
 	const rightFrom = headLetters + 1
 	var rest codes
 	for i, code := range s.coded.letters[rightFrom:min(len(s.coded.letters), knownLetters-longer)] {
@@ -197,13 +197,13 @@ func (s *speller) readTail(clues *Clues, longer int, entries postings.List) {
 	for entry := range entries.All() {
 		stored := codes(entry).first(rightFrom+longer) | rest
 		if stored.first(entryLetters) == codes(entry) && mayBeTwoTypos(s.typed, stored, rightFrom) {
-			s.judge(clues, stored)
+			s.judge(query, stored)
 		}
 	}
 }
 
-// judge adds a clue if a word may match.
-func (s *speller) judge(clues *Clues, stored codes) {
+// judge adds the term of a word that may match.
+func (s *speller) judge(query *TermQuery, stored codes) {
 	// A word is under several of the headings that are read.
 	judged := &s.judged[stored%codes(len(s.judged))]
 	if *judged == stored {
@@ -220,7 +220,7 @@ func (s *speller) judge(clues *Clues, stored codes) {
 		}
 	}
 	if penalty != noMatch {
-		clues.addTerm(stored.term(), penalty)
+		query.addTerm(stored.term(), penalty)
 	}
 }
 

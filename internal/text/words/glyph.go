@@ -166,7 +166,7 @@ func foldCharacter(r rune) glyph {
 		g.folded = r - 'ァ' + 'ぁ'
 	}
 	g.learn(g.folded)
-	// 乾 folds to 干, and is still read qian in 乾隆. Clues rely on the forms
+	// 乾 folds to 干, and is still read qian in 乾隆. Term queries rely on the forms
 	// of a character having the same first reading, or else none.
 	if g.count > 0 {
 		g.learn(r)

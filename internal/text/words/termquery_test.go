@@ -40,27 +40,18 @@ func (x *indexed) Headings(first, last postings.Term) (found []words.Heading) {
 	return found
 }
 
-// leadsTo reports whether the clues of a word lead to the resource, and promise no more than a penalty.
-func (x *indexed) leadsTo(word *words.Word, penalty float64) bool {
-	var clues words.Clues
-	clues.Find(word, x)
-	has := func(clue words.Clue) bool {
-		return clue.Penalty <= penalty && slices.ContainsFunc(x.terms, func(t postings.Term) bool { return clue.First <= t && t <= clue.Last })
+// passes reports whether the resource passes the term query of a word, by terms of no more than a penalty.
+func (x *indexed) passes(word *words.Word, penalty float64) bool {
+	var query words.TermQuery
+	query.Build(word, x)
+	has := func(terms words.TermRange) bool {
+		return terms.Penalty <= penalty && slices.ContainsFunc(x.terms, func(t postings.Term) bool { return terms.First <= t && t <= terms.Last })
 	}
-	for way := range clues.Ways() {
-		need, end := clues.Needs(way)
-		met := need < end
-		for ; need < end; need++ {
-			met = met && slices.ContainsFunc(clues.Need(need), has)
-		}
-		if met {
-			return true
-		}
-	}
-	return false
+	fails := func(clause words.Clause) bool { return !slices.ContainsFunc(clause, has) }
+	return slices.ContainsFunc(query.Alternatives, func(a words.Alternative) bool { return len(a) > 0 && !slices.ContainsFunc(a, fails) })
 }
 
-func TestCluesLeadToEveryMatch(t *testing.T) {
+func TestEveryMatchPassesTheTermQuery(t *testing.T) {
 	world := modeltest.NewWorld(modeltest.Sparse, seed.Fresh(t))
 	penalties := map[float64]bool{}
 	for range 2000 {
@@ -79,11 +70,11 @@ func TestCluesLeadToEveryMatch(t *testing.T) {
 				continue
 			}
 			penalties[penalty] = true
-			led := slices.ContainsFunc(q.Phrases, func(p words.Phrase) bool {
-				return !slices.ContainsFunc(p.Words, func(w words.Word) bool { return !x.leadsTo(&w, penalty-p.Penalty) })
+			passes := slices.ContainsFunc(q.Phrases, func(p words.Phrase) bool {
+				return !slices.ContainsFunc(p.Words, func(w words.Word) bool { return !x.passes(&w, penalty-p.Penalty) })
 			})
-			if !led || penalty > q.MaxPenalty() {
-				t.Fatalf("%q matches %q %v with %g of at most %g; its clues lead there: %t", typed, r.Name, r.Attributes, penalty, q.MaxPenalty(), led)
+			if !passes || penalty > q.MaxPenalty() {
+				t.Fatalf("%q matches %q %v with %g of at most %g; it passes the term query: %t", typed, r.Name, r.Attributes, penalty, q.MaxPenalty(), passes)
 			}
 		}
 	}

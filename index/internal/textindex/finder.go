@@ -1,17 +1,16 @@
-// Package text narrows a typed query down to the places that may match it.
+// Package textindex narrows a typed query down to the places that may match it.
 //
-// A query has needs: terms that a match must have, each with its alternatives.
-// Their postings are in geohash order, so they can be halved together, prefix
-// by prefix, as a search goes outward. A prefix where some need has no postings
-// is dropped. In the others the need with the fewest leads: its places are
-// checked against those of the rest, and what is left is worth a look at the tile.
+// A query becomes clauses (words.TermQuery): a match has at least one term of
+// every clause. The postings of each term are in geohash order, so a search can
+// split them all by the same prefixes as it goes outward, and drop any prefix
+// in which some clause has none.
 //
-// A Finder reads only the cache. When it lacks a page it says so, and is asked
-// again once the search has read it, together with whatever else is missing.
-package text
+// Plan gives the first regions, and Open narrows one. Both read only the cache.
+// When they lack pages they list them in Missing, and the caller reads those,
+// passes them to Hold and asks again.
+package textindex
 
 import (
-	"lbs/grid"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/postings"
 	"lbs/internal/text/words"
@@ -28,52 +27,45 @@ type Finder struct {
 	// held are pages that were read for this search, which a small cache may not
 	// have kept. Those that are Missing are nil.
 	held map[generation.Slot]postings.Page
-	// misses counts each time that a page was lacking.
-	misses int
+	// lacksPages is set once the current call of Plan or Open has met a missing page.
+	lacksPages bool
 	// work is in postings passed over.
 	work int
 
-	// runs holds those of every region, and narrowed the lists that checks have left.
-	runs     []run
-	narrowed postings.List
-	// patience is the most places of the leading need that are checked at once.
-	patience int
+	// lists holds those of every region.
+	lists []termList
 
 	planning
 	opening
+	intersection
 }
 
-// Region is a prefix, with the postings of each need inside it.
-type Region struct {
-	Prefix grid.Prefix
-	// Looseness is the least that a match in the region has.
-	Looseness float32
-	// first and end are its runs, which are grouped by need.
-	first, end int32
-}
-
-// Lead is a place where something may match, with at least that looseness.
-type Lead struct {
+// Candidate is a place where something may match, with at least that looseness.
+type Candidate struct {
 	Place     postings.Place
 	Looseness float32
 }
 
-// run is the places of one term: a list, or else some pages of the term's own that are yet to be read.
-type run struct {
-	list      postings.List
-	pages     postings.Pages
+// termList is the postings of one term. They are either in memory, as places,
+// or else still unread, as pages that hold no other term.
+type termList struct {
+	places postings.List
+	unread postings.Pages
+	// looseness is the least that a match by this term has.
 	looseness float32
-	need      int32
+	// clause is the number of the clause that the term belongs to.
+	clause int32
 }
 
 // usualPage is about how many places an unread page has.
 const usualPage = postings.PageCapacity * 3 / 4
 
-func (r *run) size() int { return r.list.Len() + r.pages.Len()*usualPage }
+func (l *termList) size() int { return l.places.Len() + l.unread.Len()*usualPage }
 
-func sizeOf(runs []run) (size int) {
-	for i := range runs {
-		size += runs[i].size()
+// sizeOf returns about how many places some lists have.
+func sizeOf(lists []termList) (size int) {
+	for i := range lists {
+		size += lists[i].size()
 	}
 	return size
 }
@@ -85,26 +77,25 @@ func (f *Finder) Reset(reader *generation.Reader) {
 	f.reader = reader
 	f.held = nil
 	f.work = 0
-	f.runs = emptied(f.runs)
-	f.narrowed = f.narrowed[:0]
-	f.patience = firstPatience
-	f.found = emptied(f.found)
+	f.shared = f.shared[:0]
+	f.budget = firstBudget
 	clear(f.headings[:cap(f.headings)])
-	f.leading = emptied(f.leading)
-	f.checking = emptied(f.checking)
+	for _, lists := range [...]*[]termList{&f.lists, &f.wordLists, &f.rarest, &f.other, &f.upper} {
+		*lists = emptied(*lists)
+	}
 }
 
-// emptied clears the runs, and those that longer uses left past the end, which would keep pages in memory.
-func emptied(runs []run) []run {
+// emptied clears the lists, and those that longer uses left past the end, which would keep pages in memory.
+func emptied(lists []termList) []termList {
 	const keptAtMost = 1 << 14
-	if cap(runs) > keptAtMost {
+	if cap(lists) > keptAtMost {
 		return nil
 	}
-	runs = runs[:cap(runs)]
-	for i := 0; i < len(runs) && runs[i].size() > 0; i++ {
-		runs[i] = run{}
+	lists = lists[:cap(lists)]
+	for i := 0; i < len(lists) && lists[i].size() > 0; i++ {
+		lists[i] = termList{}
 	}
-	return runs[:0]
+	return lists[:0]
 }
 
 // Hold takes the pages that were Missing.
@@ -125,7 +116,7 @@ func (f *Finder) Work() int {
 // The work of other things than passing over a posting.
 const (
 	workPerPage = 256
-	workPerRun  = 32
+	workPerList = 32
 )
 
 // page returns a page, or nil if it is missing.
@@ -140,7 +131,7 @@ func (f *Finder) page(number int32) postings.Page {
 	if page != nil {
 		return page
 	}
-	f.misses++
+	f.lacksPages = true
 	if !asked {
 		if f.held == nil {
 			f.held = map[generation.Slot]postings.Page{}

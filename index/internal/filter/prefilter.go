@@ -5,18 +5,18 @@ import (
 	"lbs/internal/layout/record"
 )
 
-// sieveOf returns the sieve of a comparison. What a summary says nothing about passes.
-func sieveOf(f *field.Field, operator string, value literal) record.Sieve {
+// prefilterOf returns the prefilter of a comparison. What a summary says nothing about passes.
+func prefilterOf(f *field.Field, operator string, value literal) record.Prefilter {
 	switch {
 	case value.isWildcard(operator):
 	case f.Kind == field.Tags:
-		return record.Sieve{Tags: record.TagBits(value.text)}
+		return record.Prefilter{Tags: record.TagBits(value.text)}
 	case f.Name == field.Price:
-		return record.Sieve{Price: operators[operator].levels(value.number.value)}
+		return record.Prefilter{Price: operators[operator].levels(value.number.value)}
 	case f.Name == field.Rating:
-		return record.Sieve{Rating: operators[operator].levels(value.number.value)}
+		return record.Prefilter{Rating: operators[operator].levels(value.number.value)}
 	}
-	return record.Sieve{}
+	return record.Prefilter{}
 }
 
 // levels returns those of the amounts that can compare so with a number.
