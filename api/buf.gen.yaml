@@ -6,9 +6,6 @@ plugins:
   - local: protoc-gen-go-grpc
     out: ..
     opt: module=lbs
-  - local: protoc-gen-grpc-gateway
-    out: ..
-    opt: [module=lbs, grpc_api_configuration=proto/routes.yaml]
   - local: protoc-gen-openapiv2
     out: ../docs
     strategy: all

@@ -1,6 +1,13 @@
 package api
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"lbs/api/internal/gate"
+	"lbs/api/internal/httpjson"
+)
 
 // Methods returns the full name of every registered RPC, and whether it has a rule.
 func (s *Server) Methods() map[string]bool {
@@ -8,35 +15,30 @@ func (s *Server) Methods() map[string]bool {
 	for service, info := range s.inner.GetServiceInfo() {
 		for _, method := range info.Methods {
 			name := "/" + service + "/" + method.Name
-			_, methods[name] = rules[name]
+			methods[name] = s.gate.Method(name) != nil
 		}
 	}
 	return methods
 }
 
 // Patterns returns the pattern of every HTTP route that is not in routes.yaml.
-func (s *Server) Patterns() (patterns []string, err error) {
-	routes, err := s.routes()
+func (s *Server) Patterns(ctx context.Context) (patterns []string, err error) {
+	routes, err := s.routes(httpjson.NewServer(ctx, s.gate, nil, nil))
 	for _, r := range routes {
-		if _, isRPC := r.handler.(*jsonHandler); !isRPC {
-			patterns = append(patterns, r.pattern)
+		_, path, _ := strings.Cut(r.Pattern, " ")
+		if !bytes.Contains(routesFile, []byte(": "+path+"\n")) {
+			patterns = append(patterns, r.Pattern)
 		}
 	}
 	return patterns, err
 }
 
 // Pass takes a call that does nothing through the gate, as a transport would.
-func (s *Server) Pass(ctx context.Context, method string, header map[string][]string) error {
-	c, err := s.gate.arrive(ctx, s.gate.methods[method], protoFormat, grpcHeaders(header))
+func (s *Server) Pass(ctx context.Context, method string, headers gate.Headers) error {
+	c, err := s.gate.Arrive(ctx, s.gate.Method(method), nil, headers)
 	if err != nil {
 		return err
 	}
-	defer c.hold.Release()
-	return c.run(c.takeTurn)
+	defer c.Release()
+	return c.Run(c.AcquireCPU)
 }
-
-// EnterLane is the default of Config.Index.AdmitLong.
-var EnterLane = enterLane
-
-// RestsInLane reports whether a call's long search would rest now.
-func RestsInLane(ctx context.Context) bool { return callOf(ctx).restInLane() > 0 }

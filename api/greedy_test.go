@@ -27,6 +27,7 @@ import (
 	"lbs/api"
 	"lbs/api/access"
 	"lbs/api/internal/apitest"
+	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
@@ -373,7 +374,7 @@ func TestLongSearchesWaitInALane(t *testing.T) {
 	server := crowd(t, 3000, 16, func(c *api.Config) {
 		c.Limits.SearchCores = 2
 		c.Index.AdmitLong = func(ctx context.Context) (rest, leave func(), err error) {
-			rest, leave, err = api.EnterLane(ctx)
+			rest, leave, err = gate.AdmitLong(ctx)
 			entered <- struct{}{}
 			<-resume
 			return rest, leave, err
@@ -412,7 +413,7 @@ func TestALongSearchRestsWhileItsKeyUsesItsTurns(t *testing.T) {
 		c.Index.AdmitLong = func(ctx context.Context) (rest, leave func(), err error) {
 			grownLong <- ctx
 			<-enter
-			rest, leave, err = api.EnterLane(ctx)
+			rest, leave, err = gate.AdmitLong(ctx)
 			<-resume
 			return rest, leave, err
 		}
@@ -431,7 +432,7 @@ func TestALongSearchRestsWhileItsKeyUsesItsTurns(t *testing.T) {
 	restsBesideOtherKeys := func() bool {
 		expectNearby(t, server, modest, http.StatusOK)
 		expectNearby(t, server, admin, http.StatusOK)
-		return api.RestsInLane(inLane)
+		return gate.CallOf(inLane).RestInLane() > 0
 	}
 	enter <- struct{}{}
 	askLong() // It keeps the key's only turn, until it may enter.

@@ -13,8 +13,10 @@ const healthInterval = 250 * time.Millisecond
 
 // unready returns why the server should get no traffic, or nothing if it should.
 func (s *Server) unready(ctx context.Context) string {
-	if s.draining.Load() {
+	select {
+	case <-s.closing:
 		return "shutting down"
+	default:
 	}
 	if _, stale := s.index.Snapshot(ctx); stale {
 		return "the store is away"

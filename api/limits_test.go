@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	"lbs/api"
 	"lbs/api/access"
 	"lbs/api/internal/apitest"
+	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/resource"
@@ -253,11 +253,11 @@ func BenchmarkGate(b *testing.B) {
 	modeltest.Must(b, err)
 	keyless, guarded := apitest.Start(b, modeltest.Memory(b), api.Config{}), apitest.Start(b, modeltest.Memory(b), config)
 	run := func(name string, server *apitest.Server, caller apitest.Caller) {
-		header := metadata.Pairs(caller.Headers()...)
+		headers := gate.Headers{Authorization: []string{"Bearer " + caller.Key}, Token: caller.Token}
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for ctx := b.Context(); b.Loop(); {
-				if err := server.Pass(ctx, lbsv1.Search_Nearby_FullMethodName, header); err != nil {
+				if err := server.Pass(ctx, lbsv1.Search_Nearby_FullMethodName, headers); err != nil {
 					b.Fatal(err)
 				}
 			}

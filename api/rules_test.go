@@ -185,7 +185,7 @@ func TestEveryOtherRouteWithEveryCaller(t *testing.T) {
 	config := apitest.Guarded(t)
 	config.Pprof = true
 	server := apitest.Start(t, modeltest.Memory(t), config)
-	patterns, err := server.Patterns()
+	patterns, err := server.Patterns(t.Context())
 	modeltest.Must(t, err)
 	examples := map[string]string{
 		"GET /{$}": "GET /", "GET /map/": "GET /map/main.js",

@@ -2,56 +2,37 @@ package api
 
 import (
 	"context"
-	"errors"
-	"net"
-	"net/http"
 	"sync/atomic"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"lbs/api/analytics/experiment"
 	"lbs/api/analytics/querylog"
+	"lbs/api/internal/service"
 	"lbs/index/event"
-	"lbs/index/store"
 	"lbs/refresh/exchange/kafka"
 )
 
-// StreamsConfig connects a server to the systems around it. Its zero value connects to none.
-type StreamsConfig struct {
-	Kafka kafka.Config
-	// LogQueries turns the query log on. It goes through Kafka if there are brokers.
-	LogQueries bool
-	// LogTyped adds what people type in the search box to it.
-	LogTyped bool
-	// QueryRetention is how long its rows are kept. Zero keeps the store's, at first 14 days.
-	QueryRetention time.Duration
-	Experiment     *experiment.Experiment
-	// KeepExpired is how long an expired resource stays in the catalogue. Zero is for ever.
-	KeepExpired time.Duration
-}
-
 // streams is a server's query log and its part in Kafka. What is not configured is nil.
 type streams struct {
-	log      *querylog.Log
+	stored   *querylog.Log
+	log      *service.QueryLog
 	buffer   *querylog.Buffer
 	producer *kafka.Producer
 	consumer *kafka.Consumer
-	logTyped bool
 }
 
 func (s *Server) openStreams(ctx context.Context) (err error) {
 	config := &s.config.Streams
 	open := &s.streams
-	open.logTyped = config.LogTyped
-	open.log, err = querylog.Open(ctx, s.store, config.QueryRetention)
+	open.stored, err = querylog.Open(ctx, s.store, config.QueryRetention)
 	if err != nil {
 		return err
 	}
-	if err := s.checkVariants(ctx); err != nil {
+	open.log = service.NewQueryLog(open.stored, config.Experiment)
+	if err := open.log.CheckVariants(ctx, s.index); err != nil {
 		return err
 	}
-	send := open.log.Save
+	send := open.stored.Save
 	if len(config.Kafka.Brokers) > 0 {
 		if err := s.openKafka(config.Kafka); err != nil {
 			return err
@@ -59,11 +40,10 @@ func (s *Server) openStreams(ctx context.Context) (err error) {
 		send = open.producer.Send
 	}
 	if config.LogQueries {
-		// A full disk must not stop a server from answering. The log names askers once there is room.
-		if err := s.startLogging(ctx); err != nil && !errors.Is(err, store.ErrFull) {
+		open.buffer = querylog.NewBuffer(send)
+		if err := open.log.Start(ctx, open.buffer, config.LogTyped); err != nil {
 			return err
 		}
-		open.buffer = querylog.NewBuffer(send)
 		s.count("lbs_query_log_written_total", "Requests that the query log has handed to Kafka or the store.", nil, &open.buffer.Sent)
 		s.count("lbs_query_log_dropped_total", "Requests left out of the query log because its buffer was full.", nil, &open.buffer.Dropped)
 	}
@@ -71,8 +51,8 @@ func (s *Server) openStreams(ctx context.Context) (err error) {
 }
 
 func (s *Server) openKafka(config kafka.Config) (err error) {
-	sinks := kafka.Sinks{Index: s.index, Queries: s.streams.log.Save, Events: func(ctx context.Context, events []event.Event) error {
-		_, err := s.recordEvents(ctx, events)
+	sinks := kafka.Sinks{Index: s.index, Queries: s.streams.stored.Save, Events: func(ctx context.Context, events []event.Event) error {
+		_, err := s.people().Record(ctx, events)
 		return err
 	}}
 	s.streams.consumer, err = kafka.NewConsumer(config, s.store, sinks)
@@ -87,26 +67,6 @@ func (s *Server) openKafka(config kafka.Config) (err error) {
 	}
 	s.streams.producer, err = kafka.NewProducer(config)
 	return err
-}
-
-// ServeMetrics serves only /metrics, /healthz and /readyz, for a process that
-// runs Maintain in place of Serve. When ctx ends it closes the listener and returns nil.
-func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error {
-	server, err := s.newHTTPServer(ctx)
-	if err == nil {
-		err = s.config.CheckAddress(listener.Addr())
-	}
-	if err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	few := http.NewServeMux()
-	for _, pattern := range []string{"GET /metrics", "GET /healthz", "GET /readyz"} {
-		few.Handle(pattern, server.Handler)
-	}
-	server.Handler = few
-	// A scrape that is cut short is made again, so nothing is drained.
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	return unless(http.ErrServerClosed, serveHTTP(server, listener))
 }
 
 func (s *Server) count(name, help string, labels prometheus.Labels, value *atomic.Int64) {

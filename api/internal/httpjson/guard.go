@@ -1,0 +1,87 @@
+package httpjson
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"lbs/api/access"
+	"lbs/api/convert"
+)
+
+// require guards a route that is no RPC, and bounds its requests in progress.
+func (s *Server) require(least access.Role, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		leave, err := s.gate.Enter(headersOf(r.Header), least)
+		if err != nil {
+			s.refuse(w, err)
+			return
+		}
+		defer leave()
+		next.ServeHTTP(w, r)
+	})
+}
+
+// allowForReading starts the time that a caller has to read its answer.
+func (s *Server) allowForReading(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(s.gate.CallerTimeout())) // It fails only on a closed connection.
+}
+
+// Timed limits how long a caller may take to read the answer of a handler that answers at once.
+func (s *Server) Timed(next http.HandlerFunc) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.allowForReading(w)
+		next(w, r)
+	})
+}
+
+func (s *Server) refuse(w http.ResponseWriter, err error) {
+	s.allowForReading(w)
+	writeStatus(w, err)
+}
+
+// writeStatus answers with an error as the JSON routes do.
+func writeStatus(w http.ResponseWriter, err error) {
+	s := status.Convert(err)
+	if s.Code() == codes.Unauthenticated {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	writeStatusAs(w, runtime.HTTPStatusFromCode(s.Code()), s)
+}
+
+func writeStatusAs(w http.ResponseWriter, httpStatus int, s *status.Status) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(httpStatus)
+	body, _ := convert.JSON.Marshal(s.Proto()) // A status of ours always encodes.
+	fmt.Fprintf(w, "%s\n", body)
+}
+
+// onlyLocalPages guards a server that has no keys from the web pages that its
+// user visits. A page on another origin can post a form to 127.0.0.1, and one
+// whose name is made to resolve there counts as the same origin.
+func (s *Server) onlyLocalPages(next http.Handler) http.Handler {
+	origins := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case !isLocalHost(r.Host):
+			writeStatus(w, status.Error(codes.PermissionDenied, "a server with no keys answers only to localhost or a loopback address; start it with --keys to use another name"))
+		case origins.Check(r) != nil && !s.listedOrigin(r):
+			writeStatus(w, status.Error(codes.PermissionDenied, "a page on another origin may not write to a server with no keys"))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func isLocalHost(hostPort string) bool {
+	host := strings.ToLower((&url.URL{Host: hostPort}).Hostname())
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}

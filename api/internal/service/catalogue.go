@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+	"fmt"
+
+	"lbs/api/convert"
+	"lbs/api/lbsv1"
+	"lbs/index/resource"
+	"lbs/refresh"
+)
+
+func (c *Catalogue) UpsertResources(ctx context.Context, request *lbsv1.UpsertResourcesRequest) (*lbsv1.UpsertResourcesResponse, error) {
+	d, err := convert.Datum(request.Datum)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		resources []resource.Resource
+		response  lbsv1.UpsertResourcesResponse
+	)
+	for i, message := range request.Resources {
+		r, err := convert.Resource(message, d)
+		if err != nil {
+			return nil, resource.Within(fmt.Sprintf("resources[%d]", i), err)
+		}
+		resources = append(resources, r)
+		response.Ids = append(response.Ids, r.ID)
+	}
+	return &response, c.Index.Upsert(ctx, resources...)
+}
+
+func (c *Catalogue) SetAvailability(ctx context.Context, request *lbsv1.SetAvailabilityRequest) (*lbsv1.SetAvailabilityResponse, error) {
+	if request.Available == nil {
+		return nil, resource.Invalid("available", "is required")
+	}
+	return new(lbsv1.SetAvailabilityResponse), c.Index.SetAvailability(ctx, request.Id, *request.Available)
+}
+
+func (c *Catalogue) DeleteResources(ctx context.Context, request *lbsv1.DeleteResourcesRequest) (*lbsv1.DeleteResourcesResponse, error) {
+	return new(lbsv1.DeleteResourcesResponse), c.Index.Delete(ctx, request.Ids...)
+}
+
+func (c *Catalogue) GetResource(ctx context.Context, request *lbsv1.GetResourceRequest) (*lbsv1.Resource, error) {
+	d, err := convert.Datum(request.Datum)
+	if err != nil {
+		return nil, err
+	}
+	r, err := c.Index.Get(ctx, request.Id)
+	if err != nil {
+		return nil, err
+	}
+	c.hidePrivate(ctx, &r)
+	return convert.ResourceMessage(&r, d), nil
+}
+
+func (c *Catalogue) BatchGetResources(ctx context.Context, request *lbsv1.BatchGetResourcesRequest) (*lbsv1.BatchGetResourcesResponse, error) {
+	d, err := convert.Datum(request.Datum)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.Index.GetAll(ctx, request.Ids...)
+	if err != nil {
+		return nil, err
+	}
+	var response lbsv1.BatchGetResourcesResponse
+	answered := map[string]bool{}
+	for _, id := range request.Ids {
+		switch r, ok := found[id]; {
+		case answered[id]:
+		case ok:
+			c.hidePrivate(ctx, &r)
+			response.Resources = append(response.Resources, convert.ResourceMessage(&r, d))
+		default:
+			response.Missing = append(response.Missing, id)
+		}
+		answered[id] = true
+	}
+	return &response, nil
+}
+
+func (c *Catalogue) Refresh(ctx context.Context, request *lbsv1.RefreshRequest) (*lbsv1.RefreshResponse, error) {
+	report, err := refresh.Run(c.Pacing.paced(ctx), c.Store, convert.RefreshOptions(request, c.Options))
+	if err != nil {
+		return nil, err
+	}
+	return convert.ReportMessage(report), c.Index.Sync(ctx)
+}
+
+func (c *Catalogue) GetStatus(context.Context, *lbsv1.GetStatusRequest) (*lbsv1.GetStatusResponse, error) {
+	status := c.Index.Status()
+	return &lbsv1.GetStatusResponse{
+		Format: int32(status.Format), Generation: status.Generation,
+		PublishTime: convert.Timestamp(status.Published), RefreshTime: convert.Timestamp(status.Refreshed),
+		Resources: int32(status.Resources), Categories: int32(status.Categories), Tiles: int32(status.Tiles),
+		PendingChanges: int32(status.Changes), CachedBytes: status.CachedBytes, Stale: status.Stale,
+	}, nil
+}

@@ -1,0 +1,82 @@
+package service
+
+import (
+	"context"
+	"encoding/hex"
+	"math"
+
+	"lbs/api/analytics/experiment"
+	"lbs/api/analytics/querylog"
+	"lbs/api/convert"
+	"lbs/api/internal/gate"
+	"lbs/api/lbsv1"
+	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/index"
+)
+
+func (s *Search) Nearby(ctx context.Context, request *lbsv1.NearbyRequest) (*lbsv1.NearbyResponse, error) {
+	s.Pacing.countQuery()
+	asked := request.Sort
+	var (
+		query  index.Query
+		shown  display
+		answer index.Answer
+	)
+	variant, err := s.Log.inVariant(request, func(variant *experiment.Variant) (err error) {
+		if query, shown, err = queryOf(ctx, request); err != nil {
+			return err
+		}
+		query.DefaultWeights, query.DistanceWeight = variant.DefaultWeights, variant.DistanceWeight
+		answer, err = s.Index.Nearby(ctx, query)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Metrics.Searched(answer.Stats)
+	query.Position = answer.Position
+	id := querylog.NewID()
+	s.Log.add(id, asked, variant, &query, &answer)
+	response := &lbsv1.NearbyResponse{NextPageToken: answer.NextPageToken, RequestId: id.String(), Stale: answer.Stale, Variant: variant}
+	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(), nearbyResultsField, answer.Results, shown))
+	if query.Explain {
+		response.Explanation = &lbsv1.Explanation{
+			Generation: answer.Generation, Proven: answer.Stats.Proven,
+			StoreRounds: int32(answer.Stats.Rounds), Examined: int32(answer.Stats.Examined),
+			Tiles: convert.PrefixMessages(answer.Tiles...), Read: convert.PrefixMessages(answer.Read...),
+		}
+	}
+	return response, nil
+}
+
+func (s *Search) GetCell(ctx context.Context, request *lbsv1.GetCellRequest) (*lbsv1.GetCellResponse, error) {
+	d, err := convert.Datum(request.Datum)
+	if err != nil {
+		return nil, err
+	}
+	position, err := convert.Position(request.Lat, request.Lon, d)
+	if err != nil {
+		return nil, err
+	}
+	tile, err := s.Index.Describe(ctx, position, request.Category)
+	if err != nil {
+		return nil, err
+	}
+	cell := position.Cell().Prefix(grid.CellBits)
+	return &lbsv1.GetCellResponse{
+		Cell: convert.PrefixMessages(cell)[0], Neighbours: convert.PrefixMessages(cell.Neighbours()...),
+		Tile: convert.PrefixMessages(tile.Prefix)[0], Members: int32(tile.Members),
+		RowKey: hex.EncodeToString([]byte(tile.ShortlistKey)), MembersRowKey: hex.EncodeToString([]byte(tile.MembersKey)),
+		Nearest: shortlistMessage(tile.Nearest, d), Best: shortlistMessage(tile.Best, d),
+	}, nil
+}
+
+func shortlistMessage(list index.List, d datum.Datum) *lbsv1.Shortlist {
+	message := new(lbsv1.Shortlist)
+	if !math.IsInf(list.BoundM, 1) {
+		message.BoundM = &list.BoundM
+	}
+	setResults(message, shortlistResultsField, list.Results, display{datum: d})
+	return message
+}
