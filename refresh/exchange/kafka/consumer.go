@@ -25,9 +25,6 @@ const (
 	newTopicDelay = 10 * time.Second
 )
 
-// handler writes a batch of records. It fails only when ctx ends.
-type handler func(ctx context.Context, records []*kgo.Record) ([]refusal, error)
-
 // consume hands a feed's batches to its handler until ctx ends.
 func (c *Consumer) consume(ctx context.Context, group string, f *feed) error {
 	losses := &lossWatch{feed: f, next: map[partition]int64{}}
@@ -52,11 +49,12 @@ func (c *Consumer) consume(ctx context.Context, group string, f *feed) error {
 		fetches.EachError(func(topic string, partition int32, err error) {
 			slog.Warn("cannot fetch from Kafka", "topic", topic, "partition", partition, "error", err)
 		})
-		fetches.EachPartition(losses.fetched)
-		records := fetches.Records()
-		if len(records) > 0 && c.write(ctx, f, records) == nil {
-			commit(ctx, client, group, records)
-		}
+		fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+			losses.fetched(p)
+			if len(p.Records) > 0 && c.write(ctx, f, p.Records) == nil {
+				commit(ctx, client, group, p.Records)
+			}
+		})
 		client.AllowRebalance()
 	}
 	return nil
@@ -65,19 +63,16 @@ func (c *Consumer) consume(ctx context.Context, group string, f *feed) error {
 // write returns nil once each record is in the store or the dead-letter topic.
 // It fails only when ctx ends.
 func (c *Consumer) write(ctx context.Context, f *feed, records []*kgo.Record) error {
-	messages := slices.DeleteFunc(slices.Clone(records), func(r *kgo.Record) bool { return r.Attrs.IsControl() })
-	if len(messages) == 0 {
-		return nil
-	}
-	refusals, err := f.handle(ctx, messages)
-	if err != nil {
+	b := &batch{records: slices.DeleteFunc(slices.Clone(records), func(r *kgo.Record) bool { return r.Attrs.IsControl() })}
+	messages := len(b.records)
+	if err := f.handlers[records[0].Topic](ctx, b); err != nil {
 		return err
 	}
-	if err := c.bury(ctx, refusals); err != nil {
+	if err := c.bury(ctx, b.refusals); err != nil {
 		return err
 	}
-	f.counts.Messages.Add(int64(len(messages)))
-	f.counts.DeadLetters.Add(int64(len(refusals)))
+	f.counts.Messages.Add(int64(messages))
+	f.counts.DeadLetters.Add(int64(len(b.refusals)))
 	return nil
 }
 

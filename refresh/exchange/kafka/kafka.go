@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"iter"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -37,9 +38,10 @@ type Counts struct {
 // feed is one kind of message. Each has a consumer group of its own, so that
 // a flood of one holds up no other.
 type feed struct {
-	kind   string
-	topics []string
-	handle handler
+	kind     string
+	topics   []string
+	open     func(config *Config, topic string) (handler, error)
+	handlers map[string]handler
 	// mend tells an operator how to make up for lost messages.
 	mend   string
 	counts Counts
@@ -59,13 +61,24 @@ func NewConsumer(config Config, s store.Store, sinks Sinks) (*Consumer, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	c := &Consumer{config: config, store: s}
-	for _, newFeed := range []func(*Config, Sinks) (*feed, error){resourceFeed, calendarFeed, eventFeed, queryFeed} {
-		f, err := newFeed(&c.config, sinks)
-		if err != nil {
-			return nil, err
+	c := &Consumer{config: config, store: s, feeds: []*feed{
+		{
+			kind: "resources", topics: slices.Concat(config.ResourceTopics, config.ObservationTopics), open: sinks.openResources,
+			mend: "import the source again with ImportOptions.Replace",
+		},
+		{kind: "calendars", topics: config.CalendarTopics, open: sinks.openCalendars, mend: "import the calendar again from its source"},
+		{kind: "events", topics: config.EventTopics, open: sinks.openEvents, mend: "import those events from their source"},
+		{kind: "queries", topics: []string{config.QueriesTopic}, open: sinks.openQueries, mend: "reports will lack those requests"},
+	}}
+	for _, f := range c.feeds {
+		f.handlers = map[string]handler{}
+		for _, topic := range f.topics {
+			handle, err := f.open(&config, topic)
+			if err != nil {
+				return nil, err
+			}
+			f.handlers[topic] = handle
 		}
-		c.feeds = append(c.feeds, f)
 	}
 	return c, nil
 }

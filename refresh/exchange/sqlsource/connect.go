@@ -3,7 +3,6 @@ package sqlsource
 import (
 	"database/sql"
 	"errors"
-	"maps"
 	"net/url"
 	"strings"
 
@@ -86,11 +85,13 @@ func openPostgres(address *url.URL) (*sql.DB, error) {
 
 func openMySQL(address *url.URL) (*sql.DB, error) {
 	parameters := address.Query()
-	config, err := mysql.ParseDSN("tcp(" + address.Host + ")/?parseTime=true&" + without(parameters, "user", "password").Encode())
+	parameters.Del("user")
+	parameters.Del("password")
+	config, err := mysql.ParseDSN("tcp(" + address.Host + ")/?parseTime=true&" + parameters.Encode())
 	if err != nil {
 		return nil, err
 	}
-	config.User, config.Passwd = parameters.Get("user"), parameters.Get("password")
+	config.User, config.Passwd = address.Query().Get("user"), address.Query().Get("password")
 	if address.User != nil {
 		config.User = address.User.Username()
 	}
@@ -103,14 +104,6 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 		return nil, err
 	}
 	return sql.OpenDB(connector), nil
-}
-
-func without(parameters url.Values, names ...string) url.Values {
-	rest := maps.Clone(parameters)
-	for _, name := range names {
-		rest.Del(name)
-	}
-	return rest
 }
 
 // openSQLServer takes the path for the database, as the other two do, unless

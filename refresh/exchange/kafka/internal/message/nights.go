@@ -14,11 +14,10 @@ import (
 // Nights reads the records of one calendar topic, each partition's in order.
 // It is not safe for concurrent use.
 type Nights struct {
-	decoder debezium.Decoder
-	table   table[resource.Night]
+	decoder
+	table table[resource.Night]
 	// removed reads only whose night a row is and when, given a stand-in for its units.
-	removed     *input.Mapper[resource.Night]
-	justDeleted justDeleted
+	removed *input.Mapper[resource.Night]
 }
 
 const standInUnits = "lbs stand-in units"
@@ -29,7 +28,7 @@ func NewNights(options input.Options) (*Nights, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Nights{table: table[resource.Night]{mapper: mapper}, justDeleted: justDeleted{}}
+	n := &Nights{table: table[resource.Night]{mapper: mapper}, decoder: newDecoder()}
 	n.removed, err = input.NewNightMapper(remapped(options, map[string]string{"units": standInUnits, "price": "", "available": ""}))
 	return n, err
 }
@@ -39,16 +38,9 @@ func (n *Nights) Report() *input.Report { return n.table.mapper.Report() }
 
 // Read returns nil for a record that changes nothing. A deleted night has no units.
 func (n *Nights) Read(record *kgo.Record) (*resource.Night, error) {
-	echo := n.justDeleted.take(record)
-	decoded, err := n.decoder.Decode(record.Key, record.Value)
-	if err != nil || decoded.Op == debezium.Nothing || decoded.Op == debezium.Tombstone && echo {
+	decoded, err := n.decode(record)
+	if err != nil || decoded.Op == debezium.Nothing {
 		return nil, err
-	}
-	if err := takeDeleted(&decoded); err != nil {
-		return nil, err
-	}
-	if decoded.Op == debezium.Delete {
-		n.justDeleted.note(record)
 	}
 	whole := debezium.Row{}
 	maps.Copy(whole, decoded.Row)

@@ -24,21 +24,13 @@ type directions struct {
 }
 
 // takeDirections reads those of a plain object, and removes the ones that are
-// no attributes. It makes the record a delete if the object says so.
+// no attributes.
 func (r *Resources) takeDirections(decoded *debezium.Record) (d directions, err error) {
 	if decoded.Source != nil || decoded.Op == debezium.Tombstone {
 		return d, nil
 	}
 	row := decoded.Row
-	if properties, ok := row["properties"].(debezium.Row); ok && row["type"] == "Feature" {
-		delete(row, "properties")
-		delete(row, "type")
-		maps.Copy(row, properties)
-	}
 	rewritten := row["__deleted"] != nil
-	if err := takeDeleted(decoded); err != nil {
-		return d, err
-	}
 	d.ttl, err = readTTL(cmp.Or(text(row["ttl"]), text(row["ttl_s"])))
 	if err != nil {
 		return d, err

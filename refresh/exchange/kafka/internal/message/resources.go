@@ -18,15 +18,14 @@ import (
 // Resources reads the records of one resource topic, each partition's in order.
 // It is not safe for concurrent use.
 type Resources struct {
-	decoder debezium.Decoder
-	whole   table[resource.Resource]
+	decoder
+	whole table[resource.Resource]
 	// placeless reads a row without a position, given a stand-in for one.
 	placeless *input.Mapper[resource.Resource]
 	idColumn  string // as the options name it
 	source    string
 	ttl       time.Duration
 
-	justDeleted justDeleted
 	// keyIsNoID is set while rows come with ids other than their keys.
 	keyIsNoID bool
 }
@@ -44,7 +43,7 @@ func NewResources(options input.Options, ttl time.Duration) (*Resources, error) 
 		return nil, err
 	}
 	r := &Resources{
-		whole: table[resource.Resource]{mapper: whole}, justDeleted: justDeleted{},
+		whole: table[resource.Resource]{mapper: whole}, decoder: newDecoder(),
 		idColumn: options.Map["id"], source: options.Source, ttl: ttl,
 	}
 	r.placeless, err = input.NewResourceMapper(remapped(options, map[string]string{"lat": standInNames[0], "lon": standInNames[1], "position": ""}))
@@ -88,17 +87,13 @@ func newChange(id string, a arrival, apply effect) *Change {
 
 // Read returns nil for a record that changes nothing.
 func (r *Resources) Read(record *kgo.Record) (*Change, error) {
-	echo := r.justDeleted.take(record)
-	decoded, err := r.decoder.Decode(record.Key, record.Value)
-	if err != nil || decoded.Op == debezium.Nothing || decoded.Op == debezium.Tombstone && echo {
+	decoded, err := r.decode(record)
+	if err != nil || decoded.Op == debezium.Nothing {
 		return nil, err
 	}
 	d, err := r.takeDirections(&decoded)
 	if err != nil {
 		return nil, err
-	}
-	if decoded.Op == debezium.Delete {
-		r.justDeleted.note(record)
 	}
 	row, err := r.whole.columns(decoded.Row)
 	if err != nil {
