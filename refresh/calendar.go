@@ -29,7 +29,7 @@ func ImportCalendar(ctx context.Context, s store.Store, source NightSource, opti
 	if options.Replace {
 		return Report{}, resource.Invalid("replace", "is not for calendars; give a night 0 units to take it off sale")
 	}
-	if err := mayBuild(ctx, s, "a calendar"); err != nil {
+	if err := EnsureFormat(ctx, s, options.Options); err != nil {
 		return Report{}, err
 	}
 	// Nights have no versions, so live ones win by being applied again. That needs their log entries kept.

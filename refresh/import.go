@@ -56,7 +56,7 @@ type ImportOptions struct {
 // and refreshes. It takes effect whole or not at all. A live write made after
 // it began wins over it.
 func Import(ctx context.Context, s store.Store, source Source, options ImportOptions) (Report, error) {
-	if err := mayBuild(ctx, s, "an import"); err != nil {
+	if err := EnsureFormat(ctx, s, options.Options); err != nil {
 		return Report{}, err
 	}
 	defer collectGarbage(ctx, s, options.Options)

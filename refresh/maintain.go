@@ -9,7 +9,6 @@ import (
 	"lbs/index"
 	"lbs/index/store"
 	"lbs/internal/base/pace"
-	"lbs/internal/layout/head"
 )
 
 // Schedule says what Maintain does. The zero value refreshes only when changes pile up.
@@ -47,9 +46,6 @@ func Maintain(ctx context.Context, s store.Store, ix *index.Index, schedule Sche
 	if schedule.Options.Prepare == nil {
 		schedule.Options.Prepare = ix.Prepare
 	}
-	if s.Shared() && ix.Status().Format < head.Format {
-		slog.Warn("this server answers and takes writes, but cannot refresh; once no older server is left, run lbs upgrade")
-	}
 	m := maintainer{Schedule: schedule, store: s, index: ix, started: time.Now()}
 	var jobs sync.WaitGroup
 	jobs.Go(func() { repeat(ctx, refresherTick, m.refreshIfDue) })
@@ -83,12 +79,7 @@ type maintainer struct {
 func (m *maintainer) refreshIfDue(ctx context.Context) (wait time.Duration) {
 	status := m.index.Status()
 	due := m.Every > 0 && min(time.Since(m.started), time.Since(status.Refreshed)) >= m.Every
-	// A refresh upgrades the store, which older servers may share.
-	outdated := status.Format < head.Format
-	if status.Stale || outdated && m.store.Shared() {
-		return refresherTick
-	}
-	if !due && !outdated && status.Backlog < backlogTrigger {
+	if status.Stale || !due && status.Backlog < backlogTrigger {
 		return refresherTick
 	}
 	options := m.Options

@@ -96,7 +96,7 @@ func Run(ctx context.Context, s store.Store, options Options) (Report, error) {
 	if err := options.check(); err != nil {
 		return Report{}, err
 	}
-	if err := mayBuild(ctx, s, "a refresh"); err != nil {
+	if err := EnsureFormat(ctx, s, options); err != nil {
 		return Report{}, err
 	}
 	defer collectGarbage(ctx, s, options)
@@ -222,7 +222,7 @@ func newJob(ctx context.Context, s store.Store, options Options, r *run.Run) (bu
 	job := build.Job{
 		Run: r.ID, Base: base, Entries: entries, Floor: base.Absorbed + uint64(len(entries)),
 		People: base.People, Quality: base.Quality, Full: options.Full,
-		Settings: r.Settings, Upgrade: r.Format < head.Format,
+		Settings: r.Settings,
 	}
 	for _, other := range h.Running {
 		if !other.Builds && other.Holds == nil {

@@ -192,7 +192,7 @@ func (w *World) Links(place int32) (links ranking.Links) {
 
 // locate splits a place's number.
 func (w *World) locate(place int32) (page, slot int) {
-	bits := w.census.directory.PageBits()
+	bits := derived.SlotBits
 	return int(place) >> bits, int(place) & (1<<bits - 1)
 }
 
@@ -266,19 +266,18 @@ func (w *World) Describe(dst []ranking.Place, resources []record.Record, catalog
 	w.wanted = w.wanted[:0]
 	for _, r := range resources {
 		dst = append(dst, derived.PlaceOf(r, constants))
-		w.wanted = append(w.wanted, int32(directory.Page(derived.AddressOf(&dst[len(dst)-1]))<<directory.PageBits()))
+		w.wanted = append(w.wanted, int32(directory.Page(derived.AddressOf(&dst[len(dst)-1]))<<derived.SlotBits))
 	}
 	w.gather(w.wanted)
 	for i, first := range w.wanted {
 		place := &dst[start+i]
 		var known *ranking.Place
-		if page := w.pages[int(first)>>directory.PageBits()]; page != nil {
+		if page := w.pages[int(first)>>derived.SlotBits]; page != nil {
 			known = page.Find(place.Key)
 		}
 		if known != nil {
 			place.Number, place.Usage, place.Traits = known.Number, known.Usage, known.Traits
-		}
-		if known == nil || w.Customs().Format1 {
+		} else {
 			place.Traits = ranking.TraitsOf(resources[i], catalogue.PrivateAttributes())
 		}
 	}

@@ -37,14 +37,14 @@ func TestTheCacheReturnsTheRightBytesWithinItsBudget(t *testing.T) {
 				})
 			}
 			// The next generation moves every value down a slot, and drops some, while this one is in use.
-			next, successor := newCache(testSlots, budget), make([]Slot, testSlots)
-			for slot := range successor {
-				successor[slot] = Slot(slot - 1)
+			next, newSlots := newCache(testSlots, budget), make([]Slot, testSlots)
+			for slot := range newSlots {
+				newSlots[slot] = Slot(slot - 1)
 				if slot%(2+3*shift) == 0 {
-					successor[slot] = noSlot
+					newSlots[slot] = noSlot
 				}
 			}
-			next.inherit(t.Context(), c, successor)
+			next.inherit(t.Context(), c, newSlots)
 			users.Wait()
 			c = next
 		}
@@ -62,11 +62,11 @@ func TestValuesInUseOutliveAFloodAndAGeneration(t *testing.T) {
 			}
 		}
 	}
-	next, successor := newCache(testSlots, 64_000), make([]Slot, hot)
-	for slot := range successor {
-		successor[slot] = Slot(slot + 1)
+	next, newSlots := newCache(testSlots, 64_000), make([]Slot, hot)
+	for slot := range newSlots {
+		newSlots[slot] = Slot(slot + 1)
 	}
-	next.inherit(t.Context(), c, successor)
+	next.inherit(t.Context(), c, newSlots)
 	if next.get(1) == nil || next.get(2) != nil || next.bytes() > 8000 {
 		t.Errorf("the next generation holds %d bytes, with %x and %x", next.bytes(), next.get(1), next.get(2))
 	}

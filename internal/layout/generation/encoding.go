@@ -14,7 +14,7 @@ import (
 	"lbs/internal/layout/quality"
 )
 
-// section is a part of the stored manifest that format 1 lacks.
+// section is a named part at the end of the stored manifest.
 type section struct {
 	name   string
 	append func(dst []byte, m *Manifest) []byte
@@ -37,7 +37,7 @@ const (
 )
 
 // Encode returns the stored form. Lists and strings follow their length, and
-// numbers with no width given are varints. Format 1 ends after the tilings.
+// numbers with no width given are varints.
 //
 //	id | absorbed | 5 × quality constant(8) | people | [ run parts ] of each id page |
 //	tilings: name, [ prefix(4) count best(4) members run, parts, lists run, two bounds(4 each) ]… |
@@ -58,9 +58,6 @@ func (m *Manifest) Encode() []byte {
 	for _, tiling := range m.Tilings {
 		data = appendTiling(data, tiling)
 	}
-	if m.Format == head.FirstFormat {
-		return data
-	}
 	data = binary.AppendUvarint(data, uint64(m.Format))
 	for _, s := range sections {
 		data = wire.AppendBytes(data, s.name)
@@ -69,10 +66,11 @@ func (m *Manifest) Encode() []byte {
 	return data
 }
 
-// Decode reads and links what Encode wrote, in this release or an earlier one.
+// Decode reads and links what Encode wrote. It takes any earlier format too, for
+// the upgrade and the collector. One that names no format is of the first.
 func Decode(data []byte) (*Manifest, error) {
 	r := wire.NewReader(data)
-	m := &Manifest{Format: head.FirstFormat, ID: uint32(r.Uvarint()), Absorbed: r.Uvarint(), Shelves: map[Kind]Shelf{}}
+	m := &Manifest{Format: 1, ID: uint32(r.Uvarint()), Absorbed: r.Uvarint(), Shelves: map[Kind]Shelf{}}
 	m.Quality = quality.Constants{
 		Scale: r.Float64(), RatingMax: r.Float64(), PriorRating: r.Float64(), PriorReviews: r.Float64(), HalfPopularity: r.Float64(),
 	}
@@ -87,7 +85,7 @@ func Decode(data []byte) (*Manifest, error) {
 	}
 	if r.More() {
 		m.Format = int(r.Uvarint())
-		if m.Format != head.Format {
+		if m.Format > head.Format {
 			return nil, fmt.Errorf("format %d: %w", m.Format, wire.ErrCorrupt)
 		}
 	}

@@ -29,7 +29,7 @@ func FuzzManifest(f *testing.F) {
 			}
 		}
 		for slot := range Slot(m.slots) {
-			m.place(slot).key()
+			m.valueAt(slot).key()
 		}
 		if again, err := Decode(m.Encode()); err != nil || !bytes.Equal(again.Encode(), m.Encode()) {
 			t.Fatalf("it changes when stored again: %v", err)

@@ -7,63 +7,83 @@ import (
 	"lbs/internal/base/pace"
 )
 
+// A refresh leaves most rows unchanged, so the cache of a new generation starts
+// with the unchanged values of the old one's, and need not read them again.
+//
+// A cache keeps its values packed in slabs, large blocks of bytes that are never
+// overwritten. Each slab of the old cache is passed on in one of two ways:
+//
+//   - Shared: the new cache points into the same bytes. That takes no more
+//     memory, but the slab's replaced values go on taking room.
+//   - Copied: its unchanged values are packed into new slabs. That frees the room
+//     of the replaced ones, but only once the old cache has gone.
 const (
-	// A slab is shared with the next generation's cache if more than this share of it is still wanted.
-	worthSharing = 0.75
-	// The two caches exist side by side for a while, so at most this share of the budget is copied.
-	copiedShare = 0.125
+	// A slab is shared if more than this fraction of its bytes is unchanged.
+	sharedAbove = 0.75
+	// Both caches are in memory for a while, so copying stops at this fraction of
+	// the cache's budget. The slabs that are too large for what is left are shared.
+	maxCopiedFraction = 0.125
 )
 
-// heirloom is a value of an old cache, and the slot that it has in the next.
-type heirloom struct {
-	slot   Slot
+// noSlot stands for the new slot of a value that has been replaced.
+const noSlot Slot = -1
+
+// keptValue is an unchanged value of the old cache.
+type keptValue struct {
+	newSlot Slot
+	// extent is where its bytes are in the old slab.
 	extent extent
 }
 
 // inherit fills a new cache, which nobody uses yet, from one that is in use.
-// successor gives each old slot its new one, or noSlot for a replaced value.
-//
-// Copying every value would double the memory, so a slab that is mostly still
-// wanted is shared as it is. The wanted values of the others are copied out,
-// which frees the room of those that were replaced.
-func (c *cache) inherit(ctx context.Context, old *cache, successor []Slot) {
-	mayCopy := int(copiedShare * float64(c.budget))
-	var heirlooms []heirloom
-	for _, s := range old.slabs() {
-		pace.Step(ctx)
-		heirlooms = heirlooms[:0]
-		wanted := 0
-		for _, slot := range old.slotsIn(s) {
-			a := old.address(slot)
-			stillHere := a != 0 && a.slabNumber() == s.number
-			// A digest's slot is beyond those of the stored values, and is not passed on.
-			passedOn := int(slot) < len(successor) && successor[slot] != noSlot
-			// A value that had its second chance meanwhile is met twice.
-			if stillHere && passedOn && !c.holds(successor[slot]) {
-				heirlooms = append(heirlooms, heirloom{successor[slot], a.extent()})
-				wanted += len(a.extent().in(s))
-			}
-		}
-		if wanted > mayCopy || float64(wanted) > worthSharing*float64(len(s.data)) {
-			shared := c.enqueue(s.data)
-			for _, h := range heirlooms {
-				c.point(h.slot, shared, h.extent)
+// newSlots is indexed by the old generation's slots.
+func (c *cache) inherit(ctx context.Context, old *cache, newSlots []Slot) {
+	bytesLeftToCopy := int(maxCopiedFraction * float64(c.budget))
+	for _, oldSlab := range old.slabs() {
+		pace.Step(ctx) // Give way to queries.
+		kept, keptBytes := c.keptValues(old, oldSlab, newSlots)
+		mostlyUnchanged := float64(keptBytes) > sharedAbove*float64(len(oldSlab.data))
+		if mostlyUnchanged || keptBytes > bytesLeftToCopy {
+			shared := c.enqueue(oldSlab.data)
+			for _, value := range kept {
+				c.point(value.newSlot, shared, value.extent)
 			}
 			continue
 		}
-		mayCopy -= wanted
-		for _, h := range heirlooms {
-			c.pack(h.slot, h.extent.in(s))
+		bytesLeftToCopy -= keptBytes
+		for _, value := range kept {
+			c.pack(value.newSlot, value.extent.in(oldSlab))
 		}
 	}
 }
 
+// keptValues returns the values of an old slab that c should take, and their total size.
+func (c *cache) keptValues(old *cache, oldSlab *slab, newSlots []Slot) (kept []keptValue, bytes int) {
+	for _, oldSlot := range old.slotsIn(oldSlab) {
+		// The slots past newSlots hold values that were worked out, not stored. They are worked out again.
+		if int(oldSlot) >= len(newSlots) || newSlots[oldSlot] == noSlot {
+			continue
+		}
+		// Queries still use the old cache, so it may evict a value at any time, or
+		// move it to a newer slab. One that c took before it moved is not taken again.
+		address := old.address(oldSlot)
+		stillInSlab := address != 0 && address.slabNumber() == oldSlab.number
+		if stillInSlab && !c.holds(newSlots[oldSlot]) {
+			kept = append(kept, keptValue{newSlots[oldSlot], address.extent()})
+			bytes += len(address.extent().in(oldSlab))
+		}
+	}
+	return kept, bytes
+}
+
+// slabs returns the cache's slabs, oldest first.
 func (c *cache) slabs() []*slab {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.queue)
 }
 
+// slotsIn returns the slots of the values that have been packed into a slab.
 func (c *cache) slotsIn(s *slab) []Slot {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -9,7 +9,6 @@ import (
 
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/head"
-	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/quality"
 )
@@ -17,7 +16,7 @@ import (
 // Manifest lists every row of a generation, with the run that wrote it. It is
 // read-only once linked.
 type Manifest struct {
-	// Format is that of its rows. In format 1 the sections are empty.
+	// Format is that of its rows.
 	Format int
 	ID     uint32
 	// Absorbed is the last log entry whose changes are in the tiles.
@@ -37,9 +36,8 @@ type Manifest struct {
 	Postings postings.Directory
 
 	byName                  map[string]*Tiling
-	byCategory              map[string][]*Tiling
 	tiles, districts, slots int
-	series                  []series
+	slotRanges              []slotRange
 	firstSlots              [math.MaxUint8 + 1]Slot // by kind
 }
 
@@ -57,7 +55,6 @@ func (m *Manifest) Link() error {
 		return fmt.Errorf("%d id pages: %w", len(m.IDPages), wire.ErrCorrupt)
 	}
 	m.byName = make(map[string]*Tiling, len(m.Tilings))
-	m.byCategory = make(map[string][]*Tiling, len(m.Tilings))
 	m.tiles = 0
 	m.districts = 0
 	for _, tiling := range m.Tilings {
@@ -65,36 +62,22 @@ func (m *Manifest) Link() error {
 			return fmt.Errorf("the tiles of category %q: %w", tiling.Name, err)
 		}
 		m.byName[tiling.Name] = tiling
-		// In format 1 a category of spaces alone had a tiling, which is not that of all categories.
-		if key := idpage.TilingOf(tiling.Name); key != All || tiling.Name == All {
-			m.byCategory[key] = append(m.byCategory[key], tiling)
-		}
 		tiling.slot = Slot(m.tiles)
 		tiling.firstDistrict = Slot(m.districts)
 		m.tiles += len(tiling.Tiles)
 		m.districts += len(tiling.districts)
 	}
-	if err := m.linkPostings(); err != nil {
-		return err
+	// The postings of an earlier format are never searched.
+	if m.Format == head.Format {
+		if err := m.linkPostings(); err != nil {
+			return err
+		}
 	}
-	return m.linkSlots()
+	return m.assignSlots()
 }
 
 // Tiling returns the named tiling, or nil if no resource is in it.
-// Where format 1 has only other spellings of the name, it is the first of them.
-func (m *Manifest) Tiling(name string) *Tiling {
-	if tiling := m.byName[name]; tiling != nil {
-		return tiling
-	}
-	if spellings := m.byCategory[name]; len(spellings) > 0 {
-		return spellings[0]
-	}
-	return nil
-}
-
-// TilingsOf returns the tilings that a search for a name from idpage.TilingOf must
-// cover. Only format 1, which did not trim or normalise categories, has more than one.
-func (m *Manifest) TilingsOf(name string) []*Tiling { return m.byCategory[name] }
+func (m *Manifest) Tiling(name string) *Tiling { return m.byName[name] }
 
 // IDBits returns how many bits of an id's hash choose its page.
 func (m *Manifest) IDBits() int { return bits.TrailingZeros(uint(len(m.IDPages))) }

@@ -13,8 +13,6 @@ import (
 
 	"lbs/index/store"
 	"lbs/internal/layout/blob"
-	"lbs/internal/layout/head"
-	"lbs/internal/layout/tile"
 )
 
 const (
@@ -40,7 +38,7 @@ type Reader struct {
 // flight is the reading of one value, which everyone who wants it shares.
 type flight struct {
 	slot  Slot
-	place place
+	ref   valueRef
 	key   string
 	done  chan struct{}
 	value []byte
@@ -61,25 +59,25 @@ func NewReader(s store.Store, m *Manifest, cacheBytes int64, patience time.Durat
 // Next returns a reader of a later generation, whose cache starts with the
 // values that the two share.
 func (r *Reader) Next(ctx context.Context, m *Manifest) *Reader {
-	successor := slices.Repeat([]Slot{noSlot}, r.slots)
-	for p, fate := range r.fates(m) {
-		if fate.kept {
-			successor[p.slot()] = fate.first
+	newSlots := slices.Repeat([]Slot{noSlot}, r.slots)
+	for value, counterpart := range r.counterparts(m) {
+		if counterpart.unchanged {
+			newSlots[value.slot()] = counterpart.first
 		}
 	}
 	next := NewReader(r.store, m, int64(r.cache.budget), r.patience)
-	next.cache.inherit(ctx, r.cache, successor)
+	next.cache.inherit(ctx, r.cache, newSlots)
 	return next
 }
 
 // Replacements returns the slots of a later generation that take the place of cached values.
 func (r *Reader) Replacements(later *Manifest) []Slot {
 	var slots []Slot
-	for p, fate := range r.fates(later) {
-		if fate.kept || !r.cache.holds(p.slot()) {
+	for value, counterpart := range r.counterparts(later) {
+		if counterpart.unchanged || !r.cache.holds(value.slot()) {
 			continue
 		}
-		for slot := fate.first; slot < fate.end; slot++ {
+		for slot := counterpart.first; slot < counterpart.end; slot++ {
 			slots = append(slots, slot)
 		}
 	}
@@ -95,7 +93,7 @@ func (r *Reader) Uncached() *Reader { return NewReader(r.store, r.Manifest, 0, 0
 func (r *Reader) Cached(slot Slot) []byte { return r.cache.get(slot) }
 
 // Lacks reports whether reading a slot would go to the store.
-func (r *Reader) Lacks(slot Slot) bool { return !r.cache.holds(slot) && r.place(slot).rows().Run != 0 }
+func (r *Reader) Lacks(slot Slot) bool { return !r.cache.holds(slot) && r.valueAt(slot).isStored() }
 
 // CachedBytes returns how much the cache holds.
 func (r *Reader) CachedBytes() int64 { return r.cache.bytes() }
@@ -141,8 +139,8 @@ func (r *Reader) join(slots []Slot, values [][]byte) (awaited, mine []*flight) {
 		if values[i] != nil {
 			continue
 		}
-		p := r.place(slot)
-		if p.rows().Run == 0 {
+		ref := r.valueAt(slot)
+		if !ref.isStored() {
 			continue
 		}
 		if awaited == nil {
@@ -151,7 +149,7 @@ func (r *Reader) join(slots []Slot, values [][]byte) (awaited, mine []*flight) {
 		r.mu.Lock()
 		awaited[i] = r.flights[slot]
 		if awaited[i] == nil {
-			awaited[i] = &flight{slot: slot, place: p, done: make(chan struct{})}
+			awaited[i] = &flight{slot: slot, ref: ref, done: make(chan struct{})}
 			r.flights[slot] = awaited[i]
 			mine = append(mine, awaited[i])
 		}
@@ -165,7 +163,7 @@ func (r *Reader) fly(ctx context.Context, flights []*flight) {
 		return
 	}
 	for _, f := range flights {
-		f.key = f.place.key()
+		f.key = f.ref.key()
 	}
 	slices.SortFunc(flights, func(a, b *flight) int { return cmp.Compare(a.slot, b.slot) })
 	var group errgroup.Group
@@ -193,7 +191,7 @@ func (r *Reader) fly(ctx context.Context, flights []*flight) {
 
 // adjacent reports whether one scan should read both. It never crosses salts.
 func adjacent(a, b *flight) bool {
-	return b.slot-a.slot <= 1+scanGap && a.place.series == b.place.series && a.place.series.scannable() &&
+	return b.slot-a.slot <= 1+scanGap && a.ref.list == b.ref.list && a.ref.list.scannable() &&
 		a.key[:runPrefixBytes] == b.key[:runPrefixBytes]
 }
 
@@ -204,7 +202,7 @@ func (r *Reader) fetch(ctx context.Context, neighbours []*flight) (err error) {
 		defer cancel()
 	}
 	first, last := neighbours[0], neighbours[len(neighbours)-1]
-	if first == last && first.place.rows().Parts == 1 {
+	if first == last && first.ref.rows().Parts == 1 {
 		first.value, err = blob.Get(ctx, r.store, store.Tiles, first.key)
 		return err
 	}
@@ -243,11 +241,8 @@ func (r *Reader) accept(f *flight) error {
 	if f.value == nil {
 		return fmt.Errorf("%w: %x", blob.ErrMissing, f.key)
 	}
-	if damage := f.place.series.check(f.value); damage != nil {
+	if damage := f.ref.list.check(f.value); damage != nil {
 		return fmt.Errorf("row %x: %w", f.key, damage)
-	}
-	if r.Format == head.FirstFormat && f.place.series.kind == Members {
-		tile.Members(f.value).Resummarise()
 	}
 	r.cache.add(f.slot, f.value)
 	return nil

@@ -45,23 +45,23 @@ func (s Shelf) check() error {
 	return nil
 }
 
-// shelfDirectory is a shelf as the cache and the collector see it.
-type shelfDirectory struct {
+// shelfList is a shelf as the cache and the collector see it.
+type shelfList struct {
 	kind  Kind
 	pages Shelf
 }
 
-func (d shelfDirectory) name() string         { return "" }
-func (d shelfDirectory) len() int             { return len(d.pages) }
-func (d shelfDirectory) scannable() bool      { return false }
-func (d shelfDirectory) rows(number int) Rows { return d.pages[number].Rows }
+func (d shelfList) name() string         { return "" }
+func (d shelfList) len() int             { return len(d.pages) }
+func (d shelfList) scannable() bool      { return false }
+func (d shelfList) rows(number int) Rows { return d.pages[number].Rows }
 
-func (d shelfDirectory) key(number int) string {
+func (d shelfList) key(number int) string {
 	return pageKey(d.kind, d.pages[number].Rows.Run, d.pages[number].Name)
 }
 
-func (d shelfDirectory) heirs(number int, later directory) (first, end int, same bool) {
-	next := later.(shelfDirectory).pages
+func (d shelfList) overlapping(number int, later valueList) (first, end int, sameBounds bool) {
+	next := later.(shelfList).pages
 	name := d.pages[number].Name
 	first = max(0, next.Find(name))
 	end = len(next)

@@ -6,20 +6,24 @@ import (
 	"sort"
 
 	"lbs/internal/base/wire"
-	"lbs/internal/layout/blob"
 )
 
-// Slot numbers the values of one generation: kind by kind, and within a kind
-// directory by directory. The districts' digests and what is Derived follow, in the cache alone.
+// Slot is the number of one stored value, such as a tile's members or a page of
+// ids, within one generation. Slots run from 0 with no gaps, so the cache finds a
+// value by indexing an array. The same value may have another slot in the next
+// generation.
+//
+// They are given out in the order of the table called kinds:
+//
+//	members of each tiling | shortlists of each tiling | id pages | postings | calendars
+//
+// The slots after those are for values that the cache works out and nothing stores.
 type Slot int32
 
-// noSlot is the successor of a value that the next generation does not keep.
-const noSlot Slot = -1
-
-// MembersSlot returns the slot of a tile's members, which are the first kind.
+// MembersSlot returns the slot of the members of the tile with that number.
 func (t *Tiling) MembersSlot(number int) Slot { return t.slot + Slot(number) }
 
-// ShortlistSlot returns the slot of a tile's shortlist.
+// ShortlistSlot returns the slot of a tile's shortlist. Shortlists are in the same order as members.
 func (m *Manifest) ShortlistSlot(t *Tiling, number int) Slot {
 	return m.firstSlots[Shortlist] + t.MembersSlot(number)
 }
@@ -27,139 +31,83 @@ func (m *Manifest) ShortlistSlot(t *Tiling, number int) Slot {
 // IDPageSlot returns the slot of an id page.
 func (m *Manifest) IDPageSlot(page int) Slot { return m.PageSlot(IDPage, page) }
 
-// PageSlot returns the slot of a page on a kind's shelf.
+// PageSlot returns the slot of a page of ids, postings or calendars.
 func (m *Manifest) PageSlot(kind Kind, number int) Slot { return m.firstSlots[kind] + Slot(number) }
 
-// series is a directory with the slots that it has in one generation.
-type series struct {
-	directory
+// slotRange is the consecutive slots of one list of values: the members or the
+// shortlists of one tiling, or all the pages of one kind.
+type slotRange struct {
+	valueList
 	*kindOfRow
 	first Slot
 }
 
-// seriesID is what a series is known by from one generation to the next.
-type seriesID struct {
-	kind Kind
-	name string
-}
-
-// linkSlots gives every stored value a slot.
-func (m *Manifest) linkSlots() error {
-	m.series = nil
+// assignSlots gives each list of values its range of slots.
+func (m *Manifest) assignSlots() error {
+	m.slotRanges = nil
 	m.slots = 0
-	shelves := 0
+	knownShelves := 0
 	for i := range kinds {
 		k := &kinds[i]
-		var directories []directory
-		if k.directories != nil {
-			directories = k.directories(m)
+		var lists []valueList
+		if k.lists != nil {
+			lists = k.lists(m)
 		} else if shelf, present := m.Shelves[k.kind]; present {
 			if err := shelf.check(); err != nil {
 				return fmt.Errorf("the pages of kind %c: %w", k.kind, err)
 			}
-			directories = []directory{shelfDirectory{k.kind, shelf}}
-			shelves++
+			lists = []valueList{shelfList{k.kind, shelf}}
+			knownShelves++
 		}
 		m.firstSlots[k.kind] = Slot(m.slots)
-		for _, d := range directories {
-			m.series = append(m.series, series{d, k, Slot(m.slots)})
-			m.slots += d.len()
+		for _, list := range lists {
+			m.slotRanges = append(m.slotRanges, slotRange{list, k, Slot(m.slots)})
+			m.slots += list.len()
 		}
 	}
-	if shelves < len(m.Shelves) {
+	if knownShelves < len(m.Shelves) {
 		return fmt.Errorf("rows of an unknown kind: %w", wire.ErrCorrupt)
 	}
 	return nil
 }
 
-// place is a slot taken apart.
-type place struct {
-	series *series
+// valueRef names a value by its list and its number there, which lead to its rows in the store.
+type valueRef struct {
+	list   *slotRange
 	number int
 }
 
-func (m *Manifest) place(slot Slot) place {
-	after := sort.Search(len(m.series), func(i int) bool { return m.series[i].first > slot })
-	s := &m.series[after-1]
-	return place{s, int(slot - s.first)}
+// valueAt returns the value that has a slot.
+func (m *Manifest) valueAt(slot Slot) valueRef {
+	after := sort.Search(len(m.slotRanges), func(i int) bool { return m.slotRanges[i].first > slot })
+	list := &m.slotRanges[after-1]
+	return valueRef{list, int(slot - list.first)}
 }
 
-func (p place) slot() Slot  { return p.series.first + Slot(p.number) }
-func (p place) rows() Rows  { return p.series.rows(p.number) }
-func (p place) key() string { return p.series.key(p.number) }
+func (v valueRef) slot() Slot  { return v.list.first + Slot(v.number) }
+func (v valueRef) rows() Rows  { return v.list.rows(v.number) }
+func (v valueRef) key() string { return v.list.key(v.number) }
 
-// StoredSlots yields the slot of every value that is stored, of every kind.
+// isStored is false for an empty tile or page, which has a slot and no row.
+func (v valueRef) isStored() bool { return v.rows().Run != 0 }
+
+// StoredSlots yields the slot of every value that has a row.
 func (m *Manifest) StoredSlots() iter.Seq[Slot] {
 	return func(yield func(Slot) bool) {
-		for p := range m.stored() {
-			if !yield(p.slot()) {
+		for value := range m.storedValues() {
+			if !yield(value.slot()) {
 				return
 			}
 		}
 	}
 }
 
-func (m *Manifest) stored() iter.Seq[place] {
-	return func(yield func(place) bool) {
-		for i := range m.series {
-			for number := range m.series[i].len() {
-				p := place{&m.series[i], number}
-				if p.rows().Run != 0 && !yield(p) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// fate is what a later generation has in the place of a value: the slots from
-// first up to end. If it keeps the value itself, that is at first.
-type fate struct {
-	first, end Slot
-	kept       bool
-}
-
-// fates yields each stored value of m, with what becomes of it in a later generation.
-func (m *Manifest) fates(later *Manifest) iter.Seq2[place, fate] {
-	return func(yield func(place, fate) bool) {
-		laterSeries := make(map[seriesID]*series, len(later.series))
-		for i := range later.series {
-			s := &later.series[i]
-			laterSeries[seriesID{s.kind, s.name()}] = s
-		}
-		var current, next *series
-		for p := range m.stored() {
-			if p.series != current {
-				current = p.series
-				next = laterSeries[seriesID{current.kind, current.name()}]
-			}
-			if !yield(p, p.fateIn(next)) {
-				return
-			}
-		}
-	}
-}
-
-func (p place) fateIn(next *series) fate {
-	if next == nil {
-		return fate{}
-	}
-	first, end, same := p.series.heirs(p.number, next.directory)
-	return fate{first: next.first + Slot(first), end: next.first + Slot(end), kept: same && next.rows(first) == p.rows()}
-}
-
-// Superseded yields the key of each row that m names and the next generation
-// does not. A generation inherits only from the one before it, so no later one
-// names them either.
-func (m *Manifest) Superseded(next *Manifest) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for p, fate := range m.fates(next) {
-			if fate.kept {
-				continue
-			}
-			key := p.key()
-			for part := range int(p.rows().Parts) {
-				if !yield(blob.PartKey(key, part)) {
+func (m *Manifest) storedValues() iter.Seq[valueRef] {
+	return func(yield func(valueRef) bool) {
+		for i := range m.slotRanges {
+			for number := range m.slotRanges[i].len() {
+				value := valueRef{&m.slotRanges[i], number}
+				if value.isStored() && !yield(value) {
 					return
 				}
 			}

@@ -2,12 +2,8 @@ package generation
 
 import (
 	"lbs/internal/base/wire"
-	"lbs/internal/layout/head"
 	"lbs/internal/layout/tile"
 )
-
-// HasTotals reports whether the directory knows its branches' totals.
-func (m *Manifest) HasTotals() bool { return m.Format > head.FirstFormat }
 
 // Totals returns those of a branch, which must not be modified.
 func (t *Tiling) Totals(b Branch) *tile.Totals {

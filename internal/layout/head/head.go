@@ -51,6 +51,9 @@ type Generation struct {
 	// Absorbed is the last log entry whose changes are in its tiles.
 	Absorbed  uint64    `json:"absorbed"`
 	Published time.Time `json:"published,omitzero"`
+	// KeepUntil puts off the collection of the last generation before an upgrade,
+	// from which the earlier release's servers answer until they are replaced.
+	KeepUntil time.Time `json:"keep_until,omitzero"`
 }
 
 // Run is a refresh, the staging of an import, or a long read, that is under way.
@@ -76,9 +79,10 @@ func (h *Head) Run(id uint32) *Run {
 	return nil
 }
 
-// Held reports whether a running run holds a generation.
+// Held reports whether a generation must stay, for a running run or until some time.
 func (h *Head) Held(generation uint32) bool {
-	return slices.ContainsFunc(h.Running, func(run Run) bool { return run.Holds != nil && *run.Holds <= generation })
+	kept := slices.ContainsFunc(h.Retired, func(g Generation) bool { return g.ID == generation && time.Now().Before(g.KeepUntil) })
+	return kept || slices.ContainsFunc(h.Running, func(run Run) bool { return run.Holds != nil && *run.Holds <= generation })
 }
 
 // Stop moves a run from Running to Finished or Abandoned, and reports whether it was there.

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -121,15 +120,6 @@ func (r Record) Keeping(earlier Record) Record {
 		return r
 	}
 	return append(r, seek(earlier[fixedBytes:], firstUnknownTag)...)
-}
-
-// Tidied returns a record from an earlier release as Append would write it now.
-func (r Record) Tidied() Record {
-	untrimmed := func(word []byte) bool { return len(bytes.TrimSpace(word)) < len(word) }
-	if !untrimmed(r.Category()) && !r.AnyTag(untrimmed) {
-		return r
-	}
-	return Append(nil, new(r.Resource())).Keeping(r).With(r.Available(), r.Popularity())
 }
 
 // Fingerprint hashes everything that With leaves alone.

@@ -88,13 +88,6 @@ func (m Members) Summary(i int) record.Summary {
 	return record.Summary(binary.LittleEndian.Uint64(m[countBytes+i*memberBytes+8:]))
 }
 
-// Resummarise works out each summary afresh, in place. Format 1 hashed tags another way.
-func (m Members) Resummarise() {
-	for i := range m.Len() {
-		binary.LittleEndian.PutUint64(m[countBytes+i*memberBytes+8:], uint64(m.Record(i).Summary()))
-	}
-}
-
 // Record returns member i.
 func (m Members) Record(i int) record.Record {
 	start, end := m.span(i)

@@ -60,7 +60,7 @@ func decodeBasis(data []byte) (*Basis, error) {
 	return b, r.Err()
 }
 
-// Basis reads that of the newest layer, which must not be in format 1.
+// Basis reads that of the newest layer.
 func (r *Reader) Basis(ctx context.Context) (*Basis, error) {
 	data, err := r.blob(ctx, r.Run, kindBasis, 0)
 	if err != nil {

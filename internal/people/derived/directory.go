@@ -21,16 +21,8 @@ type Directory struct {
 	Pages []Address
 	// Tiles cover the Earth in order, or are empty.
 	Tiles []grid.Prefix
-	// Regions cover it likewise. Format 1 has one.
+	// Regions cover it likewise.
 	Regions Regions
-}
-
-// PageBits returns how many low bits of a place's number are its slot in a page.
-func (d *Directory) PageBits() int {
-	if d.Customs.Format1 {
-		return format1SlotBits
-	}
-	return SlotBits
 }
 
 // Address orders places, so that neighbours share a page and a resource leads to its own.
@@ -60,7 +52,7 @@ func (d *Directory) Tile(cell grid.Cell) int {
 	return sort.Search(len(d.Tiles), func(i int) bool { return d.Tiles[i].First() > cell }) - 1
 }
 
-// Directory writes the following. Format 1 has only the first line.
+// Directory writes the following.
 //
 //	[ weight(4) ] | [ from(4) to(4) level(1) ] | [ leading category(4) ] | [ cell(4) key(8) ] | [ prefix(4) ] |
 //	[ category(4) visitors, weekend, 24 hours(1 each) ] | regions
@@ -102,13 +94,13 @@ func (w *Writer) Directory(ctx context.Context, d *Directory) error {
 	return w.blob(ctx, kindDirectory, 0, d.Regions.append(data))
 }
 
-func decodeDirectory(data []byte, format1 bool) (*Directory, error) {
+func decodeDirectory(data []byte) (*Directory, error) {
 	r := wire.NewReader(data)
 	weights := make([]float32, r.Count(4))
 	for i := range weights {
 		weights[i] = r.Float32()
 	}
-	d := &Directory{Model: ranking.ImportModel(weights), Customs: ranking.Customs{Steps: map[ranking.Step]ranking.Level{}, Format1: format1}}
+	d := &Directory{Model: ranking.ImportModel(weights), Customs: ranking.Customs{Steps: map[ranking.Step]ranking.Level{}}}
 	for range r.Count(9) {
 		step := ranking.Step{From: ranking.Category(r.Uint32()), To: ranking.Category(r.Uint32())}
 		d.Customs.Steps[step] = ranking.Level(r.Byte())
@@ -124,10 +116,8 @@ func decodeDirectory(data []byte, format1 bool) (*Directory, error) {
 	for i := range d.Tiles {
 		d.Tiles[i] = grid.Prefix(r.Uint32())
 	}
-	if !format1 {
-		d.Customs.Draws = readDraws(&r)
-		d.Regions = readRegions(&r)
-	}
+	d.Customs.Draws = readDraws(&r)
+	d.Regions = readRegions(&r)
 	return d, r.Err()
 }
 
@@ -154,9 +144,5 @@ func (r *Reader) Directory(ctx context.Context) (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := decodeDirectory(data, r.Format1())
-	if r.Format1() {
-		d.Regions = Regions{{Run: r.Run}}
-	}
-	return d, err
+	return decodeDirectory(data)
 }

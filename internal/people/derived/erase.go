@@ -72,8 +72,8 @@ func (p Person) erase(ctx context.Context, going map[journal.Key]bool) error {
 		identity = new(Identity)
 	}
 	survives := func(id event.ID) bool { return id.Kind.Account() && !going[journal.KeyOf(id.Kind, id.Value)] }
-	// Format 1 does not say whose each choice is, so there the others wait for the next refresh.
-	if slices.ContainsFunc(identity.IDs, survives) && !p.Layer.format1 {
+	// Rows of an earlier format only await collection, and are not rewritten.
+	if slices.ContainsFunc(identity.IDs, survives) && !p.Layer.outdated {
 		return p.erasePart(ctx, identity, going)
 	}
 	for _, id := range identity.IDs {

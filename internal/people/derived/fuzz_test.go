@@ -13,10 +13,10 @@ func FuzzRows(f *testing.F) {
 	var person PersonID
 	decoders := []func([]byte) error{
 		func(data []byte) error { _, err := decodeAreas(data); return err },
-		func(data []byte) error { _, err := decodeDirectory(data, len(data)%2 == 0); return err },
+		func(data []byte) error { _, err := decodeDirectory(data); return err },
 		func(data []byte) error { _, err := decodeIdentity(person, data); return err },
 		func(data []byte) error { _, err := DecodeSharedIDs(data); return err },
-		func(data []byte) error { _, err := decodePlaces(1, data, len(data)%2 == 0); return err },
+		func(data []byte) error { _, err := decodePlaces(1, data); return err },
 		func(data []byte) error { _, err := LinkPage(data).At(1); return err },
 		func(data []byte) error { _, err := decodeTiles(data); return err },
 		func(data []byte) error { _, err := decodeLabels("risk\x00days", data); return err },
@@ -24,7 +24,7 @@ func FuzzRows(f *testing.F) {
 		func(data []byte) error { _, err := DecodeStake(data); return err },
 		func(data []byte) error { _, err := decodeBasis(data); return err },
 		func(data []byte) error { return new(Lesson).decode(data) },
-		func(data []byte) error { return new(History).decode(data, len(data)%2 == 0) },
+		func(data []byte) error { return new(History).decode(data) },
 	}
 	f.Add(AppendPlace(nil, &ranking.Place{ID: "a"}))
 	f.Add(appendEntries(nil, make([]ranking.Entry, 2)))

@@ -37,7 +37,7 @@ type History struct {
 // Liking is an imported label that names a category.
 type Liking struct {
 	ranking.Liking
-	// Day is what its weight fades from. It is 0 if that does not fade, and in format 1.
+	// Day is what its weight fades from. It is 0 if that does not fade.
 	Day uint32
 }
 
@@ -59,7 +59,7 @@ type Choice struct {
 	Time     int64 // Unix seconds
 	Place    int32
 	Strength ranking.Strength
-	// Author is the event's strongest id. It is zero in format 1.
+	// Author is the event's strongest id.
 	Author journal.Key
 }
 
@@ -85,7 +85,6 @@ func guestColumn(person PersonID, guest journal.Key) string {
 }
 
 // encode gives the following, where each [ ] starts with its count.
-// Format 1 has two bits for the strength, and ends after the choices.
 //
 //	[ followed key(12) ] | [ category(4) weight(4) ] | [ key(4) seconds since the last, place << 3 | strength ] |
 //	[ author's key(12) ] | each choice's author, by number | [ paired key(12) ] | each liking's day
@@ -147,16 +146,12 @@ func readKey(r *wire.Reader) (key journal.Key) {
 	return key
 }
 
-func (h *History) decode(data []byte, format1 bool) error {
+func (h *History) decode(data []byte) error {
 	r := wire.NewReader(data)
 	h.Followed = readKeys(&r)
 	h.Likings = make([]Liking, r.Count(8))
 	for i := range h.Likings {
 		h.Likings[i].Liking = ranking.Liking{Category: ranking.Category(r.Uint32()), Weight: r.Float32()}
-	}
-	strengthBits := ranking.StrengthBits
-	if format1 {
-		strengthBits = 2
 	}
 	h.Choices = make([]Choice, r.Count(6))
 	var last int64
@@ -164,11 +159,9 @@ func (h *History) decode(data []byte, format1 bool) error {
 		key, since, packed := r.Uint32(), r.Uvarint(), r.Uvarint()
 		last += int64(since & math.MaxUint32)
 		h.Choices[i] = Choice{
-			Key: key, Time: last, Place: int32(packed >> strengthBits & math.MaxInt32), Strength: ranking.Strength(packed & (1<<strengthBits - 1)),
+			Key: key, Time: last, Place: int32(packed >> ranking.StrengthBits & math.MaxInt32),
+			Strength: ranking.Strength(packed & (1<<ranking.StrengthBits - 1)),
 		}
-	}
-	if format1 {
-		return r.Err()
 	}
 	authors := readKeys(&r)
 	for i := range h.Choices {
@@ -244,7 +237,7 @@ func (p Person) history(ctx context.Context, columns store.Range) (h History, er
 			break
 		}
 		if !strings.HasPrefix(column.Name, personColumn(p.ID)+columnList) {
-			err = h.decode(column.Value, p.Layer.format1)
+			err = h.decode(column.Value)
 			continue
 		}
 		list := wire.NewReader(column.Value)

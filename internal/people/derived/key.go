@@ -46,7 +46,7 @@ const (
 	kindSessions = 's' // person | part(4) → sessions
 	kindProfile  = 'f' // person | dimension | 0 | day(4) | part(4) → labels
 
-	// Only refresh and erasure read the rest, which format 1 lacks.
+	// Only refresh and erasure read the rest.
 	kindBasis   = 'b' // * the cuts, and the accounts of each shared id
 	kindTally   = 'y' // * a region's popularity, or its residents by area
 	kindLessons = 'e' // person → their lesson in a region;  person | run(4) → that run's is superseded

@@ -18,7 +18,7 @@ const (
 	PlacesPerPage = 64
 	// SlotBits of a place's number are its slot in its page. The spare slots
 	// take the places that are first chosen later, so that no number changes.
-	SlotBits, format1SlotBits = 8, 6
+	SlotBits = 8
 	// TilesPerPage is how many consecutive tiles of a region share a row.
 	TilesPerPage = 8
 )
@@ -36,7 +36,7 @@ func PlaceOf(r record.Record, constants quality.Constants) ranking.Place {
 	return place
 }
 
-// AppendPlace appends all but the number. Format 1 has only the first line.
+// AppendPlace appends all but the number.
 //
 //	id | spot(8) | category(4) | price(4) | quality(4) | visitors, loyalty, recent, demand, weekend, 24 hours(1 each) |
 //	trending, newcomers(1 each) | chain(4) | [ mark ]
@@ -57,17 +57,6 @@ func AppendPlace(dst []byte, p *ranking.Place) []byte {
 
 // ReadPlace reverses AppendPlace.
 func ReadPlace(r *wire.Reader, number int32) ranking.Place {
-	p := readFormat1Place(r, number)
-	p.Trending = ranking.Level(r.Byte())
-	p.Newcomers = ranking.Level(r.Byte())
-	p.Chain = r.Uint32()
-	for i := range readBelow(r, len(p.Marks)+1) {
-		p.Marks[i] = uint16(r.Uvarint())
-	}
-	return p
-}
-
-func readFormat1Place(r *wire.Reader, number int32) ranking.Place {
 	p := ranking.Place{
 		ID: r.Text(), Spot: grid.Spot(r.Uint64()), Category: ranking.Category(r.Uint32()), Price: r.Float32(), Quality: r.Float32(), Number: number,
 	}
@@ -77,6 +66,12 @@ func readFormat1Place(r *wire.Reader, number int32) ranking.Place {
 	}
 	for hour := range p.Hours {
 		p.Hours[hour] = ranking.Level(r.Byte())
+	}
+	p.Trending = ranking.Level(r.Byte())
+	p.Newcomers = ranking.Level(r.Byte())
+	p.Chain = r.Uint32()
+	for i := range readBelow(r, len(p.Marks)+1) {
+		p.Marks[i] = uint16(r.Uvarint())
 	}
 	return p
 }
@@ -125,12 +120,8 @@ func (p *PlacePage) Find(key uint64) *ranking.Place {
 	}
 }
 
-func decodePlaces(number int, data []byte, format1 bool) (*PlacePage, error) {
-	read, slotBits := ReadPlace, SlotBits
-	if format1 {
-		read, slotBits = readFormat1Place, format1SlotBits
-	}
-	places, err := readPage(data, 1<<slotBits, func(r *wire.Reader, i int) ranking.Place { return read(r, int32(number<<slotBits+i)) })
+func decodePlaces(number int, data []byte) (*PlacePage, error) {
+	places, err := readPage(data, 1<<SlotBits, func(r *wire.Reader, i int) ranking.Place { return ReadPlace(r, int32(number<<SlotBits+i)) })
 	page := &PlacePage{Places: places}
 	for i := range places {
 		page.marks[i] = byte(places[i].Key)
@@ -170,7 +161,7 @@ func (r *Reader) Places(ctx context.Context, regions Regions, page int) (*PlaceP
 	if err != nil {
 		return nil, err
 	}
-	return decodePlaces(page, data, r.Format1())
+	return decodePlaces(page, data)
 }
 
 // Links reads the links of a page of places.

@@ -37,7 +37,7 @@ type Labels struct {
 
 const (
 	secondsPerDay = 24 * 3600
-	// derivedBit marks a stored day. Format 1 lacks it, and holds such labels already faded.
+	// derivedBit marks the stored day of labels that were derived, not imported.
 	derivedBit = 1 << 31
 )
 

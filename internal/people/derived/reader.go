@@ -23,9 +23,9 @@ type Reader struct {
 type Layer struct {
 	LayerID
 	// Newest is the summary's.
-	Newest          time.Time
-	store           store.Store
-	format1, lowest bool
+	Newest           time.Time
+	store            store.Store
+	outdated, lowest bool
 }
 
 // Person is someone as one layer holds them. All of a person is in one layer.
@@ -38,7 +38,7 @@ type Person struct {
 func NewReader(s store.Store, summary Summary) *Reader {
 	r := &Reader{Summary: summary, store: s}
 	for i, id := range summary.Layers() {
-		r.Stack = append(r.Stack, &Layer{LayerID: id, Newest: summary.Newest, store: s, format1: summary.Format1(), lowest: i == len(summary.Earlier)})
+		r.Stack = append(r.Stack, &Layer{LayerID: id, Newest: summary.Newest, store: s, outdated: summary.Outdated(), lowest: i == len(summary.Earlier)})
 	}
 	return r
 }

@@ -105,7 +105,7 @@ func (w *Writer) Stake(ctx context.Context, s *Stake) error {
 	return nil
 }
 
-// Stake reads that of a person's clan. It is nil in format 1, and once Forget has removed it.
+// Stake reads that of a person's clan. It is nil once Forget has removed it.
 func (p Person) Stake(ctx context.Context) (stake *Stake, err error) {
 	columns, err := p.columns(ctx, kindStake)
 	if err != nil {

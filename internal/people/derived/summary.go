@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/head"
 )
 
 // Summary describes the people of a generation. The manifest holds it as JSON.
 type Summary struct {
 	// Run wrote the newest layer. It is 0 if no refresh has had anything to learn from.
 	Run uint32 `json:"run"`
-	// Format is that of the rows, which an upgrade leaves as they are. Format 1 does not record it.
+	// Format is that of the rows.
 	Format int `json:"format,omitempty"`
 	// Version is the journal's when that run began, and Erasures are those noted by then.
 	Version  uint64   `json:"version"`
@@ -31,7 +32,7 @@ type Summary struct {
 	Rules uint64 `json:"rules,omitempty"`
 	// Resources is the size that the catalogue had.
 	Resources int `json:"resources"`
-	// DistanceWeight is the setting that the run found. Format 1 has none.
+	// DistanceWeight is the setting that the run found.
 	DistanceWeight *float64 `json:"distance_weight,omitempty"`
 
 	Counts
@@ -56,8 +57,9 @@ func (s *Summary) Layers() []LayerID {
 	return append([]LayerID{{s.Run, s.OwnerBits}}, s.Earlier...)
 }
 
-// Format1 reports whether there are rows, and in format 1.
-func (s *Summary) Format1() bool { return s.Run != 0 && s.Format == 0 }
+// Outdated reports whether there are rows, and in an earlier format. An upgrade
+// learns them again, and reads only whose each id is, so that people keep their ids.
+func (s *Summary) Outdated() bool { return s.Run != 0 && s.Format < head.Format }
 
 // Counts say how much a refresh found.
 type Counts struct {

@@ -34,7 +34,7 @@ type Entry struct {
 	Strength           ranking.Strength
 	Resource, Page     []byte
 	EventID, RequestID []byte
-	// Received is when an event with a guest's id reached lbs. For any other, and in format 1, it is Micros.
+	// Received is when an event with a guest's id reached lbs. For any other, it is Micros.
 	Received int64
 	Spot     grid.Spot
 	Located  bool
@@ -46,7 +46,7 @@ type Entry struct {
 	Imported         int64
 }
 
-// The low two bits of the flags are those of the strength. Format 1 has neither of the last two flags.
+// The low two bits of the flags are those of the strength.
 const (
 	flagLocated = 4 << iota
 	flagAmount

@@ -15,7 +15,6 @@ import (
 
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/people/ranking"
 )
 
 // importBytes is how much an import sorts into buckets at a time.
@@ -33,8 +32,8 @@ type Import struct {
 	began   time.Time
 	entry   []byte
 	ids     []event.ID
-	// These say whether any event is feedback, and whether any has a guest's id.
-	feedback, guests bool
+	// guests says whether any event has a guest's id.
+	guests bool
 }
 
 // NewImport starts an import, which the caller must close.
@@ -60,7 +59,6 @@ func (m *Import) AddEvent(e *event.Event) error {
 		m.Anonymous++
 		return nil
 	}
-	m.feedback = m.feedback || strengths[e.Action()] >= ranking.Saved
 	m.guests = m.guests || slices.ContainsFunc(m.ids, IsGuest)
 	m.entry = appendEvent(append(m.entry[:0], 0, 0, 0, 0), e, m.ids)
 	return m.write(m.ids[0])
@@ -95,15 +93,10 @@ func (m *Import) Commit(ctx context.Context) error {
 	if _, err := m.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	upgraded, err := m.journal.checkFormat(ctx, m.feedback)
-	if err != nil {
-		return err
-	}
 	erased, err := m.journal.Tombstones(ctx)
 	if err != nil {
 		return err
 	}
-	stamps := upgraded && m.guests
 	spooled := bufio.NewReaderSize(m.file, 1<<20)
 	segments := segmenter{rows: batch{store: m.journal.store}}
 	var e Entry
@@ -112,14 +105,14 @@ func (m *Import) Commit(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if stamps || len(erased) > 0 {
+		if m.guests || len(erased) > 0 {
 			if _, err := e.Read(raw); err != nil {
 				return err
 			}
 			if erased.bury(&e) {
 				continue
 			}
-			if stamps && e.Guests() {
+			if e.Guests() {
 				raw = e.receivedAt(m.began)
 			}
 		}

@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
-	"sync/atomic"
 
 	"lbs/index/store"
 	"lbs/internal/base/safely"
-	"lbs/internal/layout/head"
 )
 
 const (
@@ -24,26 +21,11 @@ type Journal struct {
 	store  store.Store
 	feed   feed
 	growth growth
-	// upgraded is set once the store is known to be in format 2.
-	upgraded atomic.Bool
 }
 
 // New returns the journal of a store.
 func New(s store.Store) *Journal {
 	return &Journal{store: s, feed: feed{writer: rand.Text(), turn: make(chan struct{}, 1)}}
-}
-
-// checkFormat reports whether the store is in format 2. It is an error if not, where feedback is to be stored.
-func (j *Journal) checkFormat(ctx context.Context, feedback bool) (upgraded bool, err error) {
-	if j.upgraded.Load() {
-		return true, nil
-	}
-	err = head.RequireOf(ctx, j.store, "a save, a dislike or a cancel")
-	if errors.Is(err, head.ErrNeedsUpgrade) && !feedback {
-		return false, nil
-	}
-	j.upgraded.Store(err == nil)
-	return err == nil, err
 }
 
 // Live returns, for each id, the recorded events that a refresh has yet to clear away.

@@ -10,7 +10,6 @@ import (
 	"lbs/index/event"
 	"lbs/index/store"
 	"lbs/internal/base/safely"
-	"lbs/internal/people/ranking"
 )
 
 // eventsPerRow keeps what one Put writes to a row under the store's limit, even with the largest events.
@@ -24,7 +23,7 @@ func (j *Journal) Record(ctx context.Context, events []event.Event) (anonymous i
 	if err != nil {
 		return 0, err
 	}
-	if err := j.fitFormat(ctx, entries); err != nil {
+	if err := stampGuests(entries); err != nil {
 		return 0, err
 	}
 	var ids []Key
@@ -73,17 +72,8 @@ func encodeEvents(events []event.Event) (entries []Entry, anonymous int, err err
 	return entries, anonymous, nil
 }
 
-// fitFormat refuses what the store's format cannot hold, and notes the time of receipt where it can.
-func (j *Journal) fitFormat(ctx context.Context, entries []Entry) error {
-	feedback := slices.ContainsFunc(entries, func(e Entry) bool { return e.Strength >= ranking.Saved })
-	guests := slices.ContainsFunc(entries, func(e Entry) bool { return e.Guests() })
-	if !feedback && !guests {
-		return nil
-	}
-	stamps, err := j.checkFormat(ctx, feedback)
-	if err != nil || !stamps {
-		return err
-	}
+// stampGuests gives the entries that have a guest's id their time of receipt.
+func stampGuests(entries []Entry) error {
 	now := time.Now()
 	for i := range entries {
 		if entries[i].Guests() {

@@ -10,7 +10,6 @@ import (
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
-	"lbs/internal/layout/head"
 	"lbs/internal/people/ranking"
 )
 
@@ -77,11 +76,6 @@ func (j *Journal) Configure(ctx context.Context, edit func(*Settings)) (Settings
 	edit(&settings)
 	if err != nil || settings == old {
 		return settings, err
-	}
-	if settings.MinPeople != old.MinPeople || settings.MaxGuests != old.MaxGuests || settings.DistanceWeight != old.DistanceWeight {
-		if err := head.RequireOf(ctx, j.store, "changing min_people, max_guests or distance_weight"); err != nil {
-			return old, err
-		}
 	}
 	value, err := json.Marshal(settings)
 	if err := cmp.Or(settings.validate(), err); err != nil {

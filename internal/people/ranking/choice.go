@@ -17,7 +17,7 @@ const (
 // Strength is what an event says about a person's liking for a place. The values are stored.
 type Strength uint8
 
-// The strengths, by type of event. Format 1 has only the first four.
+// The strengths, by type of event.
 const (
 	Viewed Strength = iota
 	Clicked

@@ -64,7 +64,7 @@ const (
 	fDayFit
 	fInRun
 
-	// The rest, which format 1 lacks, are only for places that are new to the person.
+	// The rest are only for places that are new to the person.
 	fNextDoor
 	fNearRank
 	fDistanceSoon
@@ -85,7 +85,6 @@ const (
 
 	// FeatureCount is the length of Features.
 	FeatureCount
-	format1Features = fInRun + 1
 )
 
 // The features of a request, which are the same for all its candidates.
@@ -175,7 +174,7 @@ func (p *Pool) Describe(c *Candidate, f *Features) {
 	}
 	if c.haunt >= 0 {
 		p.describeHaunt(c.haunt, f)
-	} else if !p.customs.Format1 {
+	} else {
 		p.describeNew(c, t, f)
 	}
 }

@@ -83,7 +83,7 @@ func Fit(ctx context.Context, examples []Example) (*Model, error) {
 	model := DefaultModel()
 	model.Fitted = true
 	for n := range networks {
-		for _, weight := range model.of(n).weights(FeatureCount)[FeatureCount:] {
+		for _, weight := range model.of(n).weights()[FeatureCount:] {
 			*weight = float32(random.NormFloat64() * startingSpread)
 		}
 	}

@@ -139,16 +139,16 @@ func (l *layer) add(w *layer, x float32) {
 	}
 }
 
-// weights lists, always in the same order, the weights of a network that knows so many features. The linear ones come first.
-func (n *network) weights(features int) []*float32 {
+// weights lists, always in the same order, a network's weights. The linear ones come first.
+func (n *network) weights() []*float32 {
 	var all []*float32
 	include := func(values []float32) {
 		for i := range values {
 			all = append(all, &values[i])
 		}
 	}
-	include(n.linear[:features])
-	for i := range features {
+	include(n.linear[:])
+	for i := range n.inputs {
 		include(n.inputs[i][:])
 	}
 	for i := range n.context {
@@ -160,15 +160,11 @@ func (n *network) weights(features int) []*float32 {
 }
 
 func (m *Model) weights() []*float32 {
-	return append(m.of(forKnown).weights(FeatureCount), m.of(forNew).weights(FeatureCount)...)
+	return append(m.of(forKnown).weights(), m.of(forNew).weights()...)
 }
 
-const (
-	// modelVersion changes with the features or the shape of the model.
-	modelVersion = 3
-	// format1Version has one network for all candidates, over fewer features.
-	format1Version = 2
-)
+// modelVersion changes with the features or the shape of the model.
+const modelVersion = 3
 
 // Export returns the version and the weights, or nothing for the default model.
 func (m *Model) Export() []float32 {
@@ -185,20 +181,13 @@ func (m *Model) Export() []float32 {
 // ImportModel reverses Export. Weights of an unknown version give the default
 // model, which serves until the next refresh.
 func ImportModel(values []float32) *Model {
-	fill := func(version float32, weights []*float32) bool {
-		if len(values) != 1+len(weights) || values[0] != version {
-			return false
-		}
-		for i, weight := range weights {
-			*weight = values[1+i]
-		}
-		return true
-	}
 	m := &Model{Fitted: true}
-	if fill(format1Version, m.of(forKnown).weights(format1Features)) {
-		m.novel = m.known
-	} else if !fill(modelVersion, m.weights()) {
+	weights := m.weights()
+	if len(values) != 1+len(weights) || values[0] != modelVersion {
 		return DefaultModel()
+	}
+	for i, weight := range weights {
+		*weight = values[1+i]
 	}
 	return m
 }

@@ -71,7 +71,7 @@ func (p *Pool) Monotonous(mixCategories bool) bool {
 			}
 		}
 		if inCategory > crowdingCategory || inChain > crowdingChain {
-			return !p.customs.Format1
+			return true
 		}
 	}
 	return false
@@ -86,7 +86,7 @@ func (p *Pool) finishOrder(mixCategories bool) []Ranked {
 		return cmp.Compare(a.Place.Key, b.Place.Key)
 	}
 	slices.SortFunc(p.order, byScore)
-	if !p.customs.Format1 && p.penaliseRepeats(mixCategories) {
+	if p.penaliseRepeats(mixCategories) {
 		slices.SortFunc(p.order, byScore)
 	}
 	for i := range p.order {

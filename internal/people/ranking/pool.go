@@ -25,7 +25,7 @@ var (
 
 // BreadthFor returns the breadth of a query, which is discovering if it limits visited places.
 func (c *Customs) BreadthFor(discovering bool) *Breadth {
-	if discovering && !c.Format1 {
+	if discovering {
 		return &discoveryBreadth
 	}
 	return &usualBreadth

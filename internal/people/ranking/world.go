@@ -106,9 +106,6 @@ type Customs struct {
 	Leading []Category
 	// Draws says how places of each category attract people who are new to them.
 	Draws map[Category]*Draw
-	// Format1 is set if a refresh of format 1 learned all this. The ranker then orders
-	// as that release does, so that page tokens pass between its servers and newer ones.
-	Format1 bool
 }
 
 // Segment returns the group that someone with this favourite category is in.

@@ -51,8 +51,7 @@ func (in *inbox) read(ctx context.Context, s store.Store, partition int) error {
 		r := wire.NewReader(item)
 		logged := loggedChange{r.Uvarint(), changelog.ReadChange(&r)}
 		if logged.change.Kind == changelog.Put {
-			// An earlier release may have logged it.
-			logged.change.Record = logged.change.Record.Tidied()
+			logged.change.Record = currentRecord(logged.change.Record)
 		}
 		n := in.of(logged.change.ID)
 		n.logged = append(n.logged, logged)
@@ -83,7 +82,7 @@ func (in *inbox) addCarried(item []byte) error {
 	if err := r.Check(); err != nil {
 		return err
 	}
-	in.of(string(r.ID())).carried = r.Tidied()
+	in.of(string(r.ID())).carried = currentRecord(r)
 	return nil
 }
 

@@ -52,6 +52,12 @@ func Store(ctx context.Context, s store.Store) (Report, error) {
 	if !c.note("the head", err) {
 		return c.report, c.failed
 	}
+	if err := head.Require(h.Format, "a check"); err != nil {
+		if len(c.report.Problems) > 0 {
+			return c.report, c.failed
+		}
+		return c.report, err
+	}
 	c.report.Generation = h.Current.ID
 	c.note("the head", c.checkHead(ctx, h))
 	c.note("the change log", c.checkLog(ctx, h.Current.Absorbed))

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -27,6 +28,8 @@ const (
 	turnPoll = 100 * time.Millisecond
 	// endPatience is how long a failed run tries to say so.
 	endPatience = 10 * time.Second
+	// replacementTime is how long operators have, after an upgrade, to replace the earlier servers.
+	replacementTime = 24 * time.Hour
 )
 
 // Errors of Publish.
@@ -71,6 +74,9 @@ type Run struct {
 	// Partial keeps the run's success from being recorded as the last refresh.
 	Partial bool
 
+	// previous, if set, is the run whose unpublished generation is the Base.
+	previous *Run
+
 	purpose Purpose
 	store   store.Store
 	token   string
@@ -83,10 +89,25 @@ type Run struct {
 // Begin registers a run, which the caller must End. One that builds first
 // waits for any other that does, since only one of them could publish.
 func Begin(ctx context.Context, s store.Store, purpose Purpose) (*Run, error) {
-	r := &Run{purpose: purpose, store: s, token: rand.Text()}
+	return begin(ctx, &Run{purpose: purpose, store: s})
+}
+
+// Continue begins a run on the generation that r has saved and not published.
+// It shares r's turn, and its Publish publishes both. The caller must End both.
+func (r *Run) Continue(ctx context.Context, absorbed uint64) (*Run, error) {
+	next, err := begin(ctx, &Run{purpose: Builds, store: r.store, previous: r})
+	if err != nil {
+		return nil, err
+	}
+	next.Base = head.Generation{ID: r.ID, Absorbed: absorbed}
+	return next, nil
+}
+
+func begin(ctx context.Context, r *Run) (*Run, error) {
+	r.token = rand.Text()
 	live.Store(r.token, nil)
 	for {
-		h, err := head.Update(ctx, s, r.register)
+		h, err := head.Update(ctx, r.store, r.register)
 		if err == nil && r.ID != 0 {
 			r.Base = h.Current
 			r.Format = h.Format
@@ -112,7 +133,7 @@ func (r *Run) register(h *head.Head) (changed bool) {
 		r.ID = h.Running[i].ID
 		return false
 	}
-	if builds && slices.ContainsFunc(h.Running, func(other head.Run) bool { return other.Builds && !silent(r.store, other, silentFor) }) {
+	if builds && r.previous == nil && slices.ContainsFunc(h.Running, func(other head.Run) bool { return other.Builds && !silent(r.store, other, silentFor) }) {
 		return false
 	}
 	h.LastRun++
@@ -148,31 +169,43 @@ func (r *Run) beat(ctx context.Context) {
 // Publish makes the run's generation current, if its base still is. That also
 // upgrades a store of an earlier format.
 func (r *Run) Publish(ctx context.Context, absorbed uint64) error {
-	r.mayHavePublished = true
+	first := cmp.Or(r.previous, r)
+	r.mayHavePublished, first.mayHavePublished = true, true
 	var outcome error
 	_, err := head.Update(ctx, r.store, func(h *head.Head) bool {
 		isMine := func(g head.Generation) bool { return g.ID == r.ID }
 		outcome = nil
 		switch {
 		case isMine(h.Current) || slices.ContainsFunc(h.Retired, isMine):
-		case h.Run(r.ID) == nil:
+		case h.Run(r.ID) == nil || h.Run(first.ID) == nil:
 			outcome = ErrEvicted
-		case h.Current.ID != r.Base.ID:
+		case h.Current.ID != first.Base.ID:
 			outcome = ErrOvertaken
 		default:
 			r.recordSuccess(h)
-			h.Retired = append(h.Retired, h.Current)
-			h.Current = head.Generation{ID: r.ID, Absorbed: absorbed, Published: time.Now()}
+			if h.Format < head.Format && r.store.Shared() {
+				h.Current.KeepUntil = time.Now().Add(replacementTime)
+			}
 			h.Format = head.Format
-			return h.Stop(r.ID, &h.Finished)
+			if r.previous != nil {
+				makeCurrent(h, r.previous.ID, r.Base.Absorbed)
+			}
+			makeCurrent(h, r.ID, absorbed)
+			return true
 		}
 		return false
 	})
 	if err != nil {
 		return err
 	}
-	r.mayHavePublished = outcome == nil
+	r.mayHavePublished, first.mayHavePublished = outcome == nil, outcome == nil
 	return outcome
+}
+
+func makeCurrent(h *head.Head, run uint32, absorbed uint64) {
+	h.Retired = append(h.Retired, h.Current)
+	h.Current = head.Generation{ID: run, Absorbed: absorbed, Published: time.Now()}
+	h.Stop(run, &h.Finished)
 }
 
 // Confirm records a run that found nothing to change in its base, if that is still current.

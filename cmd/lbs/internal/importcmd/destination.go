@@ -2,11 +2,8 @@ package importcmd
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"lbs/api/client"
 	"lbs/api/convert"
@@ -88,15 +85,6 @@ func (d serverDestination) lookUp(ctx context.Context, ids ...string) (map[strin
 }
 
 func (d serverDestination) importResources(ctx context.Context, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
-	// A server of the first release would ignore these options, and overwrite or remove too much. It has no batch get either.
-	if options.Merge || options.Replace && options.ReplacePrefix != "" {
-		_, err := lbsv1.NewCatalogueClient(d.conn).BatchGetResources(ctx, new(lbsv1.BatchGetResourcesRequest))
-		if status.Code(err) == codes.Unimplemented {
-			return nil, errors.New("the server is of the first release, which knows neither --merge nor --source: replace it first")
-		} else if err != nil {
-			return nil, err
-		}
-	}
 	return client.Import(ctx, d.conn, source, options)
 }
 

@@ -54,6 +54,7 @@ func (c *Refresh) Run(ctx context.Context, log *logs.Flags) error {
 		})
 	}
 	go memory.KeepModerate(ctx)
+	c.Writes = true
 	return c.WithStore(ctx, false, func(s store.Store) error {
 		stages := present.NewStages()
 		report, err := refresh.Run(ctx, s, convert.RefreshOptions(request, c.StageOptions(stages)))

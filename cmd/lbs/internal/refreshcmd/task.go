@@ -23,7 +23,7 @@ type Task struct {
 
 // Run runs the command.
 func (c *Task) Run(ctx context.Context) error {
-	return c.WithStore(ctx, false, func(s store.Store) error {
+	return c.WithStoreAsItIs(ctx, false, func(s store.Store) error {
 		if c.CellsFrom == nil {
 			return c.doTasks(ctx, s)
 		}

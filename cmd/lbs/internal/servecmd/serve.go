@@ -56,6 +56,7 @@ func (c *Serve) Run(ctx context.Context) (err error) {
 	if c.connected, err = c.streams(c.Options()); err != nil {
 		return err
 	}
+	c.AwaitsUpgrade = true
 	return c.WithStore(ctx, true, func(s store.Store) error {
 		load := func() error {
 			if len(c.Files) == 0 {

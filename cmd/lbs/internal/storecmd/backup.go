@@ -35,7 +35,7 @@ func (c *Backup) Run(ctx context.Context) error {
 	if filepath.Clean(c.Store) == filepath.Clean(c.Dir) {
 		return errSameStore
 	}
-	return c.WithStore(ctx, false, func(s store.Store) error {
+	return c.WithStoreAsItIs(ctx, false, func(s store.Store) error {
 		return copyInto(ctx, c.Dir, restart, func(visit func(refresh.Batch) error) error { return refresh.Dump(ctx, s, visit) })
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/target"
+	"lbs/index"
 	"lbs/index/store"
 	"lbs/refresh"
 )
@@ -45,10 +46,15 @@ func (c *Check) check(ctx context.Context) (report *lbsv1.CheckStoreResponse, er
 		})
 		return report, err
 	}
-	err = c.WithStore(ctx, false, func(s store.Store) error {
+	check := func(s store.Store) error {
 		found, err := refresh.Check(ctx, s)
 		report = convert.CheckMessage(found)
 		return err
-	})
+	}
+	err = c.WithStoreAsItIs(ctx, false, check)
+	if errors.Is(err, index.ErrNeedsUpgrade) {
+		// Its files and rows can be read. The rest is checked as the upgrade would leave it.
+		err = c.WithStore(ctx, false, check)
+	}
 	return report, err
 }

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
@@ -43,12 +41,10 @@ func (c *Settings) Run(ctx context.Context) error {
 	catalogue := &lbsv1.CatalogueSettings{
 		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
 	}
-	changesCatalogue := proto.Size(catalogue) > 0
-	c.Writes = changesCatalogue || proto.Size(people) > 0
+	c.Writes = proto.Size(catalogue) > 0 || proto.Size(people) > 0
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		catalogue, err := lbsv1.NewCatalogueClient(conn).UpdateCatalogueSettings(ctx, catalogue)
-		// A server of the first release has no such settings to show.
-		if err != nil && (changesCatalogue || status.Code(err) != codes.Unimplemented) {
+		if err != nil {
 			return err
 		}
 		people, err := lbsv1.NewPeopleClient(conn).UpdatePeopleSettings(ctx, people)

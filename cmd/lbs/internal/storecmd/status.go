@@ -25,6 +25,9 @@ func (c *Status) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if c.Server == "" {
+			status.Format = int32(c.StoredFormat) // The answer may be that of an upgraded copy.
+		}
 		if c.Output == "json" {
 			return present.JSON(os.Stdout, status)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"lbs/cmd/lbs/internal/present"
+	"lbs/cmd/lbs/internal/refreshcmd"
 	"lbs/cmd/lbs/internal/target"
 	"lbs/index/store"
 	"lbs/internal/base/memory"
@@ -15,13 +16,17 @@ import (
 // Upgrade is lbs upgrade.
 type Upgrade struct {
 	target.StoreFlags
+	refreshcmd.DelegateFlags
 }
 
 // Run runs the command.
 func (c *Upgrade) Run(ctx context.Context) error {
+	if err := c.CheckTarget(&target.Flags{StoreFlags: c.StoreFlags}); err != nil {
+		return err
+	}
 	go memory.KeepModerate(ctx)
-	return c.WithStore(ctx, false, func(s store.Store) error {
-		report, err := refresh.Upgrade(ctx, s, refresh.Options{Progress: present.StageBars()})
+	return c.WithStoreAsItIs(ctx, false, func(s store.Store) error {
+		report, err := refresh.Upgrade(ctx, s, c.StageOptions(present.NewStages()))
 		if err != nil {
 			return err
 		}

@@ -29,6 +29,10 @@ type StoreFlags struct {
 	// Writes is set by a command that changes a store which exists. Like one that
 	// brings data, it first upgrades an embedded store. A command that only reads never does.
 	Writes bool `kong:"-"`
+	// AwaitsUpgrade is set by a server. On a shared store of an earlier format it waits, where others fail.
+	AwaitsUpgrade bool `kong:"-"`
+	// StoredFormat is the format that WithStore found.
+	StoredFormat int `kong:"-"`
 }
 
 // Open opens a directory or an HBase URL. Only a command that brings data creates a directory.
@@ -49,16 +53,16 @@ func Open(ctx context.Context, location string, create bool) (store.Store, error
 	return s, err
 }
 
-// WithStore opens the store for the length of use.
+// WithStore opens the store, in the current format, for the length of use.
 func (f *StoreFlags) WithStore(ctx context.Context, create bool, use func(store.Store) error) error {
+	return f.WithStoreAsItIs(ctx, create, func(s store.Store) error { return f.inCurrentFormat(ctx, s, create || f.Writes, use) })
+}
+
+// WithStoreAsItIs is WithStore for a command that takes any format.
+func (f *StoreFlags) WithStoreAsItIs(ctx context.Context, create bool, use func(store.Store) error) error {
 	s, err := Open(ctx, f.Store, create)
 	if err != nil {
 		return err
-	}
-	if create || f.Writes {
-		if err := upgradeEmbedded(ctx, s); err != nil {
-			return errors.Join(err, s.Close())
-		}
 	}
 	return errors.Join(use(s), s.Close())
 }

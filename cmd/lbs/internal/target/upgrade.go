@@ -3,31 +3,80 @@ package target
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
+	"os"
+	"time"
 
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/store"
+	"lbs/index/store/pebblestore"
 	"lbs/internal/layout/head"
 	"lbs/refresh"
 )
 
-// upgradeEmbedded upgrades a store that no older server can be using.
-func upgradeEmbedded(ctx context.Context, s store.Store) error {
-	if s.Shared() {
-		return nil
+// upgradePoll is how often a server that waits for lbs upgrade looks at the store.
+const upgradePoll = 200 * time.Millisecond
+
+// inCurrentFormat calls use with a store that this program can serve. An upgrade
+// cannot be taken back, so a command that only reads gets an upgraded copy.
+func (f *StoreFlags) inCurrentFormat(ctx context.Context, s store.Store, writes bool, use func(store.Store) error) error {
+	h, err := head.Load(ctx, s)
+	if err != nil {
+		return err
 	}
-	report, err := refresh.Upgrade(ctx, s, refresh.Options{Progress: present.StageBars()})
-	if errors.Is(err, store.ErrFull) {
-		// A server can answer from the old format, and upgrades it when there is room.
-		slog.Warn("cannot upgrade the store yet", "error", err)
-		return nil
+	f.StoredFormat = h.Format
+	switch {
+	case h.Format == head.Format:
+	case s.Shared() && f.AwaitsUpgrade:
+		err = awaitUpgrade(ctx, s)
+	case s.Shared() || writes:
+		err = refresh.EnsureFormat(ctx, s, refresh.Options{Progress: present.StageBars()})
+	default:
+		slog.Warn("reading an upgraded copy of the store; lbs upgrade would save that time", "format", h.Format)
+		return withUpgradedCopy(ctx, s, use)
 	}
 	if err != nil {
-		return fmt.Errorf("upgrade the store: %w", err)
+		return err
 	}
-	if report.Published {
-		slog.Info("upgraded the store", "format", head.Format, "resources", report.Resources)
+	return use(s)
+}
+
+func awaitUpgrade(ctx context.Context, s store.Store) error {
+	slog.Warn("the store is in an earlier format; waiting for lbs upgrade")
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(upgradePoll):
+		}
+		if h, err := head.Load(ctx, s); err != nil || h.Format == head.Format {
+			return err
+		}
 	}
-	return nil
+}
+
+func withUpgradedCopy(ctx context.Context, s store.Store, use func(store.Store) error) (err error) {
+	dir, err := os.MkdirTemp("", "lbs-upgraded-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	copied, err := pebblestore.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, copied.Close()) }()
+	dump := func(visit func(refresh.Batch) error) error { return refresh.Dump(ctx, s, visit) }
+	if _, err := refresh.Restore(ctx, copied, dump, refresh.CopyOptions{}); err != nil && !errors.Is(err, head.ErrEmpty) {
+		return err
+	}
+	if _, err := refresh.Upgrade(ctx, copied, refresh.Options{Progress: present.StageBars()}); err != nil {
+		return err
+	}
+	if _, err := head.Create(ctx, copied); err != nil {
+		return err
+	}
+	// A snapshot refuses writes, which would be lost with the copy.
+	snapshot := copied.(store.Local).Snapshot()
+	return errors.Join(use(snapshot), snapshot.Close())
 }

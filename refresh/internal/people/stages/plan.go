@@ -129,7 +129,7 @@ func (w *Worker) readSettings(ctx context.Context, s *state) (err error) {
 // needsRefit reports whether the base is out of date as a whole, with or without news.
 func (s *state) needsRefit(job *build.Job) bool {
 	expired := !s.Base.Oldest.IsZero() && s.Base.Oldest.UnixMicro() < s.Pass.Expiry
-	return job.Full || expired || s.Base.Rules != s.Next.Rules || mayPlaceMore(&s.Base, job.Base)
+	return job.Full || expired || s.Base.Outdated() || s.Base.Rules != s.Next.Rules || mayPlaceMore(&s.Base, job.Base)
 }
 
 // mayPlaceMore reports whether events came before their resources, and the catalogue has grown since.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lbs/index"
+	"lbs/internal/layout/head"
 	"lbs/internal/people/derived"
 	"lbs/internal/people/ranking"
 	"lbs/refresh/internal/people/learn"
@@ -53,7 +54,7 @@ func sample(regions derived.Regions) (picked []int) {
 }
 
 func (t *task) train(ctx context.Context) error {
-	catalogue, err := index.Open(ctx, t.store, index.Options{CacheBytes: catalogueCache})
+	catalogue, err := index.Open(ctx, head.Pin(t.store, t.Generation), index.Options{CacheBytes: catalogueCache})
 	if err != nil {
 		return err
 	}
