@@ -69,10 +69,3 @@ func (ix *Index) Census(ctx context.Context) (latest *people.Census, err error) 
 
 // Registry returns the journal of events and its settings. It is for lbs's own server, and may change.
 func (ix *Index) Registry() *people.Registry { return ix.people }
-
-func init() {
-	people.Of = func(index any) people.Hosted {
-		ix := index.(*Index)
-		return people.Hosted{Registry: ix.people, Latest: ix.Census}
-	}
-}

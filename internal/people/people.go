@@ -116,14 +116,3 @@ func (s *Registry) patiently(ctx context.Context, read func(context.Context) err
 	}
 	return err
 }
-
-// Hosted is the registry within an index.
-type Hosted struct {
-	*Registry
-	// Latest returns the people of the index's current generation.
-	Latest func(context.Context) (*Census, error)
-}
-
-// Of returns the registry of an *index.Index. Package index sets it, so that
-// lbs's other packages can reach what the index does not export.
-var Of func(index any) Hosted

@@ -52,7 +52,7 @@ func (p *People) Record(ctx context.Context, events []event.Event) (anonymous in
 }
 
 func (p *People) ImportEvents(stream grpc.ClientStreamingServer[lbsv1.ImportEventsRequest, lbsv1.RecordEventsResponse]) (err error) {
-	staged, err := p.registry().NewImport()
+	staged, err := p.Index.Registry().NewImport()
 	if err != nil {
 		return err
 	}

@@ -19,14 +19,12 @@ import (
 	"lbs/internal/people/journal"
 )
 
-func (p *People) registry() people.Hosted { return people.Of(p.Index) }
-
 // census returns the people of the latest refresh, even one that another process has just published.
 func (p *People) census(ctx context.Context) (*people.Census, error) {
 	if err := p.Index.Sync(ctx); err != nil {
 		return nil, err
 	}
-	return p.registry().Latest(ctx)
+	return p.Index.Census(ctx)
 }
 
 // byAnyID calls find with an id of the given kind or, if there is none, of each kind until one is known.
@@ -140,7 +138,7 @@ func (p *People) CutLink(ctx context.Context, request *lbsv1.CutLinkRequest) (*l
 	if keys[0] == keys[1] {
 		return nil, resource.Invalid("b", "is the same id as a")
 	}
-	return new(lbsv1.CutLinkResponse), p.registry().SetCut(ctx, journal.PairOf(keys[0], keys[1]), !request.Undo)
+	return new(lbsv1.CutLinkResponse), p.Index.Registry().SetCut(ctx, journal.PairOf(keys[0], keys[1]), !request.Undo)
 }
 
 func (p *People) ListSessions(request *lbsv1.ListSessionsRequest, stream grpc.ServerStreamingServer[lbsv1.ListSessionsResponse]) error {
@@ -151,7 +149,7 @@ func (p *People) ListSessions(request *lbsv1.ListSessionsRequest, stream grpc.Se
 	}
 	var days *time.Location
 	if request.ByDay {
-		settings, err := p.registry().Settings(ctx)
+		settings, err := p.Index.Registry().Settings(ctx)
 		if err != nil {
 			return err
 		}
@@ -209,7 +207,7 @@ func (p *People) ErasePerson(ctx context.Context, request *lbsv1.PersonRequest) 
 	if err != nil {
 		return nil, err
 	}
-	erased, err := p.registry().Erase(ctx, id, people.EraseOptions{DryRun: request.DryRun, AccountOnly: request.AccountOnly})
+	erased, err := p.Index.Registry().Erase(ctx, id, people.EraseOptions{DryRun: request.DryRun, AccountOnly: request.AccountOnly})
 	response := &lbsv1.ErasePersonResponse{Ids: int32(erased.IDs), Events: int32(erased.Entries)}
 	for _, account := range erased.Accounts[:min(maxListedAccounts, len(erased.Accounts))] {
 		response.Accounts = append(response.Accounts, convert.IDMessage(account))
@@ -239,6 +237,6 @@ func (p *People) GetDemand(ctx context.Context, request *lbsv1.GetDemandRequest)
 }
 
 func (p *People) UpdatePeopleSettings(ctx context.Context, request *lbsv1.PeopleSettings) (*lbsv1.PeopleSettings, error) {
-	settings, err := p.registry().Configure(ctx, func(s *journal.Settings) { convert.ApplySettings(request, s) })
+	settings, err := p.Index.Registry().Configure(ctx, func(s *journal.Settings) { convert.ApplySettings(request, s) })
 	return convert.SettingsMessage(settings), err
 }
