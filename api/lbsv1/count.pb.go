@@ -22,27 +22,23 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Asks how many resources match. The conditions are those of NearbyRequest, with the same names and numbers.
+// Asks how many resources match. Its conditions are those of NearbyRequest.
 type CountRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Degrees north. If it is absent, the route's start or the area's centre stands in.
 	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
 	// Degrees east.
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
+	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
+	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
+	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
 	RadiusM *float64 `protobuf:"fixed64,6,opt,name=radius_m,json=radiusM,proto3,oneof" json:"radius_m,omitempty"`
 	// The least distance in metres, inclusive.
 	MinDistanceM float64 `protobuf:"fixed64,7,opt,name=min_distance_m,json=minDistanceM,proto3" json:"min_distance_m,omitempty"`
-	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
-	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
-	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
-	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
-	// The query's clock. Absent means now.
-	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
-	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
 	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
 	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
 	// Only within this Polygon or MultiPolygon, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
@@ -51,6 +47,8 @@ type CountRequest struct {
 	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
 	// How many metres off the route, inclusive: 500 by default.
 	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
+	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
+	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
 	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
@@ -59,6 +57,8 @@ type CountRequest struct {
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// The query's clock. Absent means now.
+	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	// Up to 16 fields to count by, such as `category`, `tags` or `attributes.stars`.
 	// A number is counted by ranges, whose edges may follow its name: `price:100:300`.
 	By []string `protobuf:"bytes,101,rep,name=by,proto3" json:"by,omitempty"`
@@ -112,6 +112,20 @@ func (x *CountRequest) GetLon() float64 {
 	return 0
 }
 
+func (x *CountRequest) GetDatum() string {
+	if x != nil {
+		return x.Datum
+	}
+	return ""
+}
+
+func (x *CountRequest) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
+}
+
 func (x *CountRequest) GetCategory() []string {
 	if x != nil {
 		return x.Category
@@ -131,34 +145,6 @@ func (x *CountRequest) GetMinDistanceM() float64 {
 		return x.MinDistanceM
 	}
 	return 0
-}
-
-func (x *CountRequest) GetFilter() string {
-	if x != nil {
-		return x.Filter
-	}
-	return ""
-}
-
-func (x *CountRequest) GetDatum() string {
-	if x != nil {
-		return x.Datum
-	}
-	return ""
-}
-
-func (x *CountRequest) GetTime() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Time
-	}
-	return nil
-}
-
-func (x *CountRequest) GetQ() string {
-	if x != nil {
-		return x.Q
-	}
-	return ""
 }
 
 func (x *CountRequest) GetBbox() string {
@@ -189,6 +175,13 @@ func (x *CountRequest) GetRouteBufferM() float64 {
 	return 0
 }
 
+func (x *CountRequest) GetFilter() string {
+	if x != nil {
+		return x.Filter
+	}
+	return ""
+}
+
 func (x *CountRequest) GetOpenNow() bool {
 	if x != nil {
 		return x.OpenNow
@@ -215,6 +208,13 @@ func (x *CountRequest) GetUnits() int32 {
 		return x.Units
 	}
 	return 0
+}
+
+func (x *CountRequest) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
 }
 
 func (x *CountRequest) GetBy() []string {
@@ -432,27 +432,23 @@ func (x *FacetValue) GetMax() float64 {
 	return 0
 }
 
-// Asks for the pins of a map's view. The conditions are those of NearbyRequest, with the same names and numbers.
+// Asks for the pins of a map's view. Its conditions are those of NearbyRequest.
 type ClustersRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Degrees north. If it is absent, the route's start or the area's centre stands in.
 	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
 	// Degrees east.
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
+	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
+	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
+	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
 	RadiusM *float64 `protobuf:"fixed64,6,opt,name=radius_m,json=radiusM,proto3,oneof" json:"radius_m,omitempty"`
 	// The least distance in metres, inclusive.
 	MinDistanceM float64 `protobuf:"fixed64,7,opt,name=min_distance_m,json=minDistanceM,proto3" json:"min_distance_m,omitempty"`
-	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
-	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
-	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
-	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
-	// The query's clock. Absent means now.
-	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
-	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
 	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
 	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
 	// Only within this Polygon or MultiPolygon, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
@@ -461,6 +457,8 @@ type ClustersRequest struct {
 	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
 	// How many metres off the route, inclusive: 500 by default.
 	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
+	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
+	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
 	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
@@ -469,6 +467,8 @@ type ClustersRequest struct {
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// The query's clock. Absent means now.
+	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	// Only these fields of each lone resource, as in `id,name`. None means all.
 	Fields []string `protobuf:"bytes,30,rep,name=fields,proto3" json:"fields,omitempty"`
 	// The web map's zoom, from 0 to 24. A cell is an eighth of a tile wide. Required.
@@ -521,6 +521,20 @@ func (x *ClustersRequest) GetLon() float64 {
 	return 0
 }
 
+func (x *ClustersRequest) GetDatum() string {
+	if x != nil {
+		return x.Datum
+	}
+	return ""
+}
+
+func (x *ClustersRequest) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
+}
+
 func (x *ClustersRequest) GetCategory() []string {
 	if x != nil {
 		return x.Category
@@ -540,34 +554,6 @@ func (x *ClustersRequest) GetMinDistanceM() float64 {
 		return x.MinDistanceM
 	}
 	return 0
-}
-
-func (x *ClustersRequest) GetFilter() string {
-	if x != nil {
-		return x.Filter
-	}
-	return ""
-}
-
-func (x *ClustersRequest) GetDatum() string {
-	if x != nil {
-		return x.Datum
-	}
-	return ""
-}
-
-func (x *ClustersRequest) GetTime() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Time
-	}
-	return nil
-}
-
-func (x *ClustersRequest) GetQ() string {
-	if x != nil {
-		return x.Q
-	}
-	return ""
 }
 
 func (x *ClustersRequest) GetBbox() string {
@@ -598,6 +584,13 @@ func (x *ClustersRequest) GetRouteBufferM() float64 {
 	return 0
 }
 
+func (x *ClustersRequest) GetFilter() string {
+	if x != nil {
+		return x.Filter
+	}
+	return ""
+}
+
 func (x *ClustersRequest) GetOpenNow() bool {
 	if x != nil {
 		return x.OpenNow
@@ -624,6 +617,13 @@ func (x *ClustersRequest) GetUnits() int32 {
 		return x.Units
 	}
 	return 0
+}
+
+func (x *ClustersRequest) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
 }
 
 func (x *ClustersRequest) GetFields() []string {
@@ -775,23 +775,23 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\"\xc1\x04\n" +
 	"\fCountRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
-	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x1a\n" +
+	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
+	"\x05datum\x18\n" +
+	" \x01(\tR\x05datum\x12\f\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
 	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
 	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
-	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x16\n" +
-	"\x06filter\x18\b \x01(\tR\x06filter\x12\x14\n" +
-	"\x05datum\x18\n" +
-	" \x01(\tR\x05datum\x12.\n" +
-	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x12\n" +
+	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
 	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
 	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
 	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
-	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x19\n" +
+	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x16\n" +
+	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x0e\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x0e\n" +
 	"\x02by\x18e \x03(\tR\x02by\x12\x1d\n" +
 	"\n" +
 	"max_values\x18f \x01(\x05R\tmaxValuesB\x06\n" +
@@ -817,23 +817,23 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x04_max\"\xcf\x04\n" +
 	"\x0fClustersRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
-	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x1a\n" +
+	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
+	"\x05datum\x18\n" +
+	" \x01(\tR\x05datum\x12\f\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
 	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
 	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
-	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x16\n" +
-	"\x06filter\x18\b \x01(\tR\x06filter\x12\x14\n" +
-	"\x05datum\x18\n" +
-	" \x01(\tR\x05datum\x12.\n" +
-	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x12\n" +
+	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
 	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
 	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
 	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
-	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x19\n" +
+	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x16\n" +
+	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x16\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06fields\x18\x1e \x03(\tR\x06fields\x12\x17\n" +
 	"\x04zoom\x18e \x01(\x05H\x04R\x04zoom\x88\x01\x01B\x06\n" +
 	"\x04_latB\x06\n" +

@@ -86,24 +86,42 @@ type NearbyRequest struct {
 	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
 	// Degrees east.
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
-	// The size of a page: 10 by default, 1,000 at most.
-	K int32 `protobuf:"varint,3,opt,name=k,proto3" json:"k,omitempty"`
+	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
+	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
+	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
-	// The order of the results.
-	Sort Sort `protobuf:"varint,5,opt,name=sort,proto3,enum=lbs.v1.Sort" json:"sort,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
 	RadiusM *float64 `protobuf:"fixed64,6,opt,name=radius_m,json=radiusM,proto3,oneof" json:"radius_m,omitempty"`
 	// The least distance in metres, inclusive.
 	MinDistanceM float64 `protobuf:"fixed64,7,opt,name=min_distance_m,json=minDistanceM,proto3" json:"min_distance_m,omitempty"`
+	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
+	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
+	// Only within this Polygon or MultiPolygon, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
+	Polygon string `protobuf:"bytes,18,opt,name=polygon,proto3" json:"polygon,omitempty"`
+	// Only along this line: an encoded polyline with 5 decimals, or a LineString as GeoJSON or WKT.
+	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
+	// How many metres off the route, inclusive: 500 by default.
+	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
 	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
-	// Who is asking.
-	UserId string `protobuf:"bytes,9,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
-	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
+	// Only what is open at the query's time, by its attribute opening_hours.
+	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
+	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
+	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
+	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
+	// How many units each of those nights must have left. The default is 1.
+	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
 	// The query's clock. Absent means now.
 	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
+	// The size of a page: 10 by default, 1,000 at most.
+	K int32 `protobuf:"varint,3,opt,name=k,proto3" json:"k,omitempty"`
+	// The order of the results.
+	Sort Sort `protobuf:"varint,5,opt,name=sort,proto3,enum=lbs.v1.Sort" json:"sort,omitempty"`
+	// Who is asking.
+	UserId string `protobuf:"bytes,9,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// From the response to the same query. Only k may differ.
 	PageToken string `protobuf:"bytes,12,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Asks for the response's explanation.
@@ -113,24 +131,6 @@ type NearbyRequest struct {
 	IdKind string `protobuf:"bytes,14,opt,name=id_kind,json=idKind,proto3" json:"id_kind,omitempty"`
 	// With PERSONAL, leaves out the places that the user has visited or ordered from.
 	ExcludeVisited bool `protobuf:"varint,15,opt,name=exclude_visited,json=excludeVisited,proto3" json:"exclude_visited,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
-	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
-	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
-	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
-	// Only within this Polygon or MultiPolygon, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
-	Polygon string `protobuf:"bytes,18,opt,name=polygon,proto3" json:"polygon,omitempty"`
-	// Only along this line: an encoded polyline with 5 decimals, or a LineString as GeoJSON or WKT.
-	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
-	// How many metres off the route, inclusive: 500 by default.
-	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
-	// Only what is open at the query's time, by its attribute opening_hours.
-	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
-	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
-	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
-	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
-	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
-	// How many units each of those nights must have left. The default is 1.
-	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
 	// A field to order by instead of a sort, as in `price` or `rating desc`. Needs an area or a radius.
 	OrderBy string `protobuf:"bytes,25,opt,name=order_by,json=orderBy,proto3" json:"order_by,omitempty"`
 	// A field, such as `attributes.brand`, of which at most group_limit results share a value.
@@ -191,11 +191,18 @@ func (x *NearbyRequest) GetLon() float64 {
 	return 0
 }
 
-func (x *NearbyRequest) GetK() int32 {
+func (x *NearbyRequest) GetDatum() string {
 	if x != nil {
-		return x.K
+		return x.Datum
 	}
-	return 0
+	return ""
+}
+
+func (x *NearbyRequest) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
 }
 
 func (x *NearbyRequest) GetCategory() []string {
@@ -203,13 +210,6 @@ func (x *NearbyRequest) GetCategory() []string {
 		return x.Category
 	}
 	return nil
-}
-
-func (x *NearbyRequest) GetSort() Sort {
-	if x != nil {
-		return x.Sort
-	}
-	return Sort_NEAREST
 }
 
 func (x *NearbyRequest) GetRadiusM() float64 {
@@ -224,69 +224,6 @@ func (x *NearbyRequest) GetMinDistanceM() float64 {
 		return x.MinDistanceM
 	}
 	return 0
-}
-
-func (x *NearbyRequest) GetFilter() string {
-	if x != nil {
-		return x.Filter
-	}
-	return ""
-}
-
-func (x *NearbyRequest) GetUserId() string {
-	if x != nil {
-		return x.UserId
-	}
-	return ""
-}
-
-func (x *NearbyRequest) GetDatum() string {
-	if x != nil {
-		return x.Datum
-	}
-	return ""
-}
-
-func (x *NearbyRequest) GetTime() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Time
-	}
-	return nil
-}
-
-func (x *NearbyRequest) GetPageToken() string {
-	if x != nil {
-		return x.PageToken
-	}
-	return ""
-}
-
-func (x *NearbyRequest) GetExplain() bool {
-	if x != nil {
-		return x.Explain
-	}
-	return false
-}
-
-func (x *NearbyRequest) GetIdKind() string {
-	if x != nil {
-		return x.IdKind
-	}
-	return ""
-}
-
-func (x *NearbyRequest) GetExcludeVisited() bool {
-	if x != nil {
-		return x.ExcludeVisited
-	}
-	return false
-}
-
-func (x *NearbyRequest) GetQ() string {
-	if x != nil {
-		return x.Q
-	}
-	return ""
 }
 
 func (x *NearbyRequest) GetBbox() string {
@@ -317,6 +254,13 @@ func (x *NearbyRequest) GetRouteBufferM() float64 {
 	return 0
 }
 
+func (x *NearbyRequest) GetFilter() string {
+	if x != nil {
+		return x.Filter
+	}
+	return ""
+}
+
 func (x *NearbyRequest) GetOpenNow() bool {
 	if x != nil {
 		return x.OpenNow
@@ -343,6 +287,62 @@ func (x *NearbyRequest) GetUnits() int32 {
 		return x.Units
 	}
 	return 0
+}
+
+func (x *NearbyRequest) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *NearbyRequest) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *NearbyRequest) GetSort() Sort {
+	if x != nil {
+		return x.Sort
+	}
+	return Sort_NEAREST
+}
+
+func (x *NearbyRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *NearbyRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *NearbyRequest) GetExplain() bool {
+	if x != nil {
+		return x.Explain
+	}
+	return false
+}
+
+func (x *NearbyRequest) GetIdKind() string {
+	if x != nil {
+		return x.IdKind
+	}
+	return ""
+}
+
+func (x *NearbyRequest) GetExcludeVisited() bool {
+	if x != nil {
+		return x.ExcludeVisited
+	}
+	return false
 }
 
 func (x *NearbyRequest) GetOrderBy() string {
@@ -1160,31 +1160,31 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\"\x9b\a\n" +
 	"\rNearbyRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
-	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\f\n" +
-	"\x01k\x18\x03 \x01(\x05R\x01k\x12\x1a\n" +
-	"\bcategory\x18\x04 \x03(\tR\bcategory\x12 \n" +
-	"\x04sort\x18\x05 \x01(\x0e2\f.lbs.v1.SortR\x04sort\x12\x1e\n" +
-	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
-	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x16\n" +
-	"\x06filter\x18\b \x01(\tR\x06filter\x12\x17\n" +
-	"\auser_id\x18\t \x01(\tR\x06userId\x12\x14\n" +
+	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
 	"\x05datum\x18\n" +
-	" \x01(\tR\x05datum\x12.\n" +
-	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1d\n" +
+	" \x01(\tR\x05datum\x12\f\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
+	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
+	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
+	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
+	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
+	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
+	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
+	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x16\n" +
+	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
+	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
+	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
+	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\f\n" +
+	"\x01k\x18\x03 \x01(\x05R\x01k\x12 \n" +
+	"\x04sort\x18\x05 \x01(\x0e2\f.lbs.v1.SortR\x04sort\x12\x17\n" +
+	"\auser_id\x18\t \x01(\tR\x06userId\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\f \x01(\tR\tpageToken\x12\x18\n" +
 	"\aexplain\x18\r \x01(\bR\aexplain\x12\x17\n" +
 	"\aid_kind\x18\x0e \x01(\tR\x06idKind\x12'\n" +
-	"\x0fexclude_visited\x18\x0f \x01(\bR\x0eexcludeVisited\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x12\n" +
-	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
-	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
-	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
-	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x19\n" +
-	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
-	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
-	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x19\n" +
+	"\x0fexclude_visited\x18\x0f \x01(\bR\x0eexcludeVisited\x12\x19\n" +
 	"\border_by\x18\x19 \x01(\tR\aorderBy\x12\x19\n" +
 	"\bgroup_by\x18\x1a \x01(\tR\agroupBy\x12\x1f\n" +
 	"\vgroup_limit\x18\x1b \x01(\x05R\n" +
@@ -1315,8 +1315,8 @@ var file_lbs_v1_search_proto_goTypes = []any{
 	(*ClustersResponse)(nil),      // 17: lbs.v1.ClustersResponse
 }
 var file_lbs_v1_search_proto_depIdxs = []int32{
-	0,  // 0: lbs.v1.NearbyRequest.sort:type_name -> lbs.v1.Sort
-	12, // 1: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
+	12, // 0: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
+	0,  // 1: lbs.v1.NearbyRequest.sort:type_name -> lbs.v1.Sort
 	6,  // 2: lbs.v1.NearbyResponse.results:type_name -> lbs.v1.Result
 	7,  // 3: lbs.v1.NearbyResponse.explanation:type_name -> lbs.v1.Explanation
 	3,  // 4: lbs.v1.NearbyResponse.error:type_name -> lbs.v1.Error

@@ -22,7 +22,7 @@ const (
 
 func (s *Search) Count(ctx context.Context, request *lbsv1.CountRequest) (*lbsv1.CountResponse, error) {
 	s.Pacing.countQuery()
-	query, _, err := conditionsOf(ctx, request)
+	query, _, err := conditionsOf(ctx, request, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (s *Search) Clusters(ctx context.Context, request *lbsv1.ClustersRequest) (
 	if request.Zoom == nil {
 		return nil, resource.Invalid("zoom", "is required")
 	}
-	query, shown, err := conditionsOf(ctx, request)
+	query, shown, err := conditionsOf(ctx, request, request.Fields)
 	if err != nil {
 		return nil, err
 	}

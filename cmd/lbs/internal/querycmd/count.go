@@ -23,9 +23,7 @@ type Count struct {
 // Run runs the command.
 func (c *Count) Run(ctx context.Context) error {
 	request := &lbsv1.CountRequest{By: c.By, MaxValues: c.MaxValues}
-	if err := c.fill(request); err != nil {
-		return err
-	}
+	c.fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Count(ctx, request)
 		switch {
@@ -50,9 +48,7 @@ type Clusters struct {
 // Run runs the command.
 func (c *Clusters) Run(ctx context.Context) error {
 	request := &lbsv1.ClustersRequest{Zoom: &c.Zoom, Fields: c.Fields}
-	if err := c.fill(request); err != nil {
-		return err
-	}
+	c.fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Clusters(ctx, request)
 		switch {

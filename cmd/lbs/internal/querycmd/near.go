@@ -42,9 +42,7 @@ func (c *Near) Run(ctx context.Context) error {
 		UserId: c.User, IdKind: c.IDKind, ExcludeVisited: c.ExcludeVisited, PageToken: c.PageToken, Explain: c.Explain, Fields: c.Fields,
 		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo,
 	}
-	if err := c.fill(request); err != nil {
-		return err
-	}
+	c.fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Nearby(ctx, request)
 		switch {
