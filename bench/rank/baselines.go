@@ -3,12 +3,13 @@ package rank
 import (
 	"cmp"
 
+	"lbs/api/analytics/evaluate"
 	"lbs/grid"
 )
 
 // baselines ranks by distance, by distinct visitors, and by the user's own
 // visits and then visitors. Ties go by id.
-func baselines(d *data) (scores []Score) {
+func baselines(d *data) (trials []evaluate.Trial) {
 	number := make(map[string]int, len(d.resources))
 	for i, r := range d.resources {
 		number[r.ID] = i
@@ -37,8 +38,7 @@ func baselines(d *data) (scores []Score) {
 		{"popular", func(place int) float64 { return visitors[place] }},
 		{"own visit counts", func(place int) float64 { return own[place] + visitors[place]/float64(1+len(visitsOf)) }},
 	} {
-		var all, firsts ranks
-		for _, t := range d.trials {
+		for _, t := range d.trajectories {
 			clear(own)
 			for place, visits := range visitsOf[t.target.UserID] {
 				own[place] = visits
@@ -59,15 +59,11 @@ func baselines(d *data) (scores []Score) {
 					}
 				}
 			}
-			all = append(all, rank)
-			if t.first {
-				firsts = append(firsts, amongNew)
+			trials = append(trials, evaluate.Trial{Kind: strict, Ranker: ranker.name, Rank: rank})
+			if t.first && ranker.name != "own visit counts" {
+				trials = append(trials, evaluate.Trial{Kind: firstVisits, Ranker: ranker.name, Rank: amongNew})
 			}
 		}
-		scores = append(scores, all.score(ranker.name, strict))
-		if ranker.name != "own visit counts" {
-			scores = append(scores, firsts.score(ranker.name, firstVisits))
-		}
 	}
-	return scores
+	return trials
 }

@@ -19,19 +19,19 @@ type data struct {
 	train     []event.Event
 	// held is the split, and between what lies between train and it: for the test split, any validation file.
 	held, between []event.Event
-	// trials are by user, and then by time.
-	trials []trial
+	// trajectories are by user, and then by time.
+	trajectories []trajectory
 }
 
-// trial is a trajectory whose last check-in is to be guessed from the others.
-type trial struct {
+// trajectory is a run of check-ins whose last is to be guessed from the others.
+type trajectory struct {
 	known  []event.Event
 	target event.Event
 	// first is true if the user has never been to the target.
 	first bool
 }
 
-func (t *trial) previous() *event.Event { return &t.known[len(t.known)-1] }
+func (t *trajectory) previous() *event.Event { return &t.known[len(t.known)-1] }
 
 func readAll[T any](reader *input.Reader[T]) (values []T, _ error) {
 	for row, err := range reader.All() {
@@ -77,22 +77,22 @@ func load(dir, split string) (d *data, err error) {
 		been[[2]string{e.UserID, e.ResourceID}] = true
 	}
 	for len(held) > 0 {
-		n, trajectory := 0, held[0].SessionID
-		for ; n < len(held) && held[n].SessionID == trajectory && held[n].UserID == held[0].UserID; n++ {
+		n, name := 0, held[0].SessionID
+		for ; n < len(held) && held[n].SessionID == name && held[n].UserID == held[0].UserID; n++ {
 			held[n].SessionID = ""
 			if d.byID[held[n].ResourceID] == nil {
 				return nil, fmt.Errorf("%s: resource %q is not in resources.csv", file(split)[0], held[n].ResourceID)
 			}
 		}
 		if n > 1 {
-			t := trial{known: held[:n-1], target: held[n-1]}
+			t := trajectory{known: held[:n-1], target: held[n-1]}
 			t.first = !been[[2]string{t.target.UserID, t.target.ResourceID}] &&
 				!slices.ContainsFunc(t.known, func(e event.Event) bool { return e.ResourceID == t.target.ResourceID })
-			d.trials = append(d.trials, t)
+			d.trajectories = append(d.trajectories, t)
 		}
 		held = held[n:]
 	}
-	if len(d.trials) == 0 {
+	if len(d.trajectories) == 0 {
 		return nil, fmt.Errorf("%s has no trajectory of two or more check-ins", file(split)[0])
 	}
 	return d, nil

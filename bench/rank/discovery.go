@@ -2,50 +2,32 @@ package rank
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"strings"
 
 	"lbs/api/analytics/evaluate"
 	"lbs/index"
 	"lbs/index/event"
-	"lbs/refresh"
 )
 
 // discover learns from all that comes before the split, and replays the split in time order.
-func discover(ctx context.Context, d *data) (scores []Score, mixes []Mix, err error) {
-	lab, err := evaluate.NewLab(slices.Clone(d.held))
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { err = errors.Join(err, lab.Close()) }()
+func discover(ctx context.Context, d *data) (trials []evaluate.Trial, mixes []Mix, err error) {
 	past := slices.Concat(d.train, d.between)
-	for i := range past {
-		if err := lab.AddPast(&past[i]); err != nil {
-			return nil, nil, err
+	var replayed []evaluate.Trial
+	err = d.withLab(ctx, past, 1, func(lab *evaluate.Lab) (err error) {
+		if mixes, err = measureMixes(ctx, lab.Index, d, past); err == nil {
+			replayed, err = lab.Replay(ctx)
 		}
-	}
-	if _, err := lab.Train(ctx, refresh.Resources(slices.Values(d.resources)), refresh.Options{}); err != nil {
-		return nil, nil, err
-	}
-	if mixes, err = measureMixes(ctx, lab.Index, d, past); err != nil {
-		return nil, nil, err
-	}
-	trials, err := lab.Replay(ctx)
+		return err
+	})
 	for _, ranker := range []string{evaluate.Nearest, evaluate.Best, evaluate.Personal} {
-		var found ranks
-		for _, t := range trials {
+		for _, t := range replayed {
 			if t.Kind == evaluate.FirstVisits && t.Ranker == ranker {
-				found = append(found, t.Rank)
+				trials = append(trials, evaluate.Trial{Kind: discovery, Ranker: strings.Replace(t.Ranker, evaluate.Personal, personal, 1), Rank: t.Rank})
 			}
 		}
-		if ranker == evaluate.Personal {
-			ranker = "lbs personal"
-		}
-		if len(found) > 0 {
-			scores = append(scores, found.score(ranker, discovery))
-		}
 	}
-	return scores, mixes, err
+	return trials, mixes, err
 }
 
 // Mix describes everyone's top ten under one limit on visited places.

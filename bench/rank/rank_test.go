@@ -49,15 +49,18 @@ func town(t *testing.T) (dir string) {
 func TestATrialKnowsNothingOfTheOthers(t *testing.T) {
 	d, err := load(town(t), "test")
 	must(t, err)
-	all := d.trials
-	ranksOf := func(trials ...trial) ranks {
-		d.trials = trials
-		found, err := serve(t.Context(), d, disguise{}, 1, []string{strict})
+	all := d.trajectories
+	ranksOf := func(some ...trajectory) (ranks []int) {
+		d.trajectories = some
+		trials, err := (&run{steps: 1, settings: []string{strict}}).guessAll(t.Context(), d)
 		must(t, err)
-		return found[strict]
+		for _, trial := range trials {
+			ranks = append(ranks, trial.Rank)
+		}
+		return ranks
 	}
 	// Ranks come by round, so the last belong to each user's last trajectory.
-	var lasts []trial
+	var lasts []trajectory
 	for three := range slices.Chunk(all, 3) {
 		lasts = append(lasts, three[2])
 	}
@@ -68,7 +71,7 @@ func TestATrialKnowsNothingOfTheOthers(t *testing.T) {
 }
 
 func TestMergingWinsBackWhatSplittingLoses(t *testing.T) {
-	scores, err := Run(t.Context(), Options{Dir: town(t), Aliases: 6})
+	scores, _, err := Run(t.Context(), Options{Dir: town(t), Aliases: 6})
 	must(t, err)
 	of := func(ranker string) Score {
 		return scores[slices.IndexFunc(scores, func(s Score) bool { return strings.HasSuffix(s.Ranker, ranker) && s.Setting == strict })]
@@ -79,12 +82,5 @@ func TestMergingWinsBackWhatSplittingLoses(t *testing.T) {
 	whole, unlinked, merged := of("personal"), of("unlinked"), of("merged")
 	if whole.Targets != 36 || whole.Acc10 <= of("nearest").Acc10 || unlinked.Acc10 >= whole.Acc10 || math.Abs(merged.Acc10-whole.Acc10) > 1e-9 {
 		t.Errorf("scores: %+v", scores)
-	}
-}
-
-func TestScore(t *testing.T) {
-	got := ranks{1, 2, 5, 10, 100, 101, 0, 0}.score("", "")
-	if got.Acc1 != 1.0/8 || got.Acc5 != 3.0/8 || got.Acc10 != 4.0/8 || math.Abs(got.MRR-1.81/8) > 1e-12 {
-		t.Errorf("got %+v", got)
 	}
 }

@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -79,5 +80,16 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 	if share := float64(covered) / rounds; share < 0.92 || share > 0.98 {
 		t.Errorf("the intervals cover the truth %.1f%% of the time", 100*share)
+	}
+}
+
+func TestScores(t *testing.T) {
+	trials := []Trial{{Kind: FirstVisits, Rank: 1}}
+	for _, rank := range []int{1, 2, 5, 10, 100, 101, 0, 0} {
+		trials = append(trials, Trial{Kind: Returns, Rank: rank})
+	}
+	got := Scores(trials, Returns)[0]
+	if got.Acc1.Value != 1.0/8 || got.Acc5.Value != 3.0/8 || got.Acc10.Value != 4.0/8 || math.Abs(got.MRR.Value-1.81/8) > 1e-12 {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -15,12 +15,15 @@ import (
 	"lbs/refresh"
 )
 
-// Lab is one evaluation. Give it the past, Train it, Replay what was held out, and Close it.
+const cacheBytes = 128 << 20
+
+// Lab is one evaluation. Load a catalogue, add the past, Learn from it, Replay what was held out, and Close it.
 type Lab struct {
-	// Index is the temporary store's, once it is trained.
+	// Index is the temporary store's, once it has learned.
 	Index *index.Index
 
 	dir     string
+	options refresh.Options
 	store   store.Store
 	journal *journal.Journal
 	past    *journal.Import
@@ -64,21 +67,49 @@ func (l *Lab) AddPast(e *event.Event) error {
 	return l.past.AddEvent(e)
 }
 
-// Train loads the catalogue and learns from the past. It reports whether a model was fitted.
-func (l *Lab) Train(ctx context.Context, resources refresh.Source, options refresh.Options) (fitted bool, err error) {
-	if _, err := refresh.Import(ctx, l.store, resources, refresh.ImportOptions{Options: options}); err != nil {
+// Load imports the catalogue. Learn refreshes with the same options.
+func (l *Lab) Load(ctx context.Context, resources refresh.Source, options refresh.Options) error {
+	l.options = options
+	_, err := refresh.Import(ctx, l.store, resources, refresh.ImportOptions{Options: options})
+	return err
+}
+
+// Learn refreshes with the events added since it last did. It reports whether a model is fitted.
+func (l *Lab) Learn(ctx context.Context) (fitted bool, err error) {
+	if err := errors.Join(l.past.Commit(ctx), l.past.Close()); err != nil {
+		l.past = nil
 		return false, err
 	}
-	if err := l.past.Commit(ctx); err != nil {
+	if l.past, err = l.journal.NewImport(); err != nil {
 		return false, err
 	}
-	report, err := refresh.Run(ctx, l.store, options)
+	report, err := refresh.Run(ctx, l.store, l.options)
 	if err != nil {
 		return false, err
 	}
-	const cacheBytes = 128 << 20
+	if l.Index != nil {
+		l.Index.Close()
+	}
 	l.Index, err = index.Open(ctx, l.store, index.Options{CacheBytes: cacheBytes})
 	return report.People != nil && report.People.Fitted, err
+}
+
+// OnCopy gives use the index of a copy of the store, so that what it records leaves the lab as it was.
+func (l *Lab) OnCopy(ctx context.Context, use func(*index.Index) error) (err error) {
+	copied, err := pebblestore.OpenInMemory()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, copied.Close()) }()
+	if _, err := refresh.Copy(ctx, l.store, copied, refresh.CopyOptions{}); err != nil {
+		return err
+	}
+	ix, err := index.Open(ctx, copied, index.Options{CacheBytes: cacheBytes})
+	if err != nil {
+		return err
+	}
+	defer ix.Close()
+	return use(ix)
 }
 
 // Close removes the temporary store.

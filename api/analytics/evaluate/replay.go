@@ -37,7 +37,7 @@ var rankers = []string{Personal, Nearest, Best, OwnVisits}
 type Trial struct {
 	Kind, Ranker string
 	Asker        event.ID
-	// Rank counts from 1, and is 0 beyond Depth.
+	// Rank counts from 1, and is 0 if the target was not found. One beyond Depth earns nothing either.
 	Rank int
 }
 

@@ -13,26 +13,30 @@ type Estimate struct{ Value, Low, High float64 }
 type Score struct {
 	Kind, Ranker string
 	Targets      int
-	// Acc1 and Acc10 are the shares of targets that came first and in the first ten. MRR is the mean of 1 / rank.
-	Acc1, Acc10, MRR Estimate
+	// Acc1, Acc5 and Acc10 are the shares of targets that came within so many results. MRR is the mean of 1 / rank.
+	Acc1, Acc5, Acc10, MRR Estimate
 }
 
-// Scores sums up trials. It leaves out a kind that has none.
-func Scores(trials []Trial) (scores []Score) {
-	for _, kind := range []string{Returns, FirstVisits} {
+// Scores sums up trials by kind and ranker. The kinds come in the order given, and the rankers in that of their first trials.
+func Scores(trials []Trial, kinds ...string) (scores []Score) {
+	for _, kind := range kinds {
+		var rankers []string
+		byRanker := map[string][]Trial{}
+		for _, t := range trials {
+			if t.Kind != kind {
+				continue
+			}
+			if byRanker[t.Ranker] == nil {
+				rankers = append(rankers, t.Ranker)
+			}
+			byRanker[t.Ranker] = append(byRanker[t.Ranker], t)
+		}
 		for _, ranker := range rankers {
-			var some []Trial
-			for _, t := range trials {
-				if t.Kind == kind && t.Ranker == ranker {
-					some = append(some, t)
-				}
-			}
-			if len(some) > 0 {
-				scores = append(scores, Score{
-					Kind: kind, Ranker: ranker, Targets: len(some),
-					Acc1: estimate(some, 1, hit), Acc10: estimate(some, 10, hit), MRR: estimate(some, Depth, reciprocal),
-				})
-			}
+			some := byRanker[ranker]
+			scores = append(scores, Score{
+				Kind: kind, Ranker: ranker, Targets: len(some),
+				Acc1: estimate(some, 1, hit), Acc5: estimate(some, 5, hit), Acc10: estimate(some, 10, hit), MRR: estimate(some, Depth, reciprocal),
+			})
 		}
 	}
 	return scores

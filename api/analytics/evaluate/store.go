@@ -83,11 +83,14 @@ func Store(ctx context.Context, s store.Store, catalogue *index.Snapshot, days i
 	if err != nil {
 		return Result{}, err
 	}
-	if result.Fitted, err = lab.Train(ctx, asTheyWere(ctx, catalogue), options); err != nil {
+	if err := lab.Load(ctx, asTheyWere(ctx, catalogue), options); err != nil {
+		return Result{}, err
+	}
+	if result.Fitted, err = lab.Learn(ctx); err != nil {
 		return Result{}, err
 	}
 	trials, err := lab.Replay(ctx)
-	result.Scores = Scores(trials)
+	result.Scores = Scores(trials, Returns, FirstVisits)
 	return result, err
 }
 

@@ -3,7 +3,6 @@ package benchcmd
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 
 	"lbs/bench/rank"
@@ -18,20 +17,12 @@ type benchRankCommand struct {
 }
 
 func (c *benchRankCommand) Run(ctx context.Context) error {
-	var mixes []rank.Mix
-	scores, err := rank.Run(ctx, rank.Options{
-		Dir: c.Dir, Split: c.Split, Aliases: c.Aliases, Steps: c.Steps, Log: func(step string) { fmt.Fprintln(os.Stderr, "Training and scoring:", step) },
-		Mixes: func(found []rank.Mix) { mixes = found },
-	})
+	scores, mixes, err := rank.Run(ctx, rank.Options{Dir: c.Dir, Split: c.Split, Aliases: c.Aliases, Steps: c.Steps})
 	if err != nil {
 		return err
 	}
 	if c.Output == "json" {
 		return json.NewEncoder(os.Stdout).Encode(scores)
 	}
-	if err := rank.Write(os.Stdout, scores); err != nil {
-		return err
-	}
-	fmt.Println()
-	return rank.WriteMixes(os.Stdout, mixes)
+	return rank.Write(os.Stdout, scores, mixes)
 }
