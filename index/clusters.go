@@ -5,7 +5,6 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/collect"
-	"lbs/index/internal/search"
 	"lbs/index/resource"
 )
 
@@ -40,7 +39,7 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 		return answer, resource.Invalid("zoom", "%d is outside 0 to %d", zoom, MaxZoom)
 	}
 	var collector *collect.Clusters
-	answer.Stats, answer.Stale, err = ix.gather(ctx, &q, func(*search.Meter) (collect.Summer, error) {
+	answer.Stats, answer.Stale, err = ix.gather(ctx, &q, func() (collect.Summer, error) {
 		collector = collect.NewClusters(zoom, MaxClusters)
 		return collector, nil
 	})

@@ -59,8 +59,8 @@ func (ix *Index) Count(ctx context.Context, q Query, facets Facets) (counts Coun
 		facets.MaxValues = DefaultFacetValues
 	}
 	var counter *collect.Counts
-	counts.Stats, counts.Stale, err = ix.gather(ctx, &q, func(meter *search.Meter) (collect.Summer, error) {
-		counter = &collect.Counts{Meter: meter}
+	counts.Stats, counts.Stale, err = ix.gather(ctx, &q, func() (collect.Summer, error) {
+		counter = &collect.Counts{}
 		for _, text := range facets.By {
 			facet, err := collect.ParseFacet(text)
 			if err != nil {
@@ -86,7 +86,7 @@ func (ix *Index) Count(ctx context.Context, q Query, facets Facets) (counts Coun
 }
 
 // gather gives every match of a query to a collector. It asks for a new one if it has to start again.
-func (ix *Index) gather(ctx context.Context, q *Query, newCollector func(*search.Meter) (collect.Summer, error)) (stats Stats, stale bool, err error) {
+func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (collect.Summer, error)) (stats Stats, stale bool, err error) {
 	request := search.Request{Meter: ix.newMeter()}
 	defer request.Meter.Close()
 	if err := ix.match(ctx, q, &request); err != nil {
@@ -96,7 +96,7 @@ func (ix *Index) gather(ctx context.Context, q *Query, newCollector func(*search
 		return stats, false, resource.Invalid("lat", "is required with a radius")
 	}
 	stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
-		collector, err := newCollector(request.Meter)
+		collector, err := newCollector()
 		if err != nil {
 			return err
 		}

@@ -90,3 +90,64 @@ func TestCountsAndClustersCostByTheEdge(t *testing.T) {
 		t.Errorf("the cheapest in the country took %+v: %v", answer.Stats, err)
 	}
 }
+
+// The limit is to each catalogue as the default is to 300,000 resources.
+func TestDearWorkIsCounted(t *testing.T) {
+	open := func(size int, name func(i int) string) *index.Index {
+		resources := make([]resource.Resource, size)
+		for i := range resources {
+			resources[i] = resource.Resource{ID: fmt.Sprint(i), Name: name(i), Category: fmt.Sprint("kind", i%3), Position: square.Move(float64(i), float64(i))}
+		}
+		s := modeltest.Memory(t)
+		modeltest.Import(t, s, resources...)
+		return modeltest.Open(t, s, index.Options{MaxWork: size * 20 / 3})
+	}
+	const size = 10_000
+	short := open(size, func(i int) string { return fmt.Sprint("Hotel ", i*7919%size) })
+	long := open(100, func(i int) string { return fmt.Sprint(i, strings.Repeat("e\u0301", 100)) })
+	count := func(ix *index.Index, filter string, by ...string) error {
+		_, err := ix.Count(t.Context(), index.Query{Unplaced: true, Filter: filter}, index.Facets{By: by})
+		return err
+	}
+	byName := index.Query{Position: square, RadiusM: new(1e6), OrderBy: "name"}
+	_, longOrder := long.Nearby(t.Context(), byName)
+	for name, err := range map[string]error{
+		"sixteen facets":         count(short, "", slices.Repeat([]string{"name", "id"}, 8)...),
+		"a facet of long names":  count(long, "", "name"),
+		"a filter on long names": count(long, "name:x"),
+		"an order by long names": longOrder,
+	} {
+		if !errors.Is(err, index.ErrTooMuchWork) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	must(t, count(short, "name:hotel", "name", "id"))
+
+	byName.GroupBy = "category"
+	if answer, err := short.Nearby(t.Context(), byName); err != nil || len(answer.Results) != 3 || answer.Stats.Examined > 2*size {
+		t.Errorf("the first by name of each category: %d results, %+v, %v", len(answer.Results), answer.Stats, err)
+	}
+}
+
+func TestAHangUpEndsTheSearchOfOneCrowdedCell(t *testing.T) {
+	const size = 1000
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	rests := 0
+	ix := modeltest.Open(t, modeltest.Memory(t), index.Options{AdmitLong: func(context.Context) (rest, leave func(), err error) {
+		return func() {
+			if rests++; rests == 3 {
+				hangUp()
+			}
+		}, func() {}, nil
+	}})
+	crowd := make([]resource.Resource, size)
+	for i := range crowd {
+		crowd[i] = resource.Resource{ID: fmt.Sprint(i), Name: "Stall", Position: square}
+	}
+	must(t, ix.Upsert(t.Context(), crowd...))
+	_, err := ix.Nearby(ctx, index.Query{Position: square, Filter: strings.Repeat("name:§ OR ", 150) + "name:§"})
+	if !errors.Is(err, context.Canceled) || rests != 3 {
+		t.Errorf("%v after %d rests", err, rests)
+	}
+}

@@ -13,6 +13,7 @@ import (
 // Collector is given each resource that a search admits.
 type Collector interface {
 	// Take must not keep c itself, but may keep its record. The cost is the search's order's.
+	// It adds its work to c.Steps, if that is more than a few steps.
 	Take(c *match.Candidate, cost float64)
 	// Wants says what is still worth looking for.
 	Wants() Wants
@@ -49,6 +50,6 @@ type Spotter interface {
 type Tabulator interface {
 	// Tabulates reports whether the columns have all that it needs.
 	Tabulates() bool
-	// TakeBlock takes the members of a block whose bits are chosen.
-	TakeBlock(block tile.Block, chosen uint64)
+	// TakeBlock takes the members of a block whose bits are chosen, and returns its work.
+	TakeBlock(block tile.Block, chosen uint64) (steps int)
 }

@@ -14,17 +14,14 @@ import (
 type Counts struct {
 	Total  int
 	Facets []*Facet
-	Meter  match.Charger
 }
 
 // Take implements Collector.
 func (c *Counts) Take(candidate *match.Candidate, _ float64) {
 	c.Total++
-	values := 0
 	for _, facet := range c.Facets {
-		values += facet.take(candidate.Record, c.Total)
+		facet.take(candidate.Record, c.Total, &candidate.Steps)
 	}
-	c.Meter.Charge(values)
 }
 
 // TakesTotals implements Summer. A tally knows nothing of values.
@@ -42,23 +39,22 @@ func (c *Counts) Tabulates() bool {
 }
 
 // TakeBlock implements Tabulator.
-func (c *Counts) TakeBlock(block tile.Block, chosen uint64) {
+func (c *Counts) TakeBlock(block tile.Block, chosen uint64) (steps int) {
 	c.Total += bits.OnesCount64(chosen)
-	values := 0
 	for _, facet := range c.Facets {
 		column := block.Categories
 		if facet.field.Kind == field.Tags {
 			column = block.Tags
 		}
-		for ; len(column) > 0; values++ {
+		for ; len(column) > 0; steps++ {
 			value, members, rest := column.Next()
 			if count := bits.OnesCount64(members & chosen); count > 0 {
-				facet.values.entry(&facet.field, value).count += int32(count)
+				facet.values.entry(&facet.field, value, &steps).count += int32(count)
 			}
 			column = rest
 		}
 	}
-	c.Meter.Charge(values)
+	return steps
 }
 
 // Wants implements Collector.

@@ -21,7 +21,11 @@ type Facet struct {
 	values valueTable
 }
 
-const maxEdges = 50
+const (
+	maxEdges = 50
+	// bytesPerStep of a record are passed over in one step of work.
+	bytesPerStep = 512
+)
 
 var defaultEdges = map[string][]float64{
 	field.Price:    {50, 100, 200, 500, 1000},
@@ -62,8 +66,10 @@ func ParseFacet(text string) (*Facet, error) {
 // Field returns the name of the field.
 func (f *Facet) Field() string { return f.field.Name }
 
-// take counts the resource with a serial number, and returns how many values it looked at.
-func (f *Facet) take(r record.Record, serial int) (values int) {
+// take counts the resource with a serial number, and adds its work to steps.
+func (f *Facet) take(r record.Record, serial int, steps *int) {
+	// Finding a value takes longer in a large record.
+	*steps += 1 + len(r)/bytesPerStep
 	switch {
 	case f.edges != nil:
 		if number := f.field.Number(r); !math.IsNaN(number) {
@@ -71,15 +77,13 @@ func (f *Facet) take(r record.Record, serial int) (values int) {
 		}
 	case f.field.Kind == field.Tags:
 		r.AnyTag(func(tag []byte) bool {
-			f.values.count(&f.field, tag, serial)
-			values++
+			f.values.count(&f.field, tag, serial, steps)
+			*steps++
 			return false
 		})
-		return values
 	default:
-		f.values.count(&f.field, f.field.Text(r), serial)
+		f.values.count(&f.field, f.field.Text(r), serial, steps)
 	}
-	return 1
 }
 
 // Value is how many resources have a value, or lie in a range.

@@ -34,6 +34,9 @@ const (
 // maxTieTextBytes of a text decide its order, which keeps page tokens small.
 const maxTieTextBytes = 64
 
+// tieSteps is the work of making a tie and comparing it, beyond folding a text.
+const tieSteps = 2
+
 // ParseOrder reads a field's name, with "asc" or "desc" after it or not.
 func ParseOrder(text string) (*ByField, error) {
 	name, order := strings.TrimSpace(text), new(ByField)
@@ -116,11 +119,12 @@ func (m *ByField) LeastWithin(span tile.Span) float64 {
 
 // AppendTie implements Measure.
 func (m *ByField) AppendTie(dst []byte, c *match.Candidate) []byte {
+	c.Steps += tieSteps
 	start := len(dst)
 	if number := m.field.Number(c.Record); !math.IsNaN(number) {
 		dst = appendSortable(dst, number)
 	} else {
-		dst = m.field.AppendKey(dst, m.field.Text(c.Record))
+		dst = m.field.AppendKey(dst, m.field.Text(c.Record), &c.Steps)
 		// Texts are padded to one length, so that a short one sorts before those that begin with it.
 		dst = append(dst, make([]byte, maxTieTextBytes)...)[:start+maxTieTextBytes]
 	}

@@ -1,13 +1,19 @@
 package collect
 
 import (
+	"time"
+
 	"lbs/index/internal/field"
+	"lbs/index/internal/match"
 	"lbs/internal/layout/record"
 )
 
 // Groups lets through the first few resources that share each value of a field.
 // It must be shown them in order, from the very first.
+//
+// It is also a condition, which lets a search pass over the groups that are full.
 type Groups struct {
+	match.Placeless
 	field field.Field
 	limit int
 	shown map[string]int
@@ -22,14 +28,27 @@ func NewGroups(by field.Field, limit int) *Groups {
 
 // Admit counts a resource, and reports whether its group had room. One with no value is in no group.
 func (g *Groups) Admit(r record.Record) bool {
-	g.value = g.field.AppendValue(g.value[:0], r)
-	if len(g.value) == 0 {
-		return true
-	}
-	g.key = g.field.AppendKey(g.key[:0], g.value)
-	if g.shown[string(g.key)] >= g.limit {
+	if !g.hasRoom(r, new(int)) {
 		return false
 	}
-	g.shown[string(g.key)]++
+	if len(g.value) > 0 {
+		g.shown[string(g.key)]++
+	}
 	return true
 }
+
+// hasRoom leaves the resource's value and key in the buffers.
+func (g *Groups) hasRoom(r record.Record, steps *int) bool {
+	g.value = g.field.AppendValue(g.value[:0], r)
+	g.key = g.field.AppendKey(g.key[:0], g.value, steps)
+	return len(g.value) == 0 || g.shown[string(g.key)] < g.limit
+}
+
+// Admits implements match.Condition.
+func (g *Groups) Admits(c *match.Candidate, _ time.Time) bool { return g.hasRoom(c.Record, &c.Steps) }
+
+// Steps implements match.Condition.
+func (*Groups) Steps() int { return 2 }
+
+// Key implements match.Condition.
+func (*Groups) Key() string { return "" }

@@ -2,7 +2,9 @@ package collect
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
 	"sort"
 
 	"lbs/index/internal/match"
@@ -13,6 +15,8 @@ import (
 type Hit struct {
 	match.Candidate
 	Cost float64
+	// tie is set while Top keeps the hit.
+	tie []byte
 }
 
 // PositionOf returns the place of a hit in an order.
@@ -27,8 +31,8 @@ type Top struct {
 	k     int
 	after *pagetoken.Position
 	hits  []Hit // in order
-	// Buffers for the ties of a new hit and of a kept one.
-	newTie, keptTie []byte
+	// buffer is for the tie of a candidate.
+	buffer []byte
 }
 
 // Reset starts a page of k results that follows a position, if there is one. It keeps its memory.
@@ -48,44 +52,44 @@ func (t *Top) Wants() Wants {
 	return Wants{Limit: t.hits[t.k-1].Cost}
 }
 
+// hitsPerStep are moved aside for a new one in one step of work.
+const hitsPerStep = 8
+
 // Take implements Collector.
 func (t *Top) Take(c *match.Candidate, cost float64) {
-	if t.after != nil && t.onEarlierPage(c, cost) {
+	if t.after != nil && cost < t.after.Cost {
 		return
 	}
-	at, known := t.find(c, cost)
+	tie := t.order.Tie(&t.buffer, c)
+	if t.after != nil && cost == t.after.Cost && string(tie) <= t.after.ID {
+		return
+	}
+	at, known := t.find(cost, tie)
 	if known || at == t.k {
 		return
+	}
+	if t.order.Measure != nil {
+		tie = slices.Clone(tie)
 	}
 	if len(t.hits) < t.k {
 		t.hits = append(t.hits, Hit{})
 	}
-	copy(t.hits[at+1:], t.hits[at:])
-	t.hits[at].Candidate = *c
-	t.hits[at].Cost = cost
+	c.Steps += copy(t.hits[at+1:], t.hits[at:]) / hitsPerStep
+	hit := &t.hits[at]
+	hit.Candidate, hit.Cost, hit.tie = *c, cost, tie
 }
 
-func (t *Top) onEarlierPage(c *match.Candidate, cost float64) bool {
-	return cost < t.after.Cost || cost == t.after.Cost && string(t.order.Tie(&t.newTie, c)) <= t.after.ID
-}
-
-// find returns where a candidate belongs among the hits, and whether it is there.
-func (t *Top) find(c *match.Candidate, cost float64) (at int, known bool) {
-	// Most arrive in order, and go at the end.
-	if count := len(t.hits); count == 0 || t.hits[count-1].Cost < cost {
+// find returns where a cost and a tie belong among the hits, and whether they are there.
+func (t *Top) find(cost float64, tie []byte) (at int, known bool) {
+	compare := func(i int) int {
+		if kept := &t.hits[i]; cost != kept.Cost {
+			return cmp.Compare(cost, kept.Cost)
+		}
+		return bytes.Compare(tie, t.hits[i].tie)
+	}
+	// Most belong at the end.
+	if count := len(t.hits); count == 0 || compare(count-1) > 0 {
 		return count, false
 	}
-	var tie []byte
-	return sort.Find(len(t.hits), func(i int) int {
-		switch kept := &t.hits[i]; {
-		case cost < kept.Cost:
-			return -1
-		case cost > kept.Cost:
-			return 1
-		}
-		if tie == nil {
-			tie = t.order.Tie(&t.newTie, c)
-		}
-		return bytes.Compare(tie, t.order.Tie(&t.keptTie, &t.hits[i].Candidate))
-	})
+	return sort.Find(len(t.hits), compare)
 }

@@ -38,29 +38,32 @@ type recentValue struct {
 const (
 	recentValues = 256
 	firstBuckets = 64
+	// A table of over smallTable values outgrows the processor's cache, so each lookup takes that many more steps.
+	smallTable      = 1 << 14
+	largeTableSteps = 8
 )
 
 var valueSeed = maphash.MakeSeed()
 
 // count counts a value of the resource with a serial number.
-func (t *valueTable) count(f *field.Field, value []byte, serial int) {
+func (t *valueTable) count(f *field.Field, value []byte, serial int, steps *int) {
 	if len(value) == 0 {
 		return
 	}
-	if entry := t.entry(f, value); entry.last != int32(serial) {
+	if entry := t.entry(f, value, steps); entry.last != int32(serial) {
 		entry.last = int32(serial)
 		entry.count++
 	}
 }
 
 // entry returns that of a value which is not empty. The next call may move it.
-func (t *valueTable) entry(f *field.Field, value []byte) *valueEntry {
+func (t *valueTable) entry(f *field.Field, value []byte, steps *int) *valueEntry {
 	if t.recent == nil {
 		t.recent = new([recentValues]recentValue)
 	}
 	recent := &t.recent[quickHash(value)%recentValues]
 	if !bytes.Equal(recent.spelling, value) {
-		*recent = recentValue{value, t.find(f, value)}
+		*recent = recentValue{value, t.find(f, value, steps)}
 	}
 	return &t.entries[recent.entry]
 }
@@ -72,11 +75,15 @@ func quickHash(value []byte) uint32 {
 }
 
 // find returns the number of a value's entry, which it adds if it is new.
-func (t *valueTable) find(f *field.Field, value []byte) int32 {
+func (t *valueTable) find(f *field.Field, value []byte, steps *int) int32 {
+	*steps++
+	if len(t.entries) > smallTable {
+		*steps += largeTableSteps
+	}
 	if 2*len(t.entries) >= len(t.buckets) {
 		t.grow()
 	}
-	t.newKey = f.AppendKey(t.newKey[:0], value)
+	t.newKey = f.AppendKey(t.newKey[:0], value, steps)
 	hash := uint32(maphash.Bytes(valueSeed, t.newKey))
 	for probe := hash; ; probe++ {
 		bucket := &t.buckets[int(probe)&(len(t.buckets)-1)]
@@ -85,18 +92,18 @@ func (t *valueTable) find(f *field.Field, value []byte) int32 {
 			*bucket = int32(len(t.entries))
 			return *bucket - 1
 		}
-		if entry := &t.entries[*bucket-1]; entry.hash == hash && t.isSame(f, entry, value) {
+		if entry := &t.entries[*bucket-1]; entry.hash == hash && t.isSame(f, entry, value, steps) {
 			entry.prefer(value)
 			return *bucket - 1
 		}
 	}
 }
 
-func (t *valueTable) isSame(f *field.Field, entry *valueEntry, value []byte) bool {
+func (t *valueTable) isSame(f *field.Field, entry *valueEntry, value []byte, steps *int) bool {
 	if bytes.Equal(entry.spelling, value) {
 		return true
 	}
-	t.keptKey = f.AppendKey(t.keptKey[:0], entry.spelling)
+	t.keptKey = f.AppendKey(t.keptKey[:0], entry.spelling, steps)
 	return bytes.Equal(t.keptKey, t.newKey)
 }
 

@@ -106,8 +106,8 @@ func (f *Field) AppendValue(dst []byte, r record.Record) []byte {
 	return dst
 }
 
-// AppendKey appends bytes that are the same just for the values that = finds equal.
-func (f *Field) AppendKey(dst, value []byte) []byte {
+// AppendKey appends bytes that are the same just for the values that = finds equal. It adds its work to steps.
+func (f *Field) AppendKey(dst, value []byte, steps *int) []byte {
 	switch f.Kind {
 	case Number, ID:
 		return append(dst, value...)
@@ -116,7 +116,7 @@ func (f *Field) AppendKey(dst, value []byte) []byte {
 			return appendExactly(dst, number, value)
 		}
 	}
-	return fold.Append(dst, value)
+	return fold.AppendCounting(dst, value, steps)
 }
 
 func appendNumber(dst []byte, number float64) []byte {

@@ -121,7 +121,7 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 	}
 	value.isNumber = false
 	test := textTest(operator, value, sameness[f.Name])
-	return Compiled{Filter: func(r record.Record) bool { return test(f.Text(r)) }, Steps: textSteps}, nil
+	return Compiled{Filter: func(r record.Record, steps *int) bool { return test(f.Text(r), steps) }, Steps: textSteps}, nil
 }
 
 func compareNumber(f *field.Field, operator string, value literal) (Compiled, error) {
@@ -129,9 +129,9 @@ func compareNumber(f *field.Field, operator string, value literal) (Compiled, er
 	compiled := Compiled{Prefilter: prefilterOf(f, operator, value), Steps: numberSteps}
 	switch {
 	case value.isWildcard(operator):
-		compiled.Filter = func(r record.Record) bool { return !math.IsNaN(f.Number(r)) }
+		compiled.Filter = func(r record.Record, _ *int) bool { return !math.IsNaN(f.Number(r)) }
 	case value.isNumber:
-		compiled.Filter = func(r record.Record) bool { return accepted.numbers(f.Number(r), number) }
+		compiled.Filter = func(r record.Record, _ *int) bool { return accepted.numbers(f.Number(r), number) }
 	default:
 		return Compiled{}, fmt.Errorf("%s is a number, and %q is not", f.Name, value.text)
 	}
@@ -145,38 +145,43 @@ func compareAttribute(f *field.Field, operator string, value literal) Compiled {
 		marks = record.MarksOf([]byte(name), value.text)
 	}
 	test := textTest(operator, value, sameText)
-	matches := func(r record.Record) bool {
+	matches := func(r record.Record, steps *int) bool {
 		text := f.Text(r)
-		return text != nil && test(text)
+		return text != nil && test(text, steps)
 	}
 	return Compiled{Filter: matches, Marks: []record.Marks{marks}, Attributes: []string{name}, Steps: textSteps}
 }
 
 func hasTag(value literal) Filter {
 	if value.isWildcard(has) {
-		return func(r record.Record) bool { return r.AnyTag(func([]byte) bool { return true }) }
+		return func(r record.Record, _ *int) bool { return r.AnyTag(func([]byte) bool { return true }) }
 	}
 	isWanted := sameWord(value.text)
-	return func(r record.Record) bool { return r.AnyTag(isWanted) }
+	return func(r record.Record, steps *int) bool {
+		return r.AnyTag(func(tag []byte) bool { return isWanted(tag, steps) })
+	}
 }
+
+// predicate is a Filter for one text.
+type predicate func(text []byte, steps *int) bool
 
 // textTest compares stored text with a literal: as numbers if that is one.
 // same makes the test of what counts as equal to the literal.
-func textTest(operator string, value literal, same func([]byte) func([]byte) bool) func([]byte) bool {
+func textTest(operator string, value literal, same func([]byte) predicate) predicate {
 	accepted := operators[operator]
 	switch {
 	case value.anything:
-		return func([]byte) bool { return true }
+		return func([]byte, *int) bool { return true }
 	case value.isWildcard(operator):
-		return func(text []byte) bool { return len(text) > 0 }
+		return func(text []byte, _ *int) bool { return len(text) > 0 }
 	case operator == has:
 		return containing(value.text)
 	case value.isNumber:
-		return func(text []byte) bool { return accepted&value.number.compare(text) != 0 }
+		return func(text []byte, _ *int) bool { return accepted&value.number.compare(text) != 0 }
 	}
 	isEqual := same(value.text)
-	return func(text []byte) bool {
-		if isEqual(text) {
+	return func(text []byte, steps *int) bool {
+		if isEqual(text, steps) {
 			return accepted&equal != 0
 		}
 		return accepted.numbers(float64(bytes.Compare(text, value.text)), 0)
@@ -184,36 +189,36 @@ func textTest(operator string, value literal, same func([]byte) func([]byte) boo
 }
 
 // sameness says when each of the text fields equals a literal.
-var sameness = map[string]func([]byte) func([]byte) bool{"id": sameBytes, "name": sameText, "category": sameWord}
+var sameness = map[string]func([]byte) predicate{"id": sameBytes, "name": sameText, "category": sameWord}
 
-func sameBytes(wanted []byte) func([]byte) bool {
-	return func(text []byte) bool { return bytes.Equal(text, wanted) }
+func sameBytes(wanted []byte) predicate {
+	return func(text []byte, _ *int) bool { return bytes.Equal(text, wanted) }
 }
 
-func sameText(wanted []byte) func([]byte) bool {
+func sameText(wanted []byte) predicate {
 	folded := fold.Append(nil, wanted)
-	return func(text []byte) bool {
+	return func(text []byte, steps *int) bool {
 		var buffer [fold.ShortBytes]byte
-		return bytes.Equal(fold.Append(buffer[:0], text), folded)
+		return bytes.Equal(fold.AppendCounting(buffer[:0], text, steps), folded)
 	}
 }
 
 // sameWord is for a category or a tag, which is stored trimmed.
-func sameWord(wanted []byte) func([]byte) bool {
+func sameWord(wanted []byte) predicate {
 	key := fold.AppendKey(nil, wanted)
-	return func(word []byte) bool {
+	return func(word []byte, steps *int) bool {
 		if bytes.Equal(word, key) {
 			return true
 		}
 		var buffer [fold.ShortBytes]byte
-		return bytes.Equal(fold.AppendKey(buffer[:0], word), key)
+		return bytes.Equal(fold.AppendCounting(buffer[:0], bytes.TrimSpace(word), steps), key)
 	}
 }
 
-func containing(part []byte) func([]byte) bool {
+func containing(part []byte) predicate {
 	folded := fold.Append(nil, part)
-	return func(text []byte) bool {
+	return func(text []byte, steps *int) bool {
 		var buffer [fold.ShortBytes]byte
-		return bytes.Contains(fold.Append(buffer[:0], text), folded)
+		return bytes.Contains(fold.AppendCounting(buffer[:0], text, steps), folded)
 	}
 }

@@ -32,7 +32,7 @@ const maxMarks = 16
 func withIDs(ids []string) Compiled {
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	matches := func(r record.Record) bool {
+	matches := func(r record.Record, _ *int) bool {
 		id := r.ID()
 		at := sort.Search(len(ids), func(i int) bool { return ids[i] >= string(id) })
 		return at < len(ids) && ids[at] == string(id)
@@ -42,13 +42,13 @@ func withIDs(ids []string) Compiled {
 
 func not(inner Compiled) Compiled {
 	matches := inner.Filter
-	return Compiled{Filter: func(r record.Record) bool { return !matches(r) }, Steps: inner.Steps, Attributes: inner.Attributes}
+	return Compiled{Filter: func(r record.Record, steps *int) bool { return !matches(r, steps) }, Steps: inner.Steps, Attributes: inner.Attributes}
 }
 
 func and(a, b Compiled) Compiled {
 	left, right := a.Filter, b.Filter
 	both := Compiled{
-		Filter:    func(r record.Record) bool { return left(r) && right(r) },
+		Filter:    func(r record.Record, steps *int) bool { return left(r, steps) && right(r, steps) },
 		Prefilter: a.Prefilter.And(b.Prefilter), Marks: a.Marks, IDs: a.IDs,
 		Steps: a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
 	}
@@ -74,7 +74,7 @@ func or(a, b Compiled) Compiled {
 	}
 	left, right := a.Filter, b.Filter
 	either := Compiled{
-		Filter:    func(r record.Record) bool { return left(r) || right(r) },
+		Filter:    func(r record.Record, steps *int) bool { return left(r, steps) || right(r, steps) },
 		Prefilter: a.Prefilter.Or(b.Prefilter),
 		Steps:     a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
 	}

@@ -22,8 +22,9 @@ const (
 	MaxDepth = 16 // of parentheses
 )
 
-// Filter reports whether a record matches. It is safe for concurrent use.
-type Filter func(record.Record) bool
+// Filter reports whether a record matches, and adds the work of folding its texts to steps.
+// It is safe for concurrent use.
+type Filter func(r record.Record, steps *int) bool
 
 // Compile checks and compiles an expression.
 func Compile(text string) (Compiled, error) {

@@ -16,13 +16,13 @@ var inn = record.Append(nil, &resource.Resource{
 })
 
 func matches(t *testing.T, c Compiled) bool {
-	if c.Filter(inn) && !c.Prefilter.Passes(inn.Summary()) {
+	if c.Filter(inn, new(int)) && !c.Prefilter.Passes(inn.Summary()) {
 		t.Fatalf("the prefilter %+v drops a match", c.Prefilter)
 	}
-	if c.Filter(inn) && (c.Marks != nil && !slices.ContainsFunc(c.Marks, inn.Marks().Has) || c.IDs != nil && !slices.Contains(c.IDs, "007")) {
+	if c.Filter(inn, new(int)) && (c.Marks != nil && !slices.ContainsFunc(c.Marks, inn.Marks().Has) || c.IDs != nil && !slices.Contains(c.IDs, "007")) {
 		t.Fatalf("the marks or the ids of %+v drop a match", c)
 	}
-	return c.Filter(inn)
+	return c.Filter(inn, new(int))
 }
 
 func TestThePrefilterDropsClearMisses(t *testing.T) {

@@ -22,7 +22,9 @@ func (m *Match) AddFilter(text string, compiled *filter.Compiled) {
 
 type filterCondition struct{ compiled *filter.Compiled }
 
-func (f filterCondition) Admits(c *Candidate, _ time.Time) bool { return f.compiled.Filter(c.Record) }
+func (f filterCondition) Admits(c *Candidate, _ time.Time) bool {
+	return f.compiled.Filter(c.Record, &c.Steps)
+}
 
 func (filterCondition) Covers(grid.Prefix) Coverage { return Some }
 

@@ -24,8 +24,6 @@ type Match struct {
 	Now time.Time
 	// Tilings are the categories' tilings: distinct, in order, and generation.All stands alone.
 	Tilings []string
-	// Spellings, if set, stand for the tilings in a page token.
-	Spellings []string
 	// Position is the caller's. Set it with PlaceAt.
 	Position grid.Point
 	Origin   grid.Origin
@@ -41,7 +39,7 @@ type Match struct {
 	Marks []record.Marks
 	// IDs, if not nil, holds the id of every record that the conditions admit.
 	IDs []string
-	// Text, if not nil, is one of the conditions, whose postings lead to every record that they admit.
+	// Text, if not nil, is one of the conditions, whose postings find every record that they admit.
 	Text *Text
 	// MaxLooseness is the most that the conditions add to a candidate's Looseness.
 	MaxLooseness float64
@@ -59,7 +57,7 @@ type Condition interface {
 	Admits(c *Candidate, now time.Time) bool
 	// Covers says how much of a prefix it may admit, judged by place alone.
 	Covers(prefix grid.Prefix) Coverage
-	// Steps says how dear one call of Admits is, in comparisons of a short text.
+	// Steps says how dear one call of Admits is at least, in comparisons of a short text.
 	Steps() int
 	// Key differs whenever the verdicts may. It binds a page token to its query.
 	Key() string
@@ -78,6 +76,8 @@ type Candidate struct {
 	StayPrice float64
 	// OpenUntil is the Unix time at which it closes, if the query asks what is open and its hours say.
 	OpenUntil int64
+	// Steps counts the work on it that only its own values can tell, as when a text is long.
+	Steps int
 }
 
 // Coverage is how much of a prefix a match admits.
@@ -117,11 +117,11 @@ func (m *Match) Admits(r record.Record, c *Candidate) bool {
 
 // AdmitsMember is Admits for a record that was found in one of the match's tilings.
 func (m *Match) AdmitsMember(r record.Record, c *Candidate) bool {
+	// Filled in place, since copying a fresh struct stalls the processor.
+	*c = Candidate{}
 	if !r.Available() || r.Expires() && !r.ExpiresAt().After(m.Now) {
 		return false
 	}
-	// Filled in place, since copying a fresh struct stalls the processor.
-	*c = Candidate{}
 	c.Record = r
 	c.Distance = m.Origin.Distance(r.Position())
 	if c.Distance < m.MinDistance || c.Distance > m.Radius {
@@ -171,18 +171,13 @@ func (m *Match) Steps() int {
 	return steps
 }
 
-// AppendKey appends what must stay the same from one page to the next. Tokens
-// outlive a release, so what it appends for a query must never change.
+// AppendKey appends what must stay the same from one page to the next.
 func (m *Match) AppendKey(dst []byte) []byte {
 	for _, x := range [...]float64{m.Position.Lat(), m.Position.Lon(), m.Radius, m.MinDistance} {
 		dst = wire.AppendFloat64(dst, x)
 	}
 	dst = wire.AppendBytes(dst, m.filter)
-	names := m.Tilings
-	if m.Spellings != nil {
-		names = m.Spellings
-	}
-	for _, name := range names {
+	for _, name := range m.Tilings {
 		dst = wire.AppendBytes(dst, name)
 	}
 	for _, condition := range m.Conditions {

@@ -69,9 +69,9 @@ type Typed struct {
 	query, phrase, word, alternative, clause itemSet
 }
 
-// Each calls visit with each item of o that may match and whose spot is wanted,
-// until it returns an error. Every call for one generation must give the same attributes.
-func (t *Typed) Each(o *Overlay, query *words.Query, attributes words.Attributes, wanted func(grid.Spot) bool, visit func(*Item) error) error {
+// Each calls visit with each item of o that may match and whose spot is wanted.
+// Every call for one generation must give the same attributes.
+func (t *Typed) Each(o *Overlay, query *words.Query, attributes words.Attributes, wanted func(grid.Spot) bool, visit func(*Item)) {
 	o.ids.texts.catchUp(o.available, attributes)
 	spots := t.find(&o.ids.texts, query)
 	for at, set := range t.query {
@@ -82,13 +82,10 @@ func (t *Typed) Each(o *Overlay, query *words.Query, attributes words.Attributes
 				continue
 			}
 			if item := o.available[number]; Find(o, item.ID) == item {
-				if err := visit(item); err != nil {
-					return err
-				}
+				visit(item)
 			}
 		}
 	}
-	return nil
 }
 
 // find sets t.query, and returns the items' spots.

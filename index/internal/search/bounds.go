@@ -22,7 +22,7 @@ func (w *walk) boundAt(distance float64, penalty float32) (leastCost float64, wa
 // boundIn returns the least cost of anything in a prefix, and how much of it
 // can match and be wanted. totals is nil if they are not known.
 func (w *walk) boundIn(prefix grid.Prefix, leastPenalty float32, totals *tile.Totals) (leastCost float64, _ match.Coverage) {
-	w.Meter.Charge(1)
+	w.charge(1)
 	distance := w.Origin.ToPrefix(prefix)
 	cost, wanted := w.boundAt(distance, leastPenalty)
 	if !wanted || w.onEarlierPages(prefix) {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"math"
 
 	"lbs/grid"
@@ -74,7 +73,7 @@ func (e *expansion) reset() {
 }
 
 // expand searches the overlay, and each tiling whose shortlist has not proven the answer.
-func (w *walk) expand(ctx context.Context) error {
+func (w *walk) expand() {
 	e := &w.expansion
 	e.shortcut = w.shortcut()
 	w.digests.inUse = w.byDistance() && w.digestsCanFilter() && w.wants.Lacking > 0
@@ -97,26 +96,17 @@ func (w *walk) expand(ctx context.Context) error {
 			w.offerDigestMembers()
 		}
 		if len(e.cachedTiles) >= cachedTilesPerBatch {
-			if err := w.offerCachedTiles(ctx); err != nil {
-				return err
-			}
+			w.offerCachedTiles()
 		}
 		if len(w.toRead) >= roundTiles {
-			if err := w.offerMissingTiles(ctx); err != nil {
-				return err
-			}
+			w.offerMissingTiles()
 			roundTiles = min(roundGrowth*roundTiles, maxRoundTiles)
-		}
-		if err := w.Meter.Check(ctx); err != nil {
-			return err
 		}
 	}
 	// Offer the batches that never filled up.
-	if err := w.offerCachedTiles(ctx); err != nil {
-		return err
-	}
+	w.offerCachedTiles()
 	w.offerDigestMembers()
-	return w.offerMissingTiles(ctx)
+	w.offerMissingTiles()
 }
 
 func (w *walk) queueRoots() {
@@ -137,7 +127,7 @@ func (w *walk) queueRoots() {
 // queueStored queues a prefix of a tiling, unless nothing in it is wanted or its totals settle it.
 func (w *walk) queueStored(tiling *generation.Tiling, b generation.Branch) {
 	var totals *tile.Totals
-	if !w.byDistance() && w.reader.HasTotals() {
+	if !w.byDistance() {
 		totals = tiling.Totals(b)
 	}
 	cost, coverage := w.boundIn(b.Prefix, b.Best, totals)
@@ -153,7 +143,7 @@ func (w *walk) queueStored(tiling *generation.Tiling, b generation.Branch) {
 // takeByTotals adds a whole prefix to a count or a cluster without reading its
 // tiles. Everything in it must match. It reports false if the tiles are needed after all.
 func (w *walk) takeByTotals(tiling *generation.Tiling, prefix grid.Prefix, totals *tile.Totals) bool {
-	if w.aggregator == nil || totals == nil || !w.aggregator.TakesTotals(prefix) {
+	if w.aggregator == nil || !w.aggregator.TakesTotals(prefix) {
 		return false
 	}
 	stored, noneExpired := totals.Tally(w.Now)
@@ -162,9 +152,9 @@ func (w *walk) takeByTotals(tiling *generation.Tiling, prefix grid.Prefix, total
 	}
 	// A resource that has changed since is counted where the overlay has it.
 	replaced, steps := w.overlay.Replaced(tiling.Name, prefix)
-	w.Meter.Charge(steps)
+	w.charge(steps)
 	taken := w.aggregator.TakeAll(stored.Minus(replaced))
-	w.wants = w.aggregator.Wants()
+	w.updateWants()
 	return taken
 }
 
@@ -198,37 +188,31 @@ func (w *walk) openStored(tiling *generation.Tiling, b generation.Branch) {
 	}
 }
 
-func (w *walk) offerCachedTiles(ctx context.Context) error {
+func (w *walk) offerCachedTiles() {
 	batch := w.expansion.cachedTiles
 	for _, t := range batch {
 		w.prefetch(t.members.Front())
 	}
 	for _, t := range batch {
-		if err := w.offerTile(ctx, t.slot, t.members); err != nil {
-			return err
-		}
+		w.offerTile(t.slot, t.members)
 	}
 	w.expansion.cachedTiles = emptied(batch)
-	return nil
 }
 
 // offerMissingTiles reads the tiles that the cache lacked, in one round, and offers their members.
-func (w *walk) offerMissingTiles(ctx context.Context) error {
+func (w *walk) offerMissingTiles() {
 	slots := w.toRead
 	if len(slots) == 0 {
-		return nil
+		return
 	}
-	rows, err := w.readRound(ctx)
-	if err != nil {
-		return err
+	rows, ok := w.readRound()
+	if !ok {
+		return
 	}
 	for i, row := range rows {
-		if err := w.offerTile(ctx, slots[i], row); err != nil {
-			return err
-		}
+		w.offerTile(slots[i], row)
 	}
 	w.makeMissingDigests(rows)
-	return nil
 }
 
 func (w *walk) liveTilings() (mask uint64) {

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"context"
-
 	"lbs/index/internal/overlay"
 	"lbs/internal/layout/idpage"
 )
@@ -11,9 +9,9 @@ import (
 const stepsPerLookup = 16
 
 // lookUpIDs offers the resources of a match that lists its ids, wherever they are.
-func (w *walk) lookUpIDs(ctx context.Context) error {
+func (w *walk) lookUpIDs() {
 	w.examine(len(w.IDs))
-	w.Meter.Charge(len(w.IDs) * stepsPerLookup)
+	w.charge(len(w.IDs) * stepsPerLookup)
 	var stored []string
 	for _, id := range w.IDs {
 		item := overlay.Find(w.overlay, id)
@@ -23,9 +21,9 @@ func (w *walk) lookUpIDs(ctx context.Context) error {
 			w.offerLive(item)
 		}
 	}
-	locators, err := w.reader.Locate(ctx, stored)
-	if err != nil {
-		return err
+	locators, err := w.reader.Locate(w.ctx, stored)
+	if w.stopOn(err) {
+		return
 	}
 	var wanted []idpage.Locator
 	for _, locator := range locators {
@@ -33,12 +31,11 @@ func (w *walk) lookUpIDs(ctx context.Context) error {
 			wanted = append(wanted, locator)
 		}
 	}
-	records, err := w.reader.Records(ctx, wanted)
-	if err != nil {
-		return err
+	records, err := w.reader.Records(w.ctx, wanted)
+	if w.stopOn(err) {
+		return
 	}
 	for _, r := range records {
 		w.offerStored(r, w.reader.Quality.Penalty(r))
 	}
-	return w.Meter.Check(ctx)
 }

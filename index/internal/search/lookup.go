@@ -1,8 +1,6 @@
 package search
 
 import (
-	"context"
-
 	"lbs/internal/layout/postings"
 )
 
@@ -24,7 +22,7 @@ func (w *walk) addLookups(place postings.Place) {
 
 // lookUpBatch offers the resources at the batch's places, and empties it.
 // It goes over the batch once for each step, so that each step's waits for memory overlap.
-func (w *walk) lookUpBatch(ctx context.Context) error {
+func (w *walk) lookUpBatch() {
 	t := &w.text
 	for i := range t.batch {
 		if t.batch[i].members == nil {
@@ -44,19 +42,16 @@ func (w *walk) lookUpBatch(ctx context.Context) error {
 	}
 	takenBefore := w.taken
 	for _, f := range t.found {
-		if err := w.offerMembers(ctx, t.batch[f.lookup].members, &notes{}, f.member, f.member+1); err != nil {
-			return err
-		}
+		w.offerMembers(t.batch[f.lookup].members, &notes{}, f.member, f.member+1)
 	}
 	places, matches := len(t.batch)/len(w.searched), w.taken-takenBefore
 	t.finder.Failed(max(0, places-matches))
 	t.batch = emptied(t.batch)
-	return w.Meter.Check(ctx)
 }
 
 // fetchTile gives a lookup its tile from the cache, or else sets it aside for the next round.
 func (w *walk) fetchTile(l *lookup) {
-	w.Meter.Charge(stepsPerResource)
+	w.charge(stepsPerResource)
 	l.members = w.cached(l.slot)
 	if l.members != nil {
 		return
@@ -78,5 +73,5 @@ func (w *walk) findMembers(number int) {
 			t.found = append(t.found, foundMember{number, i})
 		}
 	}
-	w.Meter.Charge((i - first) / postingsPerStep)
+	w.charge((i - first) / postingsPerStep)
 }

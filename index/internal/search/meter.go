@@ -7,7 +7,7 @@ import (
 )
 
 // ErrTooMuchWork is the error for a query that passes its limit of work.
-var ErrTooMuchWork = errors.New("the search examined too many resources; narrow it with a radius or a category, or simplify its filter")
+var ErrTooMuchWork = errors.New("the search examined too many resources; narrow it with a radius or a category, or simplify its filter, shape or facets")
 
 // Work is counted in steps, each about as dear as comparing a short text.
 const (
@@ -51,11 +51,13 @@ func (m *Meter) Charge(steps int) { m.spent += steps }
 
 // Check returns an error if the query must stop. It is cheap enough for any loop.
 func (m *Meter) Check(ctx context.Context) error {
-	if m.spent < m.nextCheck {
+	if !m.isDue() {
 		return nil
 	}
 	return m.pause(ctx)
 }
+
+func (m *Meter) isDue() bool { return m.spent >= m.nextCheck }
 
 func (m *Meter) pause(ctx context.Context) (err error) {
 	if m.spent > m.limit {

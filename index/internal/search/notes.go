@@ -1,8 +1,6 @@
 package search
 
 import (
-	"context"
-
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
 	"lbs/internal/hours"
@@ -19,16 +17,14 @@ import (
 type notes struct{ openHours, nightPrices tile.Notes }
 
 // notesOn returns the notes on a tile, and makes those that the cache lacks.
-func (w *walk) notesOn(ctx context.Context, slot generation.Slot, members tile.Members) (n notes, err error) {
+func (w *walk) notesOn(slot generation.Slot, members tile.Members) (n notes) {
 	if w.Open != nil && w.Open.MaySkipShut() {
-		if n.openHours, err = w.noted(ctx, generation.OpenHours, slot, members); err != nil {
-			return n, err
-		}
+		n.openHours = w.noted(generation.OpenHours, slot, members)
 	}
 	if w.byStayPrice != nil {
-		n.nightPrices, err = w.noted(ctx, generation.NightPrices, slot, members)
+		n.nightPrices = w.noted(generation.NightPrices, slot, members)
 	}
-	return n, err
+	return n
 }
 
 func (w *walk) rulesOut(n *notes, members tile.Members, member int) bool {
@@ -42,30 +38,27 @@ func (w *walk) rulesOut(n *notes, members tile.Members, member int) bool {
 	return w.overlay.CalendarChanges == 0 || overlay.Nights(w.overlay, members.Record(member).ID()) == nil
 }
 
-func (w *walk) noted(ctx context.Context, kind generation.Derived, slot generation.Slot, members tile.Members) (tile.Notes, error) {
+func (w *walk) noted(kind generation.Derived, slot generation.Slot, members tile.Members) tile.Notes {
 	all := w.reader.CachedNotes(kind, slot)
-	if all != nil || members.Len() == 0 {
-		return all, nil
+	if all != nil || members.Len() == 0 || w.err != nil {
+		return all
 	}
 	for i := range members.Len() {
-		note, err := w.note(ctx, kind, members.Record(i))
-		if err != nil {
-			return nil, err
-		}
-		all = all.With(note)
-		w.Meter.Charge(stepsPerResource)
-		if err := w.Meter.Check(ctx); err != nil {
-			return nil, err
+		all = all.With(w.note(kind, members.Record(i)))
+		w.charge(stepsPerResource)
+		if w.err != nil {
+			return nil
 		}
 	}
 	w.reader.KeepNotes(kind, slot, all)
-	return all, nil
+	return all
 }
 
-func (w *walk) note(ctx context.Context, kind generation.Derived, r record.Record) (uint32, error) {
+func (w *walk) note(kind generation.Derived, r record.Record) uint32 {
 	if kind == generation.OpenHours {
-		return uint32(match.EverOpen(r)), nil
+		return uint32(match.EverOpen(r))
 	}
-	stored, err := w.reader.Calendar(ctx, calendar.Home(r.Position().Cell()), r.ID())
-	return match.NightPrices(r, stored).Pack(), err
+	stored, err := w.reader.Calendar(w.ctx, calendar.Home(r.Position().Cell()), r.ID())
+	w.stopOn(err)
+	return match.NightPrices(r, stored).Pack()
 }

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"context"
-
 	"lbs/grid"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/tile"
@@ -33,6 +31,9 @@ type home struct {
 	read, prefetched bool
 }
 
+// homesPerStep are compared in one step of work.
+const homesPerStep = 16
+
 func (p *places) reset() {
 	p.homes = emptied(p.homes)
 	p.ready, p.waiting = p.ready[:0], p.waiting[:0]
@@ -57,6 +58,7 @@ func (w *walk) findHome(searched int32, cell grid.Cell) int {
 			return i
 		}
 	}
+	w.charge(len(p.homes) / homesPerStep)
 	tiling := w.searched[searched].tiling
 	number := tiling.Find(cell)
 	h := home{prefix: tiling.Prefix(number), searched: searched, slot: tiling.MembersSlot(number)}
@@ -69,19 +71,19 @@ func (w *walk) findHome(searched int32, cell grid.Cell) int {
 }
 
 // offerWaitingPlaces reads the homes that places are waiting for, in one round, and offers those places.
-func (w *walk) offerWaitingPlaces(ctx context.Context) error {
+func (w *walk) offerWaitingPlaces() {
 	p := &w.places
 	if len(p.waiting) == 0 {
-		return nil
+		return
 	}
 	for _, h := range p.homes {
 		if !h.read {
 			w.toRead = append(w.toRead, h.slot)
 		}
 	}
-	rows, err := w.readRound(ctx)
-	if err != nil {
-		return err
+	rows, ok := w.readRound()
+	if !ok {
+		return
 	}
 	for i := range p.homes {
 		if h := &p.homes[i]; !h.read {
@@ -91,20 +93,18 @@ func (w *walk) offerWaitingPlaces(ctx context.Context) error {
 	}
 	p.ready = append(p.ready, p.waiting...)
 	p.waiting = p.waiting[:0]
-	return w.offerReadyPlaces(ctx)
+	w.offerReadyPlaces()
 }
 
 // offerReadyPlaces goes over the places once for each step, so that each step's waits for memory overlap.
-func (w *walk) offerReadyPlaces(ctx context.Context) (err error) {
+func (w *walk) offerReadyPlaces() {
 	homes, ready := w.places.homes, w.places.ready
 	w.places.ready = ready[:0]
 	for i := range homes {
 		if h := &homes[i]; h.read && !h.prefetched {
 			h.prefetched = true
 			w.prefetch(h.members.Front())
-			if h.notes, err = w.notesOn(ctx, h.slot, h.members); err != nil {
-				return err
-			}
+			h.notes = w.notesOn(h.slot, h.members)
 		}
 	}
 	for i := range ready {
@@ -125,10 +125,6 @@ func (w *walk) offerReadyPlaces(ctx context.Context) (err error) {
 			if !w.rulesOut(&h.notes, h.members, i) && w.Prefilter.Passes(h.members.Summary(i)) {
 				w.offerStored(h.members.Record(i), h.members.Penalty(i))
 			}
-			if err := w.Meter.Check(ctx); err != nil {
-				return err
-			}
 		}
 	}
-	return nil
 }

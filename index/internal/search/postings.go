@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"slices"
 
 	"lbs/grid"
@@ -100,7 +99,7 @@ func (w *walk) hasPostings() bool {
 }
 
 // searchText offers the stored resources that may match the typed text, and then the live ones.
-func (w *walk) searchText(ctx context.Context) error {
+func (w *walk) searchText() {
 	t := &w.text
 	if t.seen == nil {
 		t.seen = map[postings.Place]struct{}{}
@@ -111,79 +110,68 @@ func (w *walk) searchText(ctx context.Context) error {
 	for _, s := range w.searched {
 		t.leastPenalty = min(t.leastPenalty, s.tiling.Root().Best)
 	}
-	err := w.searchStoredText(ctx)
+	w.searchStoredText()
 	w.stats.CacheHits += t.finder.Hits
-	if err != nil {
-		return err
-	}
-	return w.searchLiveText(ctx)
+	w.searchLiveText()
 }
 
-func (w *walk) searchLiveText(ctx context.Context) error {
-	if w.overlay.Root() == nil {
-		return nil
+func (w *walk) searchLiveText() {
+	if w.overlay.Root() == nil || w.err != nil {
+		return
 	}
 	isNearEnough := func(spot grid.Spot) bool {
 		_, wanted := w.boundAt(w.Origin.ToSpot(spot), 0)
 		return wanted
 	}
-	return w.text.live.Each(w.overlay, w.Text.Query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) error {
+	w.text.live.Each(w.overlay, w.Text.Query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) {
 		w.examine(1)
 		if w.HasTiling(item.Tiling) {
 			w.offerLive(item)
 		}
-		return w.Meter.Check(ctx)
 	})
 }
 
-func (w *walk) searchStoredText(ctx context.Context) error {
+func (w *walk) searchStoredText() {
 	if len(w.searched) == 0 {
-		return nil
+		return
 	}
 	t := &w.text
 	roots, planned := t.finder.Plan(w.Text.Query, w.Tilings)
-	for !planned {
-		if err := w.readAndResume(ctx); err != nil {
-			return err
-		}
+	for !planned && w.err == nil {
+		w.readAndResume()
 		roots, planned = t.finder.Plan(w.Text.Query, w.Tilings)
 	}
+	w.charge(t.finder.Work() / postingsPerStep)
 	w.queueRegions(roots)
 	roundRows := min(firstRoundRows+w.wants.Lacking, maxRoundTiles)
 	for {
 		for t.hasWithin(w.wants.Limit) && t.missingRows() < roundRows {
-			if err := w.takeCheapest(ctx); err != nil {
-				return err
-			}
+			w.takeCheapest()
 		}
-		if err := w.lookUpBatch(ctx); err != nil {
-			return err
-		}
-		if t.missingRows() == 0 {
-			return nil
+		w.lookUpBatch()
+		if t.missingRows() == 0 || w.err != nil {
+			return
 		}
 		// Later rounds are larger, unless this one reads just a few pages.
 		if len(t.lackingTiles) > 0 || len(t.finder.Missing) >= roundRows {
 			roundRows = min(roundGrowth*roundRows, maxRoundTiles)
 		}
-		if err := w.readAndResume(ctx); err != nil {
-			return err
-		}
+		w.readAndResume()
 	}
 }
 
 // takeCheapest opens the next region, or adds the next place to the batch, whichever may cost less.
-func (w *walk) takeCheapest(ctx context.Context) error {
+func (w *walk) takeCheapest() {
 	t := &w.text
 	if t.regions.hasWithin(t.places.leastCost()) {
 		w.openRegion(*t.regions.pop())
-		return w.Meter.Check(ctx)
+		return
 	}
 	w.addLookups(*t.places.pop())
 	if len(t.batch) < max(minBatch, w.wants.Lacking) {
-		return nil
+		return
 	}
-	return w.lookUpBatch(ctx)
+	w.lookUpBatch()
 }
 
 // withLooseness adds the penalty of an inexact match to a cost, if the order counts it.
@@ -206,7 +194,7 @@ func (w *walk) queueRegions(regions []textindex.Region) {
 func (w *walk) openRegion(region textindex.Region) {
 	t := &w.text
 	halves, candidates, ok := t.finder.Open(region)
-	w.Meter.Charge(t.finder.Work()/postingsPerStep + len(candidates))
+	w.charge(t.finder.Work()/postingsPerStep + len(candidates))
 	if !ok {
 		t.lackingPages = append(t.lackingPages, region)
 	}
@@ -232,7 +220,7 @@ func (w *walk) boundInCellOf(place postings.Place) (leastCost float64, wanted bo
 }
 
 // readAndResume reads the missing pages and tiles in one round, and goes on with what waited for them.
-func (w *walk) readAndResume(ctx context.Context) error {
+func (w *walk) readAndResume() {
 	t := &w.text
 	pageCount := len(t.finder.Missing)
 	w.stats.CacheMisses += pageCount
@@ -240,9 +228,9 @@ func (w *walk) readAndResume(ctx context.Context) error {
 	for _, l := range t.lackingTiles {
 		w.toRead = append(w.toRead, l.slot)
 	}
-	rows, err := w.readRound(ctx)
-	if err != nil {
-		return err
+	rows, ok := w.readRound()
+	if !ok {
+		return
 	}
 	pages, tiles := rows[:pageCount], rows[pageCount:]
 	t.finder.Hold(pages)
@@ -256,5 +244,5 @@ func (w *walk) readAndResume(ctx context.Context) error {
 	t.lackingTiles = t.lackingTiles[:0]
 	w.queueRegions(t.lackingPages)
 	t.lackingPages = t.lackingPages[:0]
-	return w.lookUpBatch(ctx)
+	w.lookUpBatch()
 }

@@ -62,12 +62,12 @@ func Run(ctx context.Context, reader *generation.Reader, live *overlay.Overlay, 
 	w := walks.Get().(*walk)
 	defer w.release()
 	w.top.Reset(request.Order, request.K, request.After)
-	w.start(reader, live, request, &w.top)
-	if err := w.run(ctx); err != nil {
-		return w.stats, err
+	w.start(ctx, reader, live, request, &w.top)
+	w.run()
+	if w.err == nil {
+		use(w.top.Hits())
 	}
-	use(w.top.Hits())
-	return w.stats, nil
+	return w.stats, w.err
 }
 
 // Gather gives a collector every match once. The request's order, K and After play no part.
@@ -75,23 +75,22 @@ func Gather(ctx context.Context, reader *generation.Reader, live *overlay.Overla
 	w := walks.Get().(*walk)
 	defer w.release()
 	w.aggregator = aggregator
-	w.start(reader, live, request, aggregator)
-	err := w.run(ctx)
-	return w.stats, err
+	w.start(ctx, reader, live, request, aggregator)
+	w.run()
+	return w.stats, w.err
 }
 
 // run offers everything that the collector may want.
-func (w *walk) run(ctx context.Context) error {
-	if w.IDs != nil {
-		return w.lookUpIDs(ctx)
+func (w *walk) run() {
+	switch {
+	case w.IDs != nil:
+		w.lookUpIDs()
+	case w.hasPostings():
+		w.searchText()
+	case w.shortlistsMayProve():
+		w.rescoreShortlists()
+		w.expand()
+	default:
+		w.expand()
 	}
-	if w.hasPostings() {
-		return w.searchText(ctx)
-	}
-	if w.shortlistsMayProve() {
-		if err := w.rescoreShortlists(ctx); err != nil {
-			return err
-		}
-	}
-	return w.expand(ctx)
 }

@@ -18,7 +18,7 @@ type shortcut struct {
 
 // shortcut returns the collector's, if the match needs only the members' spots.
 func (w *walk) shortcut() (s shortcut) {
-	if w.aggregator == nil || !w.IsSpatial() || !w.reader.HasTotals() {
+	if w.aggregator == nil || !w.IsSpatial() {
 		return s
 	}
 	if t, ok := w.collector.(collect.Tabulator); ok && t.Tabulates() {
@@ -47,8 +47,9 @@ func (w *walk) takeShortcut(tiling *generation.Tiling, b generation.Branch, memb
 	}
 	whole := w.Covers(b.Prefix, w.Origin.ToPrefix(b.Prefix)) == match.All
 	changed := w.changedSpots(b.Prefix)
+	w.charge(len(changed))
 	w.examine(members.Len())
-	for first := 0; first < members.Len(); first += tile.BlockMembers {
+	for first := 0; first < members.Len() && w.err == nil; first += tile.BlockMembers {
 		var chosen uint64
 		for i := first; i < min(first+tile.BlockMembers, members.Len()); i++ {
 			penalty, spot := members.Penalty(i), members.Spot(i)
@@ -66,11 +67,13 @@ func (w *walk) takeShortcut(tiling *generation.Tiling, b generation.Branch, memb
 				w.offerStored(members.Record(i), penalty)
 			}
 		}
+		steps := 0
 		if s.tabulator != nil {
 			var block tile.Block
 			block, columns = columns.Next()
-			s.tabulator.TakeBlock(block, chosen)
+			steps = s.tabulator.TakeBlock(block, chosen)
 		}
+		w.charge(steps)
 	}
 	return true
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"math"
 
 	"lbs/grid"
@@ -48,9 +47,10 @@ const (
 // shortlistsMayProve reports whether the shortlists are worth reading.
 func (w *walk) shortlistsMayProve() bool { return w.byDistance() && !w.isChoosy() }
 
-func (w *walk) rescoreShortlists(ctx context.Context) error {
-	if err := w.readShortlists(ctx); err != nil {
-		return err
+func (w *walk) rescoreShortlists() {
+	w.readShortlists()
+	if w.err != nil {
+		return
 	}
 	for number := range w.searched {
 		w.queueEntries(number)
@@ -64,24 +64,20 @@ func (w *walk) rescoreShortlists(ctx context.Context) error {
 	for w.entries.hasWithin(w.wants.Limit) {
 		if w.isHopeless() {
 			w.dropShortlists()
-			return nil
+			return
 		}
-		if err := w.offerNextPlaces(ctx); err != nil {
-			return err
-		}
+		w.offerNextPlaces()
 		if waiting := len(w.places.waiting); waiting > 0 && w.found()+waiting >= enough {
-			if err := w.offerWaitingPlaces(ctx); err != nil {
-				return err
-			}
+			w.offerWaitingPlaces()
 			enough = math.MaxInt
 		}
 	}
-	return w.offerWaitingPlaces(ctx)
+	w.offerWaitingPlaces()
 }
 
 func (w *walk) found() int { return w.K - w.wants.Lacking }
 
-func (w *walk) readShortlists(ctx context.Context) error {
+func (w *walk) readShortlists() {
 	for i := range w.searched {
 		s := &w.searched[i]
 		slot := w.reader.ShortlistSlot(s.tiling, s.own)
@@ -94,11 +90,11 @@ func (w *walk) readShortlists(ctx context.Context) error {
 		s.list.offCentre = w.Origin.Distance(s.tiling.Prefix(s.own).Centre()) + proofSlack
 	}
 	if len(w.toRead) == 0 {
-		return nil
+		return
 	}
-	rows, err := w.readRound(ctx)
-	if err != nil {
-		return err
+	rows, ok := w.readRound()
+	if !ok {
+		return
 	}
 	for i := range w.searched {
 		if list := &w.searched[i].list; list.entries == nil {
@@ -106,7 +102,6 @@ func (w *walk) readShortlists(ctx context.Context) error {
 			rows = rows[1:]
 		}
 	}
-	return nil
 }
 
 // queueEntries puts in the queue the entries of a searched tiling's list that could be part of a proven answer.
@@ -139,12 +134,12 @@ func (w *walk) queueEntries(searched int) {
 
 // offerNextPlaces takes as many entries as there are results lacking, and
 // offers those whose tiles are cached. The rest wait for a round.
-func (w *walk) offerNextPlaces(ctx context.Context) error {
+func (w *walk) offerNextPlaces() {
 	for count := max(1, w.wants.Lacking-len(w.places.waiting)); count > 0 && w.entries.hasWithin(w.wants.Limit); count-- {
 		entry := w.entries.pop()
 		w.addPlace(entry.searched, entry.spot)
 	}
-	return w.offerReadyPlaces(ctx)
+	w.offerReadyPlaces()
 }
 
 // isHopeless reports whether the conditions have let so little through that the

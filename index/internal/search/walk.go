@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"lbs/grid"
@@ -16,8 +17,13 @@ import (
 )
 
 // walk is the state of one search. Its slices are kept for the next.
+//
+// Its methods return no errors. Once a read fails, the work limit is passed or the
+// caller hangs up, the walk keeps the error and wants nothing more, so every loop runs out.
 type walk struct {
 	Request
+	ctx       context.Context
+	err       error
 	reader    *generation.Reader
 	overlay   *overlay.Overlay
 	collector collect.Collector
@@ -60,8 +66,9 @@ type searchedTiling struct {
 	list shortlist
 }
 
-func (w *walk) start(reader *generation.Reader, live *overlay.Overlay, request *Request, collector collect.Collector) {
-	w.Request, w.reader, w.overlay, w.collector = *request, reader, live, collector
+func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overlay.Overlay, request *Request, collector collect.Collector) {
+	w.Request = *request
+	w.ctx, w.reader, w.overlay, w.collector = ctx, reader, live, collector
 	w.wants = collector.Wants()
 	w.steps = w.Steps()
 	w.hour = hours.HourAt(w.Now)
@@ -70,7 +77,7 @@ func (w *walk) start(reader *generation.Reader, live *overlay.Overlay, request *
 		w.byStayPrice = order
 	}
 	for _, name := range w.Tilings {
-		for _, tiling := range reader.TilingsOf(name) {
+		if tiling := reader.Tiling(name); tiling != nil {
 			w.searched = append(w.searched, searchedTiling{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
 		}
 	}
@@ -79,6 +86,7 @@ func (w *walk) start(reader *generation.Reader, live *overlay.Overlay, request *
 // release drops the pointers that would keep an old generation in memory.
 func (w *walk) release() {
 	w.Request, w.reader, w.overlay, w.collector, w.aggregator = Request{}, nil, nil, nil, nil
+	w.ctx, w.err = nil, nil
 	w.stats, w.candidate = Stats{}, match.Candidate{}
 	w.searched, w.toRead = emptied(w.searched), w.toRead[:0]
 	w.top.Reset(collect.Order{}, 0, nil)
@@ -98,38 +106,52 @@ func emptied[T any](items []T) []T {
 // from the caller, which is what shortlists and digests serve.
 func (w *walk) byDistance() bool { return w.aggregator == nil && w.Measure == nil }
 
+// stopOn stops the walk if there is an error, and reports whether it has stopped.
+func (w *walk) stopOn(err error) bool {
+	if err != nil && w.err == nil {
+		w.err = err
+		w.wants.Limit = math.Inf(-1)
+	}
+	return w.err != nil
+}
+
+// charge counts some work, and stops the walk if the meter says so.
+func (w *walk) charge(steps int) {
+	w.Meter.Charge(steps)
+	if w.Meter.isDue() && w.err == nil {
+		w.stopOn(w.Meter.Check(w.ctx))
+	}
+}
+
+func (w *walk) updateWants() {
+	if w.err == nil {
+		w.wants = w.collector.Wants()
+	}
+}
+
 // examine counts resources, and the work of passing over them.
 func (w *walk) examine(resources int) {
 	w.stats.Examined += resources
-	w.Meter.Charge(resources * stepsPerResource)
+	w.charge(resources * stepsPerResource)
 }
 
-func (w *walk) offerTile(ctx context.Context, slot generation.Slot, members tile.Members) error {
-	n, err := w.notesOn(ctx, slot, members)
-	if err != nil {
-		return err
-	}
-	return w.offerMembers(ctx, members, &n, 0, members.Len())
+func (w *walk) offerTile(slot generation.Slot, members tile.Members) {
+	n := w.notesOn(slot, members)
+	w.offerMembers(members, &n, 0, members.Len())
 }
 
 // offerMembers offers the members from first up to end.
-func (w *walk) offerMembers(ctx context.Context, members tile.Members, n *notes, first, end int) error {
+func (w *walk) offerMembers(members tile.Members, n *notes, first, end int) {
 	w.examine(end - first)
 	for i := first; i < end; i++ {
 		summary := members.Summary(i)
 		if w.rulesOut(n, members, i) || !w.Prefilter.Passes(summary) || w.Measure != nil && w.Measure.LeastOf(summary) > w.wants.Limit {
 			continue
 		}
-		if _, ok := w.boundAt(w.Origin.ToSpot(members.Spot(i)), members.Penalty(i)); !ok {
-			continue
-		}
-		w.offerStored(members.Record(i), members.Penalty(i))
-		// One crowded cell can hold more work than a query is allowed.
-		if err := w.Meter.Check(ctx); err != nil {
-			return err
+		if _, wanted := w.boundAt(w.Origin.ToSpot(members.Spot(i)), members.Penalty(i)); wanted {
+			w.offerStored(members.Record(i), members.Penalty(i))
 		}
 	}
-	return w.Meter.Check(ctx)
 }
 
 // offerStored offers a record of the generation, unless a live change has replaced it.
@@ -149,8 +171,14 @@ func (w *walk) offerLive(item *overlay.Item) {
 
 // judge makes a record the candidate, and reports whether it matches and is wanted.
 func (w *walk) judge(r record.Record, penalty float32) (cost float64, ok bool) {
-	w.Meter.Charge(max(0, w.steps*(1+len(r)/ordinaryRecordBytes)-stepsPerResource))
-	if !w.AdmitsMember(r, &w.candidate) {
+	if w.err != nil {
+		return 0, false
+	}
+	admitted := w.AdmitsMember(r, &w.candidate)
+	steps := w.steps*(1+len(r)/ordinaryRecordBytes) + w.candidate.Steps
+	// examine has paid for the first few.
+	w.charge(max(0, steps-stepsPerResource))
+	if !admitted {
 		return 0, false
 	}
 	cost = w.Cost(&w.candidate, penalty)
@@ -158,9 +186,11 @@ func (w *walk) judge(r record.Record, penalty float32) (cost float64, ok bool) {
 }
 
 func (w *walk) take(cost float64) {
+	w.candidate.Steps = 0
 	w.collector.Take(&w.candidate, cost)
 	w.taken++
-	w.wants = w.collector.Wants()
+	w.updateWants()
+	w.charge(w.candidate.Steps)
 }
 
 // cached returns a row if the cache has it.
@@ -174,14 +204,17 @@ func (w *walk) cached(slot generation.Slot) []byte {
 	return row
 }
 
-// readRound reads w.toRead in one round, and empties it.
-func (w *walk) readRound(ctx context.Context) ([][]byte, error) {
+// readRound reads w.toRead in one round, and empties it. It reports false if the walk has stopped.
+func (w *walk) readRound() ([][]byte, bool) {
+	if w.err != nil {
+		return nil, false
+	}
 	if slices.ContainsFunc(w.toRead, w.reader.Lacks) {
 		w.stats.Rounds++
 	}
-	rows, err := w.reader.Read(ctx, w.toRead...)
+	rows, err := w.reader.Read(w.ctx, w.toRead...)
 	w.toRead = w.toRead[:0]
-	return rows, err
+	return rows, !w.stopOn(err)
 }
 
 // prefetch starts to bring memory into the processor's cache. A search spends

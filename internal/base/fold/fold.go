@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -24,7 +25,7 @@ const ShortBytes = 128
 // Key returns the form that a word, such as a category or a tag, is known by: trimmed and folded.
 func Key(word string) string {
 	word = strings.TrimSpace(word)
-	if !strings.ContainsFunc(word, mayChange) {
+	if !strings.ContainsFunc(word, func(r rune) bool { return foldAlone(r) != r }) {
 		return word
 	}
 	var buffer [ShortBytes]byte
@@ -35,40 +36,66 @@ func Key(word string) string {
 func AppendKey(dst, word []byte) []byte { return Append(dst, bytes.TrimSpace(word)) }
 
 // Append appends the folded form of text. It does not trim.
-func Append(dst, text []byte) []byte {
+func Append(dst, text []byte) []byte { return AppendCounting(dst, text, new(int)) }
+
+// A step of work, as the limit on a query counts them, folds the first shortText
+// bytes, or bytesPerStep more. Text with marks that combine is far slower.
+const (
+	shortText           = 32
+	bytesPerStep        = 8
+	stepsPerComplexByte = 3
+)
+
+// AppendCounting is Append, and adds its work to steps.
+func AppendCounting(dst, text []byte, steps *int) []byte {
+	*steps += 1 + max(0, len(text)-shortText)/bytesPerStep
 	start := len(dst)
-	dst = append(dst, text...)
-	for i := start; i < len(dst); {
-		if c := dst[i]; c < utf8.RuneSelf {
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
 			if isCapital(rune(c)) {
-				dst[i] += 'a' - 'A'
+				c += 'a' - 'A'
 			}
+			dst = append(dst, c)
 			i++
 			continue
 		}
-		r, size := utf8.DecodeRune(dst[i:])
-		if mayChange(r) {
+		r, size := utf8.DecodeRune(text[i:])
+		folded := foldAlone(r)
+		if folded == needsContext {
+			*steps += len(text) * stepsPerComplexByte
 			return appendUnicode(dst[:start], text)
 		}
+		dst = utf8.AppendRune(dst, folded)
 		i += size
 	}
 	return dst
 }
 
-func isCapital(r rune) bool { return 'A' <= r && r <= 'Z' }
+// needsContext stands for a character that may combine with the one before it, or that folds to several.
+const needsContext = -1
 
-// mayChange is false for most of what English and Chinese are written in, which needs no tables.
-func mayChange(r rune) bool {
-	switch {
-	case r < utf8.RuneSelf:
-		return isCapital(r)
-	case '\u4e00' <= r && r <= '\u9fff': // Chinese characters
-		return false
-	case '\u3000' <= r && r <= '\u3029', '\uff01' <= r && r <= '\uff20', r == '·': // their punctuation
-		return false
+// alone remembers the results of foldAlone. Zero is not yet known.
+var alone [1 << 16]atomic.Int32
+
+// foldAlone returns what a character folds to wherever it stands, or needsContext.
+func foldAlone(r rune) rune {
+	if int(r) >= len(alone) || r == 0 || r == utf8.RuneError {
+		return needsContext
 	}
-	return true
+	if known := alone[r].Load(); known != 0 {
+		return known
+	}
+	text := utf8.AppendRune(nil, r)
+	result := appendUnicode(nil, text)
+	folded, size := utf8.DecodeRune(result)
+	if size < len(result) || !norm.NFC.Properties(text).BoundaryBefore() || !norm.NFC.Properties(result).BoundaryBefore() {
+		folded = needsContext
+	}
+	alone[r].Store(folded)
+	return folded
 }
+
+func isCapital(r rune) bool { return 'A' <= r && r <= 'Z' }
 
 // scratch is two buffers for the steps of appendUnicode to pass text between.
 type scratch struct{ a, b []byte }

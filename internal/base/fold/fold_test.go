@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode"
@@ -55,5 +56,19 @@ func TestCommonTextIsFoldedWithoutAllocating(t *testing.T) {
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+// Folded text is stored, so the quick way must give just what the Unicode tables do.
+func TestFoldingByCharacterAgreesWithTheTables(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for r := range rune(len(alone)) {
+		// Characters that combine lie near one another, or among the accents.
+		near := max(0, r+random.Int32N(64)-32)
+		for _, text := range []string{"A" + string(r), string(near) + string(r), "가" + string(r) + "\u0301", string(r) + "é"} {
+			if got, want := string(Append(nil, []byte(text))), string(appendUnicode(nil, []byte(text))); got != want {
+				t.Fatalf("%+q folds to %+q, want %+q", text, got, want)
+			}
+		}
 	}
 }
