@@ -25,6 +25,7 @@ import (
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/store"
+	"lbs/refresh"
 )
 
 // Server wires the gate, the services and their transports to one store.
@@ -58,7 +59,7 @@ const (
 	inMemoryBytes = 256 << 10
 )
 
-// New opens the index of a store. The caller closes the server, and then the store.
+// New opens the index of a store, and upgrades an embedded one if need be. The caller closes the server, and then the store.
 func New(ctx context.Context, s store.Store, config Config) (*Server, error) {
 	if config.Refresh.Workers == 0 {
 		config.Refresh.Workers = max(1, runtime.GOMAXPROCS(0)/2)
@@ -73,6 +74,9 @@ func New(ctx context.Context, s store.Store, config Config) (*Server, error) {
 	pacing := service.NewPacing()
 	if config.Index.CommitGap == nil {
 		config.Index.CommitGap = pacing.CommitGap
+	}
+	if err := refresh.EnsureFormat(ctx, s, config.Refresh); err != nil {
+		return nil, err
 	}
 	tracer := tracing.New(config.Traces)
 	ix, err := index.Open(ctx, tracer.Store(s), config.Index)

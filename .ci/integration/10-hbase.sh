@@ -12,11 +12,14 @@ check() { go test -tags integration -count=1 -timeout 20m "$@"; }
 check ./index/store/hbasestore/...
 check -short ./index -run TestOnHBase
 check ./internal/people -run TestOnHBase
-# The first release, built from this repository's history, serves beside this one.
-export LBS_RELEASE=$LBS_TEST_HBASE_DIR/release/lbs
-mkdir "$LBS_TEST_HBASE_DIR/release"
-git archive 7146d595b2dc6a768ac41dda7a39f83efc265561 | tar -x -C "$LBS_TEST_HBASE_DIR/release"
-go build -C "$LBS_TEST_HBASE_DIR/release" -o lbs ./cmd/lbs
+check ./refresh -run TestOnHBase
+# The program of each released format, built from this repository's history, serves beside this one.
+for commit in 7146d595b2dc6a768ac41dda7a39f83efc265561 54df7024e592841117ada161ebce94da92f7017c; do
+  mkdir "$LBS_TEST_HBASE_DIR/$commit"
+  git archive "$commit" | tar -x -C "$LBS_TEST_HBASE_DIR/$commit"
+  go build -C "$LBS_TEST_HBASE_DIR/$commit" -o lbs ./cmd/lbs
+  export LBS_RELEASES=${LBS_RELEASES:+$LBS_RELEASES:}$LBS_TEST_HBASE_DIR/$commit/lbs
+done
 check ./cmd/lbs -run TestRollingUpgradeOnHBase
 # Faults come before the million, whose logs would make each recovery slow.
 check -v ./internal/testkit/hbasetest/system -skip TestMillion

@@ -7,8 +7,6 @@ import (
 	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
@@ -67,9 +65,6 @@ func Import(ctx context.Context, conn grpc.ClientConnInterface, source refresh.S
 // BatchGet returns the resources that a server has among some ids.
 func BatchGet(ctx context.Context, conn grpc.ClientConnInterface, ids ...string) (map[string]resource.Resource, error) {
 	response, err := lbsv1.NewCatalogueClient(conn).BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: ids})
-	if status.Code(err) == codes.Unimplemented {
-		response, err = getOneByOne(ctx, conn, ids)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,20 +75,6 @@ func BatchGet(ctx context.Context, conn grpc.ClientConnInterface, ids ...string)
 		}
 	}
 	return found, nil
-}
-
-// getOneByOne is for a server of the first release, which has no batch get.
-func getOneByOne(ctx context.Context, conn grpc.ClientConnInterface, ids []string) (*lbsv1.BatchGetResourcesResponse, error) {
-	var response lbsv1.BatchGetResourcesResponse
-	for _, id := range ids {
-		message, err := lbsv1.NewCatalogueClient(conn).GetResource(ctx, &lbsv1.GetResourceRequest{Id: id})
-		if err == nil {
-			response.Resources = append(response.Resources, message)
-		} else if status.Code(err) != codes.NotFound {
-			return nil, err
-		}
-	}
-	return &response, nil
 }
 
 // Export calls visit with every resource of a server.

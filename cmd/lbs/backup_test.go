@@ -88,7 +88,7 @@ func readFolder(t *testing.T, dir string) map[string]string {
 
 // The driver's own tests try many more places in each file.
 func TestADamagedStoreGivesEverythingOrNothing(t *testing.T) {
-	released := filepath.Join("testdata", "format1")
+	released := filepath.Join(oldStores, "format1")
 	current := filepath.Join(t.TempDir(), "store")
 	must(t, os.CopyFS(current, os.DirFS(released)))
 	want := lbs(t, "export", "resources", "--store", current)

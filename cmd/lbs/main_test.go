@@ -20,6 +20,9 @@ import (
 // TestMain puts this test binary on the PATH as lbs.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"lbs": main}) }
 
+// oldStores holds stores that the released programs wrote.
+const oldStores = "../../refresh/testdata"
+
 func TestScripts(t *testing.T) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){
 		// samelines FILE FILE compares two files, whatever the order of their lines.
@@ -30,9 +33,9 @@ func TestScripts(t *testing.T) {
 				ts.Fatalf("%s and %s differ:\n%s\n%s", args[0], args[1], a, b)
 			}
 		},
-		// oldstore NAME DIR copies a store out of testdata.
+		// oldstore NAME DIR copies a store out of oldStores.
 		"oldstore": func(ts *testscript.TestScript, _ bool, args []string) {
-			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join("testdata", args[0]))))
+			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(oldStores, args[0]))))
 		},
 	}
 	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true, Cmds: commands})

@@ -168,6 +168,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--lbs", default="lbs", help="the binary, which is sent to the executors")
     parser.add_argument("--store", default=os.environ.get("LBS_STORE", ""), help="an hbase:// URL")
     parser.add_argument("--import", dest="imports", action="store_true", help="run lbs import resources instead")
+    parser.add_argument("--upgrade", action="store_true", help="run lbs upgrade instead")
     parser.add_argument("--bulk-load", metavar="FOLDER", help="load large stages as HFiles, written to this folder")
     parser.add_argument("--bulk-from", metavar="MIB", type=float, default=64, help="how large that is (default 64)")
     parser.add_argument("--hbase-classpath", metavar="PATHS", help="what `hbase classpath` prints on an executor")
@@ -190,7 +191,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
 
 def main() -> int:
     arguments, flags = parse_arguments()
-    verb = ["import", "resources"] if arguments.imports else ["refresh"]
+    verb = ["import", "resources"] if arguments.imports else ["upgrade" if arguments.upgrade else "refresh"]
     command = [str(arguments.lbs), *verb, f"--store={arguments.store}", "--delegate", *flags]
     with SparkContext(conf=SparkConf().setAppName(" ".join(["lbs", *verb]))) as spark:
         spark.addFile(str(arguments.lbs))

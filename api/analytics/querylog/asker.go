@@ -12,7 +12,6 @@ import (
 
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/layout/head"
 	"lbs/internal/people/journal"
 )
 
@@ -22,29 +21,20 @@ const (
 	// scrubbedColumn has a digest of the erasures that the stored entries reflect.
 	scrubbedColumn = "scrubbed"
 
-	// A server looks this often whether its store has been upgraded, and whether anyone has been erased.
-	upgradeCheckEvery, scrubEvery = 10 * time.Second, time.Hour
+	// A server looks this often whether anyone has been erased.
+	scrubEvery       = time.Hour
+	secretRetryEvery = 10 * time.Second
 )
-
-func (l *Log) isUpgraded(ctx context.Context) (bool, error) {
-	if l.upgraded.Load() {
-		return true, nil
-	}
-	h, err := head.Load(ctx, l.store)
-	upgraded := err == nil && h.Format > head.FirstFormat
-	l.upgraded.Store(upgraded)
-	return upgraded, err
-}
 
 func (l *Log) setting(ctx context.Context, column string) ([]byte, error) {
 	row, err := l.store.Get(ctx, store.Meta, settingsRow, store.Only(column))
 	return row.Value(column), err
 }
 
-// NameAskers makes Asker work, unless the store is in format 1. It gives the store a secret if it has none.
+// NameAskers makes Asker work. It gives the store a secret if it has none.
 func (l *Log) NameAskers(ctx context.Context) error {
-	if upgraded, err := l.isUpgraded(ctx); !upgraded || l.secret.Load() != nil {
-		return err
+	if l.secret.Load() != nil {
+		return nil
 	}
 	for {
 		secret, err := l.setting(ctx, secretColumn)
@@ -153,15 +143,15 @@ func (l *Log) scrubRow(ctx context.Context, row store.Row, erased erasures) erro
 	return l.store.Put(ctx, store.Queries, row)
 }
 
-// Maintain names askers once the store allows it, and scrubs, until ctx ends.
+// Maintain scrubs until ctx ends. It also names askers, if a full disk kept the store from getting its secret.
 func (l *Log) Maintain(ctx context.Context) {
-	upgrades, scrubs := time.Tick(upgradeCheckEvery), time.Tick(scrubEvery)
+	secrets, scrubs := time.Tick(secretRetryEvery), time.Tick(scrubEvery)
 	for {
 		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-upgrades:
+		case <-secrets:
 			err = l.NameAskers(ctx)
 		case <-scrubs:
 			err = l.Scrub(ctx)

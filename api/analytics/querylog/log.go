@@ -27,7 +27,6 @@ const (
 	rowMarks = 'm'
 
 	valueColumn = "v"
-	// tallyColumn is not that of the first release, which counts less and may share the row.
 	tallyColumn = "w"
 )
 
@@ -45,9 +44,8 @@ const defaultRetention = 14 * 24 * time.Hour
 type Log struct {
 	store     store.Store
 	retention time.Duration
-	// upgraded is set once the store is known to be in format 2, and secret once askers are named.
-	upgraded atomic.Bool
-	secret   atomic.Pointer[[]byte]
+	// secret is set once askers are named.
+	secret atomic.Pointer[[]byte]
 }
 
 // Open returns a store's log. The store keeps the retention, so that every

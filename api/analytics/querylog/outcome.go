@@ -16,7 +16,7 @@ import (
 	"lbs/internal/base/wire"
 )
 
-// effect is what followed a request. The values are stored, and format 1 has only the first two.
+// effect is what followed a request. The values are stored.
 type effect byte
 
 const (
@@ -28,7 +28,7 @@ const (
 // A visit is also what an event with a resource and no type is.
 var effects = map[event.Type]effect{event.Click: clicked, event.Visit: clicked, event.Order: ordered, event.Cancel: cancelled}
 
-// Outcome is an event that names a request. It is stored as a column. Format 1 has only the name's first two parts.
+// Outcome is an event that names a request. It is stored as a column. A name may end after the effect.
 //
 //	request id(16) | effect(1) | hash of the resource(8) | hash of the event(8) → an order's amount(8)
 type Outcome struct {
@@ -41,7 +41,7 @@ type Outcome struct {
 	amount float64
 }
 
-const format1NameBytes = len(ID{}) + 1
+const minNameBytes = len(ID{}) + 1
 
 // AppendOutcome adds an event, if it counts and names a request that the log could hold.
 func (l *Log) AppendOutcome(outcomes []Outcome, e *event.Event) []Outcome {
@@ -68,12 +68,9 @@ func (l *Log) AppendOutcome(outcomes []Outcome, e *event.Event) []Outcome {
 	return append(outcomes, o)
 }
 
-func (o *Outcome) column(upgraded bool) store.Column {
+func (o *Outcome) column() store.Column {
 	name := o.request[:]
 	name = append(name, byte(o.effect))
-	if !upgraded {
-		return store.Column{Name: string(name)}
-	}
 	name = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(name, o.resource), o.event)
 	if o.amount == 0 {
 		return store.Column{Name: string(name)}
@@ -82,11 +79,11 @@ func (o *Outcome) column(upgraded bool) store.Column {
 }
 
 func outcomeOf(column store.Column) (Outcome, error) {
-	if len(column.Name) < format1NameBytes {
+	if len(column.Name) < minNameBytes {
 		return Outcome{}, wire.ErrCorrupt
 	}
 	o := Outcome{request: ID([]byte(column.Name)), effect: effect(column.Name[len(ID{})])}
-	r := wire.NewReader(append([]byte(column.Name[format1NameBytes:]), column.Value...))
+	r := wire.NewReader(append([]byte(column.Name[minNameBytes:]), column.Value...))
 	if r.More() {
 		o.resource, o.event = r.Uint64(), r.Uint64()
 	}
@@ -110,15 +107,11 @@ func (l *Log) Join(ctx context.Context, outcomes []Outcome) error {
 }
 
 func (l *Log) join(ctx context.Context, outcomes []Outcome) error {
-	upgraded, err := l.isUpgraded(ctx)
-	if err != nil {
-		return err
-	}
 	rows := map[string]store.Row{}
 	seen := map[string]bool{}
 	periods := map[period]bool{}
 	for _, o := range outcomes {
-		column := o.column(upgraded)
+		column := o.column()
 		if seen[column.Name] {
 			continue
 		}

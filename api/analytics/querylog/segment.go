@@ -70,7 +70,6 @@ const segmentFormat = 1
 const (
 	flagStale = 1 << iota
 	flagLaterPage
-	// Format 1 has none of these.
 	flagAsker
 	flagErased
 	flagTyped

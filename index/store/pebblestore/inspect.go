@@ -15,9 +15,9 @@ import (
 	"github.com/cockroachdb/pebble/v2/wal"
 )
 
-// inspect looks for damage in a store with no inventory, such as one that the
-// first release wrote, by whether its files agree with each other. It cannot
-// tell a newest log that has lost its end from one that a crash left.
+// inspect looks for damage in a store with no inventory, by whether its files
+// agree with each other. It cannot tell a newest log that has lost its end
+// from one that a crash left.
 func inspect(files folder) error {
 	for _, marker := range []string{manifestMarker, formatMarker} {
 		if !slices.ContainsFunc(files.names, hasPrefix(marker)) {

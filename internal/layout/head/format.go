@@ -25,6 +25,3 @@ func Require(format int, feature string) error {
 	}
 	return fmt.Errorf("%s needs store format %d, and this store is in format %d: %w", feature, Format, format, ErrNeedsUpgrade)
 }
-
-// FirstFormat is the oldest that can be upgraded.
-const FirstFormat = 1
