@@ -23,6 +23,7 @@ import (
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/people/derived"
 	"lbs/internal/testkit/faultstore"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
@@ -281,7 +282,10 @@ func TestASharedStoreIsUpgradedOnlyWhenAskedAndKeepsWhatOldServersNeed(t *testin
 	}
 	old, err := head.Load(ctx, s)
 	must(t, err)
-	oldRows := keysOf(t, s, store.People)
+	manifest, err := generation.Load(ctx, s, old.Current.ID)
+	must(t, err)
+	oldPeople, err := derived.ParseSummary(manifest.People)
+	must(t, err)
 
 	// An old server deletes a hotel as each stage begins.
 	deleted := 0
@@ -299,10 +303,10 @@ func TestASharedStoreIsUpgradedOnlyWhenAskedAndKeepsWhatOldServersNeed(t *testin
 	must(t, err)
 	expectText(t, "resources", modeltest.Open(t, s, index.Options{}).Status().Resources, fmt.Sprint(31-min(deleted, 28)))
 
-	manifest, err := generation.Load(ctx, s, old.Current.ID)
+	_, err = derived.NewReader(s, oldPeople).SharedIDs(ctx) // Collection takes this row first.
 	must(t, err)
-	kept := slices.Concat(keysOf(t, s, store.Tiles), keysOf(t, s, store.People))
-	for _, key := range slices.AppendSeq(oldRows, manifest.Superseded(generation.Empty())) {
+	kept := keysOf(t, s, store.Tiles)
+	for key := range manifest.Superseded(generation.Empty()) {
 		if !slices.Contains(kept, key) {
 			t.Fatalf("the old servers' row %x has gone", key)
 		}

@@ -44,7 +44,7 @@ type commands struct {
 	Copy     storecmd.Copy      `cmd:"" help:"Copy a store into an empty one, to move or restore it."`
 	Backup   storecmd.Backup    `cmd:"" help:"Copy a store, even one that is being served, into a directory."`
 	Check    storecmd.Check     `cmd:"" help:"Read a whole store, and say what is wrong with it."`
-	Upgrade  storecmd.Upgrade   `cmd:"" help:"Bring a store to this release's format, once no older lbs uses it."`
+	Upgrade  storecmd.Upgrade   `cmd:"" help:"Bring a store to this release's format. An older lbs cannot open it afterwards."`
 	Status   storecmd.Status    `cmd:"" help:"Show what the store holds."`
 	Cell     querycmd.Cell      `cmd:"" help:"Show a position's cell, row key and lists."`
 	Key      servecmd.Key       `cmd:"" help:"Print a new key, as a line for a --keys file."`

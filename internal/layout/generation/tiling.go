@@ -22,8 +22,7 @@ type Tile struct {
 	// Every available resource whose cost from the centre is below a bound is
 	// on the shortlist. A bound is infinite when the list holds them all.
 	NearestBound, BestBound float32
-	// Totals are zero in format 1.
-	Totals tile.Totals
+	Totals                  tile.Totals
 }
 
 // Rows names a stored value by the run that wrote it and the rows that it takes.

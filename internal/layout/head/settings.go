@@ -3,7 +3,7 @@ package head
 import "slices"
 
 // Settings say how lbs treats the catalogue's attributes. They are in the head
-// because every server already follows it. Format 1 has none.
+// because every server already follows it.
 type Settings struct {
 	// SearchAttributes are searched by a typed query, beside the name.
 	SearchAttributes []string `json:"search_attributes,omitempty"`
