@@ -7,10 +7,10 @@ import (
 
 // Names are drawn from few parts, which sound and look alike, so that most queries have near misses.
 var (
-	characters = []rune("星巴克银行重庆长西安先上海医院店銀醫あ스")
-	readings   = strings.Fields("xing ba ke yin hang chong qing chang xi an xian shang hai yi yuan dian yin yi あ 스")
+	characters = []rune("星巴克银行重庆长西安先上海医院店銀醫あ스타탑벅七")
+	readings   = strings.Fields("xing ba ke yin hang chong qing chang xi an xian shang hai yi yuan dian yin yi あ 스 탑 타 ㅂ 7")
 	latinWords = strings.Fields("a an xi bar park hotel motel Hôtel hostel xian Straße starbucks starbuck's stardust Wal-Mart " +
-		"riverside riversides international intercontinental 7 10086 1008611 K11 москва")
+		"riverside riversides international intercontinental 7 10086 1008611 K11 москва Köln koeln St. saint & and")
 )
 
 // name returns the name of a resource, with some parts that few others have.

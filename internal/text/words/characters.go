@@ -1,10 +1,13 @@
 package words
 
 // matchCharacters returns the penalty of a word that is all characters.
-func matchCharacters(typed []rune, stored []*glyph) float64 {
-	switch {
+func (w *Word) matchCharacters(stored []*glyph) float64 {
+	switch typed := w.characters; {
 	case find(typed, stored) >= 0:
 		return 0
+	case w.exact:
+	case w.keystrokes != nil && w.findHalfTyped(stored) >= 0:
+		return Unfinished
 	case len(typed) == 2:
 		// 工行 is short for 工商银行.
 		if first := find(typed[:1], stored); first >= 0 && find(typed[1:], stored[first+1:]) >= 0 {

@@ -33,6 +33,8 @@ const (
 type glyph struct {
 	folded rune
 	class  class
+	// digraph is the letter that may be written after it in place of its accent, as in ue for ü, or 0.
+	digraph byte
 	readings
 }
 
@@ -101,8 +103,9 @@ func appendGlyphs(glyphs []*glyph, text []byte) []*glyph {
 	return glyphs
 }
 
-// composing holds Korean vowels and final consonants, and the voicing marks of kana.
+// composing holds the diaeresis and the ring, Korean vowels and final consonants, and the voicing marks of kana.
 var composing = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x0308, Hi: 0x030a, Stride: 2},
 	{Lo: 0x1160, Hi: 0x11ff, Stride: 1}, {Lo: 0x3099, Hi: 0x309a, Stride: 1}, {Lo: 0xff9e, Hi: 0xff9f, Stride: 1},
 }}
 
@@ -120,7 +123,11 @@ func isCharacter(r rune) bool {
 // plainLetters spells the letters that Unicode does not split into a base and an accent.
 var plainLetters = strings.NewReplacer(
 	"ø", "o", "æ", "ae", "œ", "oe", "đ", "d", "ð", "d", "þ", "th", "ł", "l", "ħ", "h", "ı", "i", "ŧ", "t", "ŋ", "n", "ə", "e", "ǝ", "e",
+	// Arabic and Persian have forms of one letter that people type for each other. The last only stretches a word.
+	"ة", "ه", "ە", "ه", "ہ", "ه", "ھ", "ه", "ى", "ي", "ی", "ي", "ے", "ي", "ک", "ك", "ٱ", "ا", "ـ", "",
 )
+
+var digraphs = map[rune]byte{'ä': 'e', 'ö': 'e', 'ü': 'e', 'ø': 'e', 'å': 'a'}
 
 func foldRune(r rune) []glyph {
 	// These would decompose to letters, and spoil the word that they follow.
@@ -135,11 +142,24 @@ func foldRune(r rune) []glyph {
 		}
 		for _, part := range plainLetters.Replace(cases.Fold().String(norm.NFD.String(string(whole)))) {
 			if !unicode.In(part, unicode.Mn, unicode.Me, unicode.Cf) {
-				glyphs = append(glyphs, glyph{folded: part, class: classOf(part)})
+				glyphs = append(glyphs, glyph{folded: plainDigit(part), class: classOf(part), digraph: digraphs[unicode.ToLower(whole)]})
 			}
 		}
 	}
 	return glyphs
+}
+
+// plainDigit turns a decimal digit of any script into one from 0 to 9.
+func plainDigit(r rune) rune {
+	if !unicode.IsDigit(r) {
+		return r
+	}
+	// Unicode has each script's digits in order, from zero.
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + (r-zero)%10
 }
 
 func classOf(r rune) class {
@@ -164,6 +184,13 @@ func foldCharacter(r rune) glyph {
 	}
 	if 'ァ' <= r && r <= 'ヶ' {
 		g.folded = r - 'ァ' + 'ぁ'
+	}
+	// 霞ヶ関 is as often written with the full-sized ケ.
+	switch g.folded {
+	case 'ゖ':
+		g.folded = 'け'
+	case 'ゕ':
+		g.folded = 'か'
 	}
 	g.learn(g.folded)
 	// 乾 folds to 干, and is still read qian in 乾隆. Term queries rely on the forms

@@ -11,6 +11,9 @@ const (
 	unfinishedTypoFrom = 6
 )
 
+// joinedFrom is the length from which a typed word may be several stored ones.
+const joinedFrom = 5
+
 func typosAllowed(length int) int {
 	switch {
 	case length >= twoTyposFrom:
@@ -49,6 +52,9 @@ func (w *Word) matchLetters(stored []rune) float64 {
 	}
 	return noMatch
 }
+
+// OneTypoApart reports whether at most one typo turns a word into what was typed.
+func OneTypoApart(typed, word []rune) bool { return withinTypos(typed, word, 1, false) }
 
 // withinTypos reports whether that many typos turn stored, or if unfinished a
 // beginning of it, into typed. A typo is a letter changed, added or left out,

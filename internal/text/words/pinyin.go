@@ -107,8 +107,14 @@ func (o *onset) find(letters string) *onset {
 	return o
 }
 
-// syllabary returns the onset of no letters.
-var syllabary = sync.OnceValue(func() *onset {
+// syllables is all that pinyin has.
+type syllables struct {
+	// onset is that of no letters.
+	onset
+	spelled map[syllable]string
+}
+
+var syllabary = sync.OnceValue(func() *syllables {
 	marked := map[string]bool{}
 	for _, list := range pinyin.PinyinDict {
 		for reading := range strings.SplitSeq(list, ",") {
@@ -117,11 +123,13 @@ var syllabary = sync.OnceValue(func() *onset {
 	}
 	spellings := toneless(strings.Join(slices.Collect(maps.Keys(marked)), ","))
 	slices.Sort(spellings)
-	root := new(onset)
+	root := &syllables{spelled: map[syllable]string{}}
 	var ranks [alphabet]syllable
 	for _, spelled := range slices.Compact(spellings) {
 		initial := spelled[0] - 'a'
-		root.add(spelled, syllable(initial)<<rankBits|ranks[initial])
+		s := syllable(initial)<<rankBits | ranks[initial]
+		root.add(spelled, s)
+		root.spelled[s] = spelled
 		ranks[initial]++
 	}
 	return root

@@ -9,12 +9,11 @@
 package words
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
+	"lbs/internal/layout/postings"
 	"lbs/internal/layout/record"
 )
 
@@ -30,7 +29,7 @@ const (
 	Abbreviation = 2000
 	// Typo is for each typo.
 	Typo = 3000
-	// Joined is for the whole query, when it matches only without its spaces.
+	// Joined is for spaces that were typed and are not in the name, or the reverse.
 	Joined = 200
 )
 
@@ -61,117 +60,39 @@ type Word struct {
 	typos int
 	// spellings are the ways to read its letters as pinyin.
 	spellings []spelling
+	// keystrokes are those of its last character, if that is Korean and may be half typed.
+	keystrokes []rune
+	// exact characters must stand side by side.
+	exact bool
+	// trait, if set, takes the place of all the rest.
+	trait *Trait
 }
 
-// boundary is what lies before a glyph of a query, from weakest to strongest.
-type boundary uint8
-
-const (
-	noBoundary boundary = iota
-	// softBoundary is punctuation, or a change between letters, digits and characters.
-	softBoundary
-	spaceBoundary
-	queryBoundary
-)
-
-// Parse prepares a query. It returns nil for one that has nothing but spaces and punctuation.
-func Parse(typed string) (*Query, error) {
-	if length := utf8.RuneCountInString(typed); length > MaxLength {
-		return nil, fmt.Errorf("has %d characters; the limit is %d", length, MaxLength)
-	}
-	glyphs, boundaries := significant(appendGlyphs(make([]*glyph, 0, len(typed)), []byte(typed)))
-	if len(glyphs) == 0 {
-		return nil, nil
-	}
-	q := &Query{Phrases: []Phrase{cut(glyphs, boundaries, softBoundary)}}
-	// Characters match across spaces and punctuation as it is.
-	if !slices.ContainsFunc(glyphs, isAlphanumeric) {
-		return q, nil
-	}
-	for _, level := range []boundary{spaceBoundary, queryBoundary} {
-		if slices.Contains(boundaries, level-1) {
-			q.Phrases = append(q.Phrases, cut(glyphs, boundaries, level))
-		}
-	}
-	return q, nil
+// Trait is something that a resource is, such as a café, which a phrase may ask for as it does for a word.
+type Trait struct {
+	// Terms are from TraitTerm. Every resource that matches is stored under one of them.
+	Terms []postings.Term
+	// Match judges a resource. Its penalty is at most MaxPenalty.
+	Match      func(record.Record) (penalty float64, ok bool)
+	MaxPenalty float64
 }
 
-func isAlphanumeric(g *glyph) bool { return g.class == letter || g.class == digit }
-
-// significant drops spaces and punctuation, and returns the boundary before each glyph that is left.
-func significant(glyphs []*glyph) ([]*glyph, []boundary) {
-	kept := glyphs[:0]
-	boundaries := make([]boundary, 0, len(glyphs))
-	before := queryBoundary
-	for _, g := range glyphs {
-		switch g.class {
-		case space:
-			before = max(before, spaceBoundary)
-		case punctuation:
-			before = max(before, softBoundary)
-		default:
-			if before == noBoundary && kept[len(kept)-1].class != g.class {
-				before = softBoundary
-			}
-			kept = append(kept, g)
-			boundaries = append(boundaries, before)
-			before = noBoundary
-		}
-	}
-	return kept, boundaries
-}
-
-// cut ends a word at each boundary of a level or above.
-func cut(glyphs []*glyph, boundaries []boundary, level boundary) Phrase {
-	var p Phrase
-	start := 0
-	for end := 1; end <= len(glyphs); end++ {
-		if end == len(glyphs) || boundaries[end] >= level {
-			p.Words = append(p.Words, newWord(glyphs[start:end], end == len(glyphs)))
-			start = end
-		}
-	}
-	if level == queryBoundary {
-		p.Penalty = Joined
-		p.Words[0].typos = 0
-	}
-	return p
-}
-
-func newWord(glyphs []*glyph, last bool) Word {
-	folded := make([]rune, len(glyphs))
-	var counts [character + 1]int
-	for i, g := range glyphs {
-		folded[i] = g.folded
-		counts[g.class]++
-	}
-	w := Word{unfinished: last}
-	switch counts[character] {
-	case len(glyphs):
-		w.characters = folded
-		return w
-	case 0:
-		w.letters = folded
-	}
-	if counts[letter] == len(glyphs) {
-		w.typos = typosAllowed(len(glyphs))
-	}
-	if counts[digit] == 0 {
-		w.spellings = spell(glyphs, last)
-	}
-	return w
-}
+// Word returns the trait as part of a phrase.
+func (t *Trait) Word() Word { return Word{trait: t} }
 
 var texts = sync.Pool{New: func() any { return new(text) }}
 
 // Match reports whether a resource matches, and its penalty in metres.
 func (q *Query) Match(r record.Record, attributes *Attributes) (penalty float64, ok bool) {
 	t := texts.Get().(*text)
-	t.read(r, attributes)
+	t.resource = r
+	t.attributes = attributes
+	t.isRead = false
 	penalty = noMatch
 	for i := range q.Phrases {
 		penalty = q.Phrases[i].match(t, penalty)
 	}
+	t.resource = nil
 	texts.Put(t)
 	if penalty == noMatch {
 		return 0, false
@@ -189,8 +110,17 @@ func (p *Phrase) match(t *text, best float64) float64 {
 }
 
 func (w *Word) match(t *text) float64 {
+	if w.trait != nil {
+		if penalty, ok := w.trait.Match(t.resource); ok {
+			return penalty
+		}
+		return noMatch
+	}
+	if !t.isRead {
+		t.read(t.resource, t.attributes)
+	}
 	if w.characters != nil {
-		return matchCharacters(w.characters, t.characters)
+		return w.matchCharacters(t.characters)
 	}
 	best := float64(noMatch)
 	if w.letters != nil {
@@ -198,8 +128,12 @@ func (w *Word) match(t *text) float64 {
 			best = min(best, w.matchLetters(t.word(s)))
 		}
 	}
+	isTyped := func(s span) bool { return slices.Equal(t.word(s), w.letters) }
+	if best > Joined && len(w.letters) >= joinedFrom && slices.ContainsFunc(t.joined, isTyped) {
+		best = Joined
+	}
 	for i := range w.spellings {
-		if s := &w.spellings[i]; s.penalty < best && s.matches(t.characters) {
+		if s := &w.spellings[i]; s.penalty < best && s.find(t.characters).end > 0 {
 			best = s.penalty
 		}
 	}
@@ -219,9 +153,16 @@ func (q *Query) MaxPenalty() (most float64) {
 	for _, p := range q.Phrases {
 		sum := p.Penalty
 		for _, w := range p.Words {
-			sum += max(Abbreviation, float64(w.typos*Typo+Unfinished))
+			sum += w.maxPenalty()
 		}
 		most = max(most, sum)
 	}
 	return most
+}
+
+func (w *Word) maxPenalty() float64 {
+	if w.trait != nil {
+		return w.trait.MaxPenalty
+	}
+	return max(Abbreviation, float64(w.typos*Typo+Unfinished))
 }

@@ -63,7 +63,7 @@ func spell(glyphs []*glyph, unfinished bool) []spelling {
 
 // appendSounds appends every part of a word that could stand for a character.
 func appendSounds(sounds []sound, glyphs []*glyph, unfinished bool) []sound {
-	root := syllabary()
+	root := &syllabary().onset
 	for start, g := range glyphs {
 		if g.class == character {
 			usual := g.syllables[0]
@@ -126,19 +126,19 @@ func (s *sound) matches(stored *glyph) bool {
 	return stored.within(s.first, s.last)
 }
 
-// matches reports whether some path stands for characters that are side by side.
-func (s *spelling) matches(stored []*glyph) bool {
+// find returns the first characters, side by side, that some path stands for. Its end is 0 if there are none.
+func (s *spelling) find(stored []*glyph) span {
 	// A field break comes first, so no match starts at 0.
 	for start := 1; start < len(stored); start++ {
 		offsets := uint64(1)
 		for at := start; at < len(stored) && offsets != 0; at++ {
 			offsets = s.advance(offsets, stored[at])
 			if offsets>>s.length != 0 && (at-start+1 >= s.anywhereFrom || stored[start-1] == fieldBreak) {
-				return true
+				return span{start, at + 1}
 			}
 		}
 	}
-	return false
+	return span{}
 }
 
 // advance returns the offsets, as bits, that one more character leads to from some others.

@@ -49,8 +49,24 @@ func stride(length int) int { return 1 + length/(2*maxClauses) }
 // Build replaces q with the query of a word.
 func (q *TermQuery) Build(w *Word, dictionary Dictionary) {
 	*q = TermQuery{Alternatives: q.Alternatives[:0], ranges: q.ranges[:0], clauses: q.clauses[:0]}
+	if w.trait != nil {
+		for _, term := range w.trait.Terms {
+			q.addTerm(term, 0)
+		}
+		q.endClause()
+		q.endAlternative()
+	}
 	if w.characters != nil {
-		q.addCharacters(w.characters)
+		q.addCharacters(w.characters, w.exact)
+		q.endAlternative()
+	}
+	if w.keystrokes != nil {
+		q.addNeighbours(w.characters[:len(w.characters)-1])
+		q.require(hangulTerm(w.keystrokes[0]), Unfinished)
+		q.endAlternative()
+	}
+	if len(w.letters) >= joinedFrom {
+		q.require(joinedTerm(w.letters), Joined)
 		q.endAlternative()
 	}
 	if w.letters != nil {
@@ -134,11 +150,11 @@ func (q *TermQuery) addLongerWords(letters []rune) {
 
 // addCharacters adds the clauses of a word in a script with no spaces, such as
 // Chinese. A resource has a term for each character, and for each two neighbours.
-func (q *TermQuery) addCharacters(typed []rune) {
-	switch len(typed) {
-	case 1:
-		q.require(characterTerm(typed[0]), 0)
-	case 2:
+func (q *TermQuery) addCharacters(typed []rune, exact bool) {
+	switch {
+	case exact || len(typed) == 1:
+		q.addNeighbours(typed)
+	case len(typed) == 2:
 		// The two are neighbours, or else both are there apart, as 工行 is in 工商银行.
 		for _, r := range typed {
 			q.addTerm(pairTerm(typed[0], typed[1]), 0)
@@ -158,5 +174,15 @@ func (q *TermQuery) addCharacters(typed []rune) {
 			}
 			q.endClause()
 		}
+	}
+}
+
+// addNeighbours adds the clauses of characters that stand side by side.
+func (q *TermQuery) addNeighbours(typed []rune) {
+	if len(typed) == 1 {
+		q.require(characterTerm(typed[0]), 0)
+	}
+	for at := 1; at < len(typed); at += stride(len(typed)) {
+		q.require(pairTerm(typed[at-1], typed[at]), 0)
 	}
 }

@@ -100,7 +100,7 @@ func TestTermsAreStable(t *testing.T) {
 	for r := rune(firstHan); r < lastHan; r += 4 {
 		add(string([]rune{r, r + 1, r + 2, r + 3}))
 	}
-	if got := sum.Sum64(); got != 0x240f23fc0c25612d {
+	if got := sum.Sum64(); got != 0xf72b7f1fb038cd02 {
 		t.Errorf("the terms' checksum is %#x", got)
 	}
 }

@@ -43,6 +43,11 @@ const (
 	tailFamily
 
 	longWordFamily
+	// joinedFamily is two or three neighbouring words, without their spaces.
+	joinedFamily
+	// hangulFamily is the first consonant of a Korean syllable.
+	hangulFamily
+	traitFamily
 )
 
 // noInitial ends the initials of three characters that no reading follows.
@@ -99,6 +104,18 @@ func longBeginningStem(letters []rune) postings.Term {
 // knows. Without it a long word would lead to all those that begin as it does.
 var longWordTerm = longWordFamily.exact(0, 0, 0)
 
+func joinedTerm(letters []rune) postings.Term { return joinedFamily.ofKey(KeyOf(letters)) }
+
+func hangulTerm(consonant rune) postings.Term { return hangulFamily.exact(uint32(consonant), 0, 0) }
+
+// TraitTerm returns the term of a Trait that is known by a key.
+func TraitTerm(key Key) postings.Term { return traitFamily.ofKey(key) }
+
+func (f family) ofKey(key Key) postings.Term {
+	const part = 1<<21 - 1
+	return f.exact(uint32(key&part), uint32(key>>21&part), uint32(key>>42))
+}
+
 // CategoryTerm returns the term of the resources in a category's tiling.
 func CategoryTerm(tiling string) postings.Term {
 	var hash postings.Term
@@ -128,6 +145,11 @@ func (x *Indexer) Terms(r record.Record) []postings.Term {
 	x.terms = append(x.terms[:0], x.categoryTerm(r.Category()))
 	for _, s := range x.text.words {
 		x.addWord(x.text.word(s))
+	}
+	for _, s := range x.text.joined {
+		if letters := x.text.word(s); len(letters) >= joinedFrom {
+			x.add(joinedTerm(letters))
+		}
 	}
 	for i, g := range x.text.characters {
 		if g == fieldBreak {
@@ -195,6 +217,9 @@ func (x *Indexer) addFirst(characters []*glyph) {
 func (x *Indexer) addCharacter(characters []*glyph) {
 	this, next := characters[0], glyphAt(characters, 1)
 	x.add(characterTerm(this.folded))
+	if consonant := firstConsonant(this.folded); consonant != 0 {
+		x.add(hangulTerm(consonant))
+	}
 	if next == fieldBreak {
 		return
 	}

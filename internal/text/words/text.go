@@ -20,19 +20,35 @@ var (
 	usualPrefixes   = []string{"name_", "name:"}
 )
 
-func (a *Attributes) searched(name []byte) bool {
-	is := func(listed string) bool { return bytes.EqualFold(name, []byte(listed)) }
+// Searched reports whether an attribute is searched.
+func (a *Attributes) Searched(attribute []byte) bool {
+	return IsName(attribute) || isListed(attribute, a.Extra)
+}
+
+// IsName reports whether an attribute is another name of its resource. Those are always searched.
+func IsName(attribute []byte) bool {
 	begins := func(prefix string) bool {
-		return len(name) > len(prefix) && strings.EqualFold(string(name[:len(prefix)]), prefix)
+		return len(attribute) > len(prefix) && strings.EqualFold(string(attribute[:len(prefix)]), prefix)
 	}
-	return slices.ContainsFunc(usualPrefixes, begins) || slices.ContainsFunc(usualAttributes, is) || slices.ContainsFunc(a.Extra, is)
+	return slices.ContainsFunc(usualPrefixes, begins) || isListed(attribute, usualAttributes)
+}
+
+func isListed(attribute []byte, list []string) bool {
+	return slices.ContainsFunc(list, func(listed string) bool { return bytes.EqualFold(attribute, []byte(listed)) })
 }
 
 // text is the searched fields of one resource, folded. Its slices are kept for the next.
 type text struct {
+	// resource is read when a word first needs it. A trait does not.
+	resource   record.Record
+	attributes *Attributes
+	isRead     bool
+
 	// words are spans of letters, which holds digits too.
 	letters []rune
 	words   []span
+	// joined are the spans of neighbouring words.
+	joined []span
 	// characters are those of every field, with nothing else between them.
 	// fieldBreak stands before those of each field.
 	characters []*glyph
@@ -49,12 +65,14 @@ func (t *text) word(s span) []rune { return t.letters[s.start:s.end] }
 
 // read replaces t with the text of a resource.
 func (t *text) read(r record.Record, attributes *Attributes) {
+	t.isRead = true
 	t.letters = t.letters[:0]
 	t.words = t.words[:0]
+	t.joined = t.joined[:0]
 	t.characters = t.characters[:0]
 	t.addField(r.Name())
 	r.AnyAttribute(func(name, value []byte) bool {
-		if attributes.searched(name) {
+		if attributes.Searched(name) {
 			t.addField(value)
 		}
 		return false
@@ -68,7 +86,8 @@ func (t *text) read(r record.Record, attributes *Attributes) {
 func (t *text) addField(field []byte) {
 	t.glyphs = appendGlyphs(t.glyphs[:0], field)
 	firstCharacter := len(t.characters)
-	compound := len(t.words)
+	firstWord := len(t.words)
+	compound := firstWord
 	previous := space
 	for _, g := range t.glyphs {
 		switch g.class {
@@ -90,6 +109,8 @@ func (t *text) addField(field []byte) {
 		previous = g.class
 	}
 	t.join(compound)
+	t.addRunsOfWords(t.words[firstWord:])
+	t.addOtherSpellings(t.words[firstWord:])
 }
 
 // join adds the compound of the words from first on, and returns where the next one begins.
@@ -98,4 +119,17 @@ func (t *text) join(first int) int {
 		t.words = append(t.words, span{t.words[first].start, len(t.letters)})
 	}
 	return len(t.words)
+}
+
+// maxJoinedWords is how many words may be typed with no spaces between them, as in bankofchina.
+const maxJoinedWords = 3
+
+func (t *text) addRunsOfWords(words []span) {
+	for i, first := range words {
+		for _, last := range words[i+1 : min(len(words), i+maxJoinedWords)] {
+			if last.start > first.start {
+				t.joined = append(t.joined, span{first.start, last.end})
+			}
+		}
+	}
 }
