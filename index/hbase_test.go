@@ -46,6 +46,7 @@ func TestOnHBase(t *testing.T) {
 	t.Run("typed queries match a scan", TestTypedQueriesMatchAScan)
 	t.Run("known cases", TestKnownCases)
 	t.Run("pages across changes", TestPagesNeitherRepeatNorSkipAcrossChanges)
+	t.Run("writes are linearizable", TestWritesAreLinearizableWhileAppendsFail)
 	t.Run("both stores give identical answers", func(t *testing.T) {
 		workload := modeltest.Workload{Shape: modeltest.Clustered, Seed: seed.Fresh(t), Resources: 3000, Steps: 60, CacheBytes: 50_000}
 		embedded, shared := workload.Run(t, modeltest.Memory(t)), workload.Run(t, emptyHBase(t))

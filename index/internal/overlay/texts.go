@@ -72,6 +72,9 @@ type Typed struct {
 // Each calls visit with each item of o that may match and whose spot is wanted.
 // Every call for one generation must give the same attributes.
 func (t *Typed) Each(o *Overlay, query *words.Query, attributes words.Attributes, wanted func(grid.Spot) bool, visit func(*Item)) {
+	if len(o.available) == 0 {
+		return
+	}
 	o.ids.texts.catchUp(o.available, attributes)
 	spots := t.find(&o.ids.texts, query)
 	for at, set := range t.query {
