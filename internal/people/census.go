@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"lbs/grid"
-	"lbs/internal/base/flat"
 	"lbs/internal/base/safely"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/record"
@@ -85,15 +84,10 @@ const (
 	parallelReads   = 32
 )
 
-// cached points to a flat copy, so that a full cache gives the garbage collector little to trace.
+// cached is a page or a person, and the memory that it holds.
 type cached struct {
 	value any
 	bytes int
-}
-
-func flatten[T any](value *T) cached {
-	copied, bytes := flat.Copy(value)
-	return cached{copied, bytes}
 }
 
 // cached returns a page, or nil if it is not in the cache.
@@ -102,7 +96,7 @@ func (v *Census) cached(kind uint32, page int) any {
 	return c.value
 }
 
-// page returns a pointer to a page, from the cache or else from the store.
+// page returns a page, from the cache or else from the store.
 func (v *Census) page(ctx context.Context, kind uint32, page int) (any, error) {
 	if value := v.cached(kind, page); value != nil {
 		return value, nil
@@ -125,16 +119,17 @@ func (v *Census) read(ctx context.Context, kind uint32, page int) (cached, error
 		if err != nil {
 			return cached{}, err
 		}
-		return flatten(places), nil
+		return cached{places, places.Bytes()}, nil
 	case cachedLinks:
 		links, err := v.rows.Links(ctx, v.directory.Regions, page)
-		return flatten(&links), err
+		// A store's value may be part of a larger buffer, which the cache must not keep alive.
+		return cached{slices.Clone(links), len(links)}, err
 	case cachedTiles:
 		tiles, err := v.rows.Tiles(ctx, v.directory.Regions, page)
-		return flatten(&tiles), err
+		return cached{tiles, ranking.BytesOfTiles(tiles)}, err
 	}
 	owners, err := v.rows.Stack[kind-cachedOwners].Owners(ctx, page)
-	return flatten(&owners), err
+	return cached{slices.Clone(owners), len(owners)}, err
 }
 
 // World is a census as one query reads it. It is a ranking.World, and can be reused after Reset.
@@ -160,8 +155,8 @@ func (w *World) Reset(ctx context.Context, v *Census) {
 // Err returns the first failure to read since Reset.
 func (w *World) Err() error { return w.err }
 
-// Customs returns what the logs say of categories.
-func (w *World) Customs() *ranking.Customs { return &w.census.directory.Customs }
+// CategoryStats returns what the logs say of categories.
+func (w *World) CategoryStats() *ranking.CategoryStats { return &w.census.directory.CategoryStats }
 
 // page returns a page, or false after a failure.
 func (w *World) page(kind uint32, number int) (page any, ok bool) {
@@ -185,7 +180,7 @@ func at[T any](w *World, items []T, i int) *T {
 func (w *World) Links(place int32) (links ranking.Links) {
 	number, slot := w.locate(place)
 	if page, ok := w.page(cachedLinks, number); ok {
-		links, w.err = page.(*derived.LinkPage).At(slot)
+		links, w.err = page.(derived.LinkPage).At(slot)
 	}
 	return links
 }
@@ -207,7 +202,7 @@ func (w *World) Tile(cell grid.Cell) *ranking.TileLists {
 	regions := w.census.directory.Regions
 	slot := (tile - regions[regions.OfTile(tile)].FirstTile) % derived.TilesPerPage
 	if page, ok := w.page(cachedTiles, tile-slot); ok {
-		if lists := at(w, *page.(*[]ranking.TileLists), slot); lists != nil {
+		if lists := at(w, page.([]ranking.TileLists), slot); lists != nil {
 			return lists
 		}
 	}
@@ -283,3 +278,6 @@ func (w *World) Describe(dst []ranking.Place, resources []record.Record, catalog
 	}
 	return dst
 }
+
+// Customs is CategoryStats.
+func (w *World) Customs() *ranking.CategoryStats { return w.CategoryStats() }

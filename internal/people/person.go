@@ -24,8 +24,8 @@ type Catalogue interface {
 	PrivateAttributes() []string
 }
 
-// known is a cached person, good until one of the ids that it follows has news.
-type known struct {
+// loadedPerson is a cached person, good until one of the ids that it follows has news.
+type loadedPerson struct {
 	person ranking.Person
 	ids    []journal.Key
 	stamps []uint32
@@ -41,10 +41,10 @@ func (w *World) Person(id event.ID, catalogue Catalogue) (*ranking.Person, error
 	}
 	v := w.census
 	name := cacheKey{run: v.rows.Run, kind: cachedPerson, id: key}
-	if c, ok := v.registry.cache.GetIfPresent(name); ok && c.value.(*known).current(v.registry) {
-		return &c.value.(*known).person, nil
+	if c, ok := v.registry.cache.GetIfPresent(name); ok && c.value.(*loadedPerson).current(v.registry) {
+		return &c.value.(*loadedPerson).person, nil
 	}
-	g := gathering{census: v, known: &known{read: time.Since(v.registry.epoch)}}
+	g := personReader{census: v, loadedPerson: &loadedPerson{read: time.Since(v.registry.epoch)}}
 	gather := g.gatherPerson
 	if journal.IsGuest(id) {
 		gather = g.gatherGuest
@@ -60,11 +60,12 @@ func (w *World) Person(id event.ID, catalogue Catalogue) (*ranking.Person, error
 	if w.err != nil {
 		return nil, w.err
 	}
-	v.registry.cache.Set(name, flatten(g.known))
+	const bytesPerID = len(journal.Key{}) + 4
+	v.registry.cache.Set(name, cached{g.loadedPerson, g.person.Bytes() + bytesPerID*cap(g.ids)})
 	return &g.person, nil
 }
 
-func (k *known) current(r *Registry) bool {
+func (k *loadedPerson) current(r *Registry) bool {
 	for i, id := range k.ids {
 		if r.Stamp(id) != k.stamps[i] {
 			return false
@@ -74,7 +75,7 @@ func (k *known) current(r *Registry) bool {
 }
 
 // choices joins the stored choices and the live ones, each once, in time order.
-func (g *gathering) choices(w *World, catalogue Catalogue) ([]ranking.Choice, error) {
+func (g *personReader) choices(w *World, catalogue Catalogue) ([]ranking.Choice, error) {
 	var (
 		choices []ranking.Choice
 		numbers []int32
@@ -144,7 +145,7 @@ func (v *Census) storedOwner(ctx context.Context, id journal.Key) (_ derived.Per
 		if err != nil {
 			return nil, err
 		}
-		return *page.(*derived.Owners), nil
+		return page.(derived.Owners), nil
 	}
 	// Reading every layer's page at once makes a cold id cost one round trip.
 	if layers := v.rows.Stack; len(layers) > 1 && v.registry.store.Shared() {

@@ -15,8 +15,8 @@ import (
 
 // Directory is the part of the people table that a server always holds.
 type Directory struct {
-	Model   *ranking.Model
-	Customs ranking.Customs
+	Model         *ranking.Model
+	CategoryStats ranking.CategoryStats
 	// Pages has the address of the first place of each page.
 	Pages []Address
 	// Tiles cover the Earth in order, or are empty.
@@ -63,14 +63,14 @@ func (w *Writer) Directory(ctx context.Context, d *Directory) error {
 		data = wire.AppendFloat32(data, weight)
 	}
 	put := func(n uint32) { data = binary.LittleEndian.AppendUint32(data, n) }
-	data = binary.AppendUvarint(data, uint64(len(d.Customs.Steps)))
-	for _, step := range slices.SortedFunc(maps.Keys(d.Customs.Steps), ranking.Step.Compare) {
+	data = binary.AppendUvarint(data, uint64(len(d.CategoryStats.Steps)))
+	for _, step := range slices.SortedFunc(maps.Keys(d.CategoryStats.Steps), ranking.Step.Compare) {
 		put(uint32(step.From))
 		put(uint32(step.To))
-		data = append(data, byte(d.Customs.Steps[step]))
+		data = append(data, byte(d.CategoryStats.Steps[step]))
 	}
-	data = binary.AppendUvarint(data, uint64(len(d.Customs.Leading)))
-	for _, category := range d.Customs.Leading {
+	data = binary.AppendUvarint(data, uint64(len(d.CategoryStats.Leading)))
+	for _, category := range d.CategoryStats.Leading {
 		put(uint32(category))
 	}
 	data = binary.AppendUvarint(data, uint64(len(d.Pages)))
@@ -82,9 +82,9 @@ func (w *Writer) Directory(ctx context.Context, d *Directory) error {
 	for _, tile := range d.Tiles {
 		put(uint32(tile))
 	}
-	data = binary.AppendUvarint(data, uint64(len(d.Customs.Draws)))
-	for _, category := range slices.Sorted(maps.Keys(d.Customs.Draws)) {
-		draw := d.Customs.Draws[category]
+	data = binary.AppendUvarint(data, uint64(len(d.CategoryStats.FirstVisits)))
+	for _, category := range slices.Sorted(maps.Keys(d.CategoryStats.FirstVisits)) {
+		draw := d.CategoryStats.FirstVisits[category]
 		put(uint32(category))
 		data = append(data, byte(draw.Visitors), byte(draw.Weekend))
 		for _, level := range draw.Hours {
@@ -100,13 +100,13 @@ func decodeDirectory(data []byte) (*Directory, error) {
 	for i := range weights {
 		weights[i] = r.Float32()
 	}
-	d := &Directory{Model: ranking.ImportModel(weights), Customs: ranking.Customs{Steps: map[ranking.Step]ranking.Level{}}}
+	d := &Directory{Model: ranking.ImportModel(weights), CategoryStats: ranking.CategoryStats{Steps: map[ranking.Step]ranking.Level{}}}
 	for range r.Count(9) {
 		step := ranking.Step{From: ranking.Category(r.Uint32()), To: ranking.Category(r.Uint32())}
-		d.Customs.Steps[step] = ranking.Level(r.Byte())
+		d.CategoryStats.Steps[step] = ranking.Level(r.Byte())
 	}
 	for range readBelow(&r, ranking.Segments) {
-		d.Customs.Leading = append(d.Customs.Leading, ranking.Category(r.Uint32()))
+		d.CategoryStats.Leading = append(d.CategoryStats.Leading, ranking.Category(r.Uint32()))
 	}
 	d.Pages = make([]Address, r.Count(12))
 	for i := range d.Pages {
@@ -116,17 +116,17 @@ func decodeDirectory(data []byte) (*Directory, error) {
 	for i := range d.Tiles {
 		d.Tiles[i] = grid.Prefix(r.Uint32())
 	}
-	d.Customs.Draws = readDraws(&r)
+	d.CategoryStats.FirstVisits = readDraws(&r)
 	d.Regions = readRegions(&r)
 	return d, r.Err()
 }
 
-func readDraws(r *wire.Reader) map[ranking.Category]*ranking.Draw {
+func readDraws(r *wire.Reader) map[ranking.Category]*ranking.FirstVisitStats {
 	const drawBytes = 30
-	draws := map[ranking.Category]*ranking.Draw{}
+	draws := map[ranking.Category]*ranking.FirstVisitStats{}
 	for range r.Count(drawBytes) {
 		category := ranking.Category(r.Uint32())
-		draw := &ranking.Draw{Visitors: ranking.Level(r.Byte()), Weekend: ranking.Level(r.Byte())}
+		draw := &ranking.FirstVisitStats{Visitors: ranking.Level(r.Byte()), Weekend: ranking.Level(r.Byte())}
 		for hour := range draw.Hours {
 			draw.Hours[hour] = ranking.Level(r.Byte())
 		}

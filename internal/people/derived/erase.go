@@ -61,7 +61,7 @@ func (l *Layer) Erase(ctx context.Context, ids []journal.Key) error {
 
 // erase adds to going all the ids of a person who goes whole.
 func (p Person) erase(ctx context.Context, going map[journal.Key]bool) error {
-	if err := p.vacate(ctx); err != nil {
+	if err := p.markErased(ctx); err != nil {
 		return err
 	}
 	identity, err := p.Identity(ctx)

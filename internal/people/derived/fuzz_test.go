@@ -21,9 +21,9 @@ func FuzzRows(f *testing.F) {
 		func(data []byte) error { _, err := decodeTiles(data); return err },
 		func(data []byte) error { _, err := decodeLabels("risk\x00days", data); return err },
 		func(data []byte) error { _, err := decodeTrail(person, data); return err },
-		func(data []byte) error { _, err := DecodeStake(data); return err },
-		func(data []byte) error { _, err := decodeBasis(data); return err },
-		func(data []byte) error { return new(Lesson).decode(data) },
+		func(data []byte) error { _, err := DecodeContribution(data); return err },
+		func(data []byte) error { _, err := decodeExceptions(data); return err },
+		func(data []byte) error { return new(Excerpt).decode(data) },
 		func(data []byte) error { return new(History).decode(data) },
 	}
 	f.Add(AppendPlace(nil, &ranking.Place{ID: "a"}))

@@ -47,12 +47,12 @@ const (
 	kindProfile  = 'f' // person | dimension | 0 | day(4) | part(4) → labels
 
 	// Only refresh and erasure read the rest.
-	kindBasis   = 'b' // * the cuts, and the accounts of each shared id
-	kindTally   = 'y' // * a region's popularity, or its residents by area
-	kindLessons = 'e' // person → their lesson in a region;  person | run(4) → that run's is superseded
-	kindStake   = 'w' // person | part(4) → what they add to the whole
-	kindRetired = 'r' // person | run(4) → that run's rows of theirs are superseded
-	kindVacated = 'v' // person → an erasure has taken some or all of their rows
+	kindExceptions   = 'b' // * the cuts, and the accounts of each shared id
+	kindTally        = 'y' // * a region's popularity, or its residents by area
+	kindExcerpts     = 'e' // person → their excerpt in a region;  person | run(4) → that run's is superseded
+	kindContribution = 'w' // person | part(4) → what they add to the whole
+	kindRetired      = 'r' // person | run(4) → that run's rows of theirs are superseded
+	kindErased       = 'v' // person → an erasure has taken some or all of their rows
 
 	personRowBits = 14
 	// partBytes is the most that one column holds.

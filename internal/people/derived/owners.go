@@ -40,9 +40,9 @@ func (l LayerID) OwnerPage(id journal.Key) int { return int(id.Hash() >> (64 - l
 // OwnerPage returns the number of an id's page in the newest layer.
 func (s *Summary) OwnerPage(id journal.Key) int { return LayerID{s.Run, s.OwnerBits}.OwnerPage(id) }
 
-// HeirKey stands in the pages for the id that founded a person and is no longer
+// ReservedKey stands in the pages for the id that founded a person and is no longer
 // theirs. Should that id return, it must not found a second person of the same name.
-func HeirKey(person PersonID) journal.Key {
+func ReservedKey(person PersonID) journal.Key {
 	key := journal.Key{11: 0xff}
 	binary.BigEndian.PutUint64(key[:], uint64(person))
 	return key

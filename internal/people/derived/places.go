@@ -106,6 +106,9 @@ type PlacePage struct {
 	marks [1 << SlotBits]byte
 }
 
+// Bytes returns about how much memory p holds.
+func (p *PlacePage) Bytes() int { return len(p.marks) + ranking.BytesOfPlaces(p.Places) }
+
 // Find returns the place with a key, or nil.
 func (p *PlacePage) Find(key uint64) *ranking.Place {
 	for i := 0; ; i++ {

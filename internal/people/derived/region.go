@@ -23,7 +23,7 @@ type Region struct {
 	// Run wrote its rows, when the newest event of anyone was at AsOf.
 	Run  uint32
 	AsOf time.Time
-	// Size is the sum of its lessons' sizes.
+	// Size is the sum of its excerpts' sizes.
 	Size int
 }
 

@@ -44,14 +44,14 @@ func (e *Entry) Unvouched() bool {
 	return true
 }
 
-// Joinings has when a backend first linked each guest's id to one that it vouches for.
+// LinkTimes has when a backend first linked each guest's id to one that it vouches for.
 // What the guest had sent by then joins that person's history. What comes later does
 // not, or whoever learned the id could write to an account. An event's own time is
 // the sender's word, so this goes by the time of receipt.
-type Joinings map[Key]int64
+type LinkTimes map[Key]int64
 
 // Note takes in any entry.
-func (j Joinings) Note(e *Entry) {
+func (j LinkTimes) Note(e *Entry) {
 	if e.Unvouched() {
 		return
 	}
@@ -66,8 +66,8 @@ func (j Joinings) Note(e *Entry) {
 	}
 }
 
-// Joins reports whether an unvouched entry came before its id was linked.
-func (j Joinings) Joins(e *Entry) bool {
+// Precedes reports whether an unvouched entry came before its id was linked.
+func (j LinkTimes) Precedes(e *Entry) bool {
 	linked, known := j[e.FirstKey()]
 	return known && e.Received <= linked
 }

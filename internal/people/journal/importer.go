@@ -109,7 +109,7 @@ func (m *Import) Commit(ctx context.Context) error {
 			if _, err := e.Read(raw); err != nil {
 				return err
 			}
-			if erased.bury(&e) {
+			if erased.blocks(&e) {
 				continue
 			}
 			if e.Guests() {

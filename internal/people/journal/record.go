@@ -34,7 +34,7 @@ func (j *Journal) Record(ctx context.Context, events []event.Event) (anonymous i
 	if err != nil {
 		return 0, err
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return erased.bury(&e) })
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return erased.blocks(&e) })
 	if len(entries) == 0 {
 		return anonymous, nil
 	}

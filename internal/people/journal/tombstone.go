@@ -17,8 +17,8 @@ import (
 // nothing may be stored under it again. They are kept for good.
 type Tombstones map[Key]int64
 
-// bury reports whether an entry is dated before an erasure of one of its ids.
-func (t Tombstones) bury(e *Entry) bool {
+// blocks reports whether an entry is dated before an erasure of one of its ids.
+func (t Tombstones) blocks(e *Entry) bool {
 	if len(t) == 0 {
 		return false
 	}

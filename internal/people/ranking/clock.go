@@ -49,7 +49,7 @@ func (c *clock) set(p *Person, now int64, at grid.Spot) {
 		now: now, solar: solar, hour: HourOf(solar), weekend: IsWeekend(solar), pause: max(0, now-p.lastTime),
 		today: fadeOver(now-p.lastTime, todaySpan), month: fadeOver(now-p.lastTime, monthSpan),
 		soon:   fadeOver(now-p.lastTime, quickStep),
-		habits: slices.Grow(c.habits[:0], len(p.haunts))[:len(p.haunts)],
+		habits: slices.Grow(c.habits[:0], len(p.places))[:len(p.places)],
 	}
 	clear(c.habits)
 	if len(p.moments) == 0 {
@@ -61,7 +61,7 @@ func (c *clock) set(p *Person, now int64, at grid.Spot) {
 		if m.weekend != c.weekend {
 			weight *= 0.4
 		}
-		h, k := &c.habits[m.haunt], &kernels[(slots+m.slot-present)%slots]
+		h, k := &c.habits[m.knownPlace], &kernels[(slots+m.slot-present)%slots]
 		h.now += weight * k.now
 		h.soon += weight * k.soon
 		h.later += weight * k.later

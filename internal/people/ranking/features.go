@@ -69,9 +69,9 @@ const (
 	fNearRank
 	fDistanceSoon
 	fCloseSoon
-	fTurfBlock
-	fTurfDistrict
-	fTurfNow
+	fUsualAreaBlock
+	fUsualAreaDistrict
+	fUsualAreaNow
 	fTrending
 	fNewcomers
 	fFameFit
@@ -168,12 +168,12 @@ func (p *Pool) Describe(c *Candidate, f *Features) {
 		}
 	}
 	if len(person.latest) > 0 {
-		last := person.haunts[person.latest[0]].Category
+		last := person.places[person.latest[0]].Category
 		f[fSameCategory] = flag(last == place.Category)
-		f[fStep] = p.customs.Steps[Step{last, place.Category}].value()
+		f[fStep] = p.stats.Steps[Step{last, place.Category}].value()
 	}
-	if c.haunt >= 0 {
-		p.describeHaunt(c.haunt, f)
+	if c.knownPlace >= 0 {
+		p.describeKnownPlace(c.knownPlace, f)
 	} else {
 		p.describeNew(c, t, f)
 	}
@@ -190,15 +190,15 @@ func (p *Pool) describeNew(c *Candidate, t *taste, f *Features) {
 	f[fDistanceSoon] = f[fDistance] * clock.soon
 	f[fCloseSoon] = f[fClose] * clock.soon
 
-	block, district, districtNow := p.turf.around(place.Spot)
-	f[fTurfBlock] = log1p(200*block) / 3
-	f[fTurfDistrict] = log1p(50*district) / 3
-	f[fTurfNow] = log1p(50*districtNow) / 3 * (1 - clock.soon)
+	block, district, districtNow := p.usualArea.around(place.Spot)
+	f[fUsualAreaBlock] = log1p(200*block) / 3
+	f[fUsualAreaDistrict] = log1p(50*district) / 3
+	f[fUsualAreaNow] = log1p(50*districtNow) / 3 * (1 - clock.soon)
 
 	f[fTrending] = 2 * place.Trending.value()
 	f[fNewcomers] = 2 * place.Newcomers.value()
 	f[fFameFit] = 4 * abs(place.Visitors.value()-p.person.fame)
-	if draw := p.customs.Draws[place.Category]; draw != nil {
+	if draw := p.stats.FirstVisits[place.Category]; draw != nil {
 		f[fDraw] = 2 * draw.Visitors.value()
 		f[fDrawNow] = log1p(4*draw.Hours[clock.hour].value()) - 1.6
 		f[fDrawDay] = clock.dayFit(draw.Weekend)
@@ -220,9 +220,9 @@ func (p *Person) fromAnchors(c *Candidate) float32 {
 	return float32(max(0, nearest))
 }
 
-func (p *Pool) describeHaunt(index int32, f *Features) {
+func (p *Pool) describeKnownPlace(index int32, f *Features) {
 	person, clock := p.person, &p.clock
-	h, habit := &person.haunts[index], &clock.habits[index]
+	h, habit := &person.places[index], &clock.habits[index]
 	f[fKnown] = min(1, h.count)
 	f[fCount] = log1p(h.count) / 2
 	f[fShare] = 3 * sqrt(h.season/(person.season+2))

@@ -32,7 +32,7 @@ type Example struct {
 	boost float32
 }
 
-// Example returns the lesson of the pool's candidate with a key having been
+// Example returns what can be learned from the pool's candidate with a key having been
 // chosen. There is none if the place is not in the pool, or is alone in it.
 func (p *Pool) Example(chosen uint64, random *rand.Rand) (Example, bool) {
 	target := p.Find(chosen)

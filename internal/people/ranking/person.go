@@ -9,18 +9,18 @@ import (
 // Person is a history digested for ranking, so that a query need not go
 // through it again. It is read-only once built.
 //
-// NewPerson builds it in passes. findHaunts lists the distinct places, tally
+// NewPerson builds it in passes. findKnownPlaces lists the distinct places, tally
 // sums the choices at each, follow sums what came after the latest places on
 // earlier occasions, and findTastes sums the places by category and by trait.
 type Person struct {
-	// haunts are their places, strongest first.
-	haunts     []haunt
-	hauntByKey table
-	// latest are the indexes of the last few distinct haunts, newest first.
+	// places are all that they have chosen, strongest first.
+	places     []knownPlace
+	placeByKey table
+	// latest are the indexes of the last few distinct known places, newest first.
 	latest []int32
 	// moments has one for each choice, in time order.
 	moments []moment
-	// anchors are the positions of the strongest haunts.
+	// anchors are the positions of the strongest known places.
 	anchors []grid.Origin
 	// disliked are keys of places, sorted.
 	disliked []uint64
@@ -35,8 +35,8 @@ type Person struct {
 
 	// list is the places that refresh found for them.
 	list []Entry
-	// links are those of the latest haunts. Holding them spares each query three pages.
-	links [latestHaunts]Links
+	// links are those of the latest known places. Holding them spares each query three pages.
+	links [latestKnownPlaces]Links
 
 	lastTime int64
 	// total is the weight of all choices, and season the same faded by HalfLife.
@@ -45,7 +45,7 @@ type Person struct {
 	departures float32
 	// roaming is the recent share of first visits, and staying that of immediate repeats.
 	roaming, staying float32
-	// fame is the mean of their haunts' Visitors.
+	// fame is the mean of their known places' Visitors.
 	fame float32
 	// outingLength counts the choices within an Outing of the last, the first of which was at outingStart.
 	outingLength float32
@@ -62,18 +62,18 @@ func NewPerson(world World, choices []Choice, likings []Liking, list []Entry) *P
 	choices, p.disliked = settle(choices)
 	choices = choices[max(0, len(choices)-MaxHistory):]
 	if len(choices) > 0 {
-		p.findHaunts(choices)
+		p.findKnownPlaces(choices)
 		p.findMoments(choices)
 		p.tally(choices)
 		p.follow(choices)
 	}
 	for age, h := range p.latest {
-		if number := p.haunts[h].Number; number != Unnumbered {
+		if number := p.places[h].Number; number != Unnumbered {
 			p.links[age] = world.Links(number)
 		}
 	}
 	p.findTastes(likings)
-	p.traits = shareTraits(p.haunts)
+	p.traits = shareTraits(p.places)
 	return p
 }
 
@@ -96,7 +96,7 @@ func usable(list []Entry) []Entry {
 			kept = append(kept, entry)
 		}
 	}
-	return kept
+	return slices.Clone(kept)
 }
 
 // Stranger reports whether nothing is known of p's taste. A stranger may still have dislikes.
@@ -107,7 +107,7 @@ func (p *Person) Whereabouts() (grid.Point, bool) {
 	if len(p.latest) == 0 {
 		return grid.Point{}, false
 	}
-	return p.haunts[p.latest[0]].Spot.Point(), true
+	return p.places[p.latest[0]].Spot.Point(), true
 }
 
 // Favourites returns up to three of p's categories, strongest first.
@@ -115,8 +115,8 @@ func (p *Person) Favourites() []Category { return p.favourites }
 
 // HasVisited reports whether p, under their own account, has visited or ordered from a place.
 func (p *Person) HasVisited(key uint64) bool {
-	h := p.haunt(key)
-	return h >= 0 && p.haunts[h].been
+	h := p.knownPlace(key)
+	return h >= 0 && p.places[h].been
 }
 
 // Dislikes reports whether p has asked not to see a place.
@@ -125,10 +125,10 @@ func (p *Person) Dislikes(key uint64) bool {
 	return found
 }
 
-// haunt returns the index of the haunt with a key, or -1.
-func (p *Person) haunt(key uint64) int {
-	if len(p.haunts) == 0 {
+// knownPlace returns the index of the known place with a key, or -1.
+func (p *Person) knownPlace(key uint64) int {
+	if len(p.places) == 0 {
 		return -1
 	}
-	return p.hauntByKey.get(key)
+	return p.placeByKey.get(key)
 }

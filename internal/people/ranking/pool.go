@@ -12,19 +12,19 @@ type Breadth struct {
 	// The last is for the best in each of the person's favourite categories.
 	Nearest, Best, Favourite int
 
-	haunts, list, next, tile int
-	rules                    int // for each of the latest places
-	peers                    int // the tile's list for the person's segment
+	known, list, next, tile int
+	rules                   int // for each of the latest places
+	peers                   int // the tile's list for the person's segment
 }
 
 var (
-	usualBreadth = Breadth{Nearest: 10, Best: 10, Favourite: 4, haunts: 96, list: 24, next: 16, tile: 20, rules: 6, peers: 8}
+	usualBreadth = Breadth{Nearest: 10, Best: 10, Favourite: 4, known: 96, list: 24, next: 16, tile: 20, rules: 6, peers: 8}
 	// New places are far harder to guess than returns, so a query for them looks at more.
-	discoveryBreadth = Breadth{Nearest: 30, Best: 50, Favourite: 8, haunts: 32, list: 48, next: 16, tile: 48, rules: 6, peers: 8}
+	discoveryBreadth = Breadth{Nearest: 30, Best: 50, Favourite: 8, known: 32, list: 48, next: 16, tile: 48, rules: 6, peers: 8}
 )
 
 // BreadthFor returns the breadth of a query, which is discovering if it limits visited places.
-func (c *Customs) BreadthFor(discovering bool) *Breadth {
+func (c *CategoryStats) BreadthFor(discovering bool) *Breadth {
 	if discovering {
 		return &discoveryBreadth
 	}
@@ -59,9 +59,9 @@ type Candidate struct {
 	// Found is its index among the results of searches, or -1.
 	Found int32
 	// Handicap is for the caller to set. Order takes it off the log of the odds.
-	Handicap float32
-	metres   float32
-	haunt    int32
+	Handicap   float32
+	metres     float32
+	knownPlace int32
 
 	next, rule, list, tile, peers evidence
 }
@@ -72,16 +72,16 @@ type evidence struct{ first, second float32 }
 type Pool struct {
 	Candidates []Candidate
 
-	request  Request
-	person   *Person
-	customs  *Customs
-	origin   grid.Origin
-	byKey    table
-	byNumber table
-	numbers  []int32
-	places   []*Place
-	clock    clock
-	turf     turf
+	request   Request
+	person    *Person
+	stats     *CategoryStats
+	origin    grid.Origin
+	byKey     table
+	byNumber  table
+	numbers   []int32
+	places    []*Place
+	clock     clock
+	usualArea usualArea
 	// original is set in a pool of similar places.
 	original *Place
 
@@ -102,27 +102,27 @@ type source struct {
 // the nearest first, and from the person's and the world's lists. The pool points into found.
 func (p *Pool) Gather(world World, person *Person, request Request, found []Place) {
 	p.start(world, person, request, found)
-	for i, taken := 0, 0; i < len(person.haunts) && taken < request.Breadth.haunts; i++ {
-		if p.add(&person.haunts[i].Place, -1) {
+	for i, taken := 0, 0; i < len(person.places) && taken < request.Breadth.known; i++ {
+		if p.add(&person.places[i].Place, -1) {
 			taken++
 		}
 	}
 	var buffer [8]source
 	p.addSources(world, p.sources(buffer[:0], world))
 	p.clock.set(person, request.Time, request.Position.Spot())
-	p.turf.set(person, &p.clock, request.Position)
+	p.usualArea.set(person, &p.clock, request.Position)
 }
 
 // start empties the pool, and adds the results of searches.
 func (p *Pool) start(world World, person *Person, request Request, found []Place) {
 	p.request = request
 	p.person = person
-	p.customs = world.Customs()
+	p.stats = world.CategoryStats()
 	p.origin = grid.NewOrigin(request.Position)
 	p.Candidates = p.Candidates[:0]
 	p.numbers = p.numbers[:0]
 	b := request.Breadth
-	most := len(found) + b.haunts + b.list + b.next + latestHaunts*b.rules + b.tile + b.peers
+	most := len(found) + b.known + b.list + b.next + latestKnownPlaces*b.rules + b.tile + b.peers
 	p.byKey.reset(most)
 	p.byNumber.reset(most)
 	for i := range found {
@@ -171,7 +171,7 @@ func (p *Pool) sources(sources []source, world World) []source {
 		source{p.person.list, b.list, 1, func(c *Candidate) *evidence { return &c.list }},
 		source{tile[0], b.tile, 1, func(c *Candidate) *evidence { return &c.tile }})
 	if !p.person.Stranger() {
-		if segment := p.customs.Segment(p.person.favourites[0]); segment > 0 {
+		if segment := p.stats.Segment(p.person.favourites[0]); segment > 0 {
 			sources = append(sources, source{tile[segment], b.peers, 1, func(c *Candidate) *evidence { return &c.peers }})
 		}
 	}
@@ -201,13 +201,13 @@ func (p *Pool) add(place *Place, found int32) bool {
 	if !matched && (metres > p.request.Farthest || metres < p.request.Nearest) {
 		return false
 	}
-	haunt := p.person.haunt(place.Key)
-	if p.request.ExcludeVisited && haunt >= 0 && p.person.haunts[haunt].been || p.person.Dislikes(place.Key) {
+	knownPlace := p.person.knownPlace(place.Key)
+	if p.request.ExcludeVisited && knownPlace >= 0 && p.person.places[knownPlace].been || p.person.Dislikes(place.Key) {
 		return false
 	}
 	i, added := p.byKey.add(place.Key, len(p.Candidates))
 	if added {
-		p.Candidates = append(p.Candidates, Candidate{Place: place, Found: found, metres: float32(metres), haunt: int32(haunt)})
+		p.Candidates = append(p.Candidates, Candidate{Place: place, Found: found, metres: float32(metres), knownPlace: int32(knownPlace)})
 	}
 	if place.Number != Unnumbered {
 		p.byNumber.add(uint64(place.Number), i)
@@ -224,6 +224,6 @@ func (p *Pool) Release() {
 	clear(p.places)
 	p.person = nil
 	p.original = nil
-	p.customs = nil
+	p.stats = nil
 	p.request = Request{}
 }

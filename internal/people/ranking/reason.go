@@ -20,8 +20,8 @@ func (p *Pool) Reason(c *Candidate) string {
 	}
 	var f Features
 	p.Describe(c, &f)
-	if c.haunt >= 0 && p.person.haunts[c.haunt].own > 0 {
-		return p.ownReason(&p.person.haunts[c.haunt], &f)
+	if c.knownPlace >= 0 && p.person.places[c.knownPlace].own > 0 {
+		return p.ownReason(&p.person.places[c.knownPlace], &f)
 	}
 	// These say what the asker chose lately or likes, so they must not rest on another account's choices.
 	own := !p.person.borrows
@@ -50,7 +50,7 @@ func (p *Pool) Reason(c *Candidate) string {
 	return "nearby"
 }
 
-func (p *Pool) ownReason(h *haunt, f *Features) string {
+func (p *Pool) ownReason(h *knownPlace, f *Features) string {
 	// The features of habit sum borrowed choices too.
 	allOwn := h.own == h.count
 	switch {

@@ -22,17 +22,17 @@ type taste struct {
 	category Category
 	// share is its part of their choices, faded by HalfLife, and of their labels.
 	share float32
-	// places counts their haunts in it, and explored the same with the stale ones faded.
+	// places counts their known places in it, and explored the same with the stale ones faded.
 	places, explored float32
-	// after and lately sum the haunts' afterCategory and lately.
+	// after and lately sum the known places' afterCategory and lately.
 	after, lately float32
-	// price sums the haunts' prices by weight, and priced the weights.
+	// price sums the known places' prices by weight, and priced the weights.
 	price, priced float32
 }
 
 func (p *Person) findTastes(likings []Liking) {
 	var seen table
-	seen.reset(len(p.haunts) + len(likings))
+	seen.reset(len(p.places) + len(likings))
 	tasteFor := func(category Category) *taste {
 		i, added := seen.add(uint64(category), len(p.tastes))
 		if added {
@@ -41,8 +41,8 @@ func (p *Person) findTastes(likings []Liking) {
 		return &p.tastes[i]
 	}
 	var total float32
-	for i := range p.haunts {
-		h := &p.haunts[i]
+	for i := range p.places {
+		h := &p.places[i]
 		t := tasteFor(h.Category)
 		total += h.season
 		t.share += h.season

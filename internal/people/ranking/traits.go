@@ -147,7 +147,7 @@ type traitShares struct {
 	shares []float32
 }
 
-func shareTraits(haunts []haunt) (liked traitShares) {
+func shareTraits(knownPlaces []knownPlace) (liked traitShares) {
 	type summed struct {
 		key    uint64
 		weight float32
@@ -158,7 +158,7 @@ func shareTraits(haunts []haunt) (liked traitShares) {
 	)
 	add := func(key uint64, weight float32) {
 		if sums == nil {
-			seen.reset(len(haunts) * (maxTraits + 1))
+			seen.reset(len(knownPlaces) * (maxTraits + 1))
 		}
 		i, added := seen.add(key, len(sums))
 		if added {
@@ -168,8 +168,8 @@ func shareTraits(haunts []haunt) (liked traitShares) {
 	}
 	// The root keeps a home or an office from deciding everything.
 	total := float32(1)
-	for i := range haunts {
-		h := &haunts[i]
+	for i := range knownPlaces {
+		h := &knownPlaces[i]
 		weight := sqrt(h.season)
 		total += weight
 		for _, mark := range h.Used() {

@@ -98,21 +98,23 @@ func (s Step) Compare(other Step) int {
 	return cmp.Or(cmp.Compare(s.From, other.From), cmp.Compare(s.To, other.To))
 }
 
-// Customs is what the logs say of categories.
-type Customs struct {
+// CategoryStats is what the logs say of categories.
+type CategoryStats struct {
 	// Steps is the root of how many times likelier than chance a step is.
 	Steps map[Step]Level
 	// Leading are the favourite categories of segments 1 and up.
 	Leading []Category
-	// Draws says how places of each category attract people who are new to them.
-	Draws map[Category]*Draw
+	// FirstVisits says how places of each category attract people who are new to them.
+	FirstVisits map[Category]*FirstVisitStats
 }
 
 // Segment returns the group that someone with this favourite category is in.
-func (c *Customs) Segment(favourite Category) int { return 1 + slices.Index(c.Leading, favourite) }
+func (c *CategoryStats) Segment(favourite Category) int {
+	return 1 + slices.Index(c.Leading, favourite)
+}
 
-// Draw is what the first visits to a category's places show.
-type Draw struct {
+// FirstVisitStats is what the first visits to a category's places show.
+type FirstVisitStats struct {
 	// Visitors is the log of the people that one of its places has.
 	Visitors Level
 	// Hours and Weekend are as in Usage.
@@ -123,7 +125,7 @@ type Draw struct {
 // World is what a refresh learned from everyone. Its values are read-only.
 // A world that fails to read returns what it has, and keeps the error.
 type World interface {
-	Customs() *Customs
+	CategoryStats() *CategoryStats
 	// Places appends the places with these numbers.
 	Places(dst []*Place, numbers []int32) []*Place
 	Links(place int32) Links

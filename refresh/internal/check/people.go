@@ -34,7 +34,7 @@ func checkPeople(ctx context.Context, s store.Store, encodedSummary []byte) erro
 		}
 	}
 	for region := range directory.Regions {
-		if err := r.EachLesson(ctx, region, 0, derived.Cohorts, func(derived.Person, *derived.Lesson) error { return nil }); err != nil {
+		if err := r.EachExcerpt(ctx, region, 0, derived.Cohorts, func(derived.Person, *derived.Excerpt) error { return nil }); err != nil {
 			return err
 		}
 	}

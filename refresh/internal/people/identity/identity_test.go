@@ -42,9 +42,9 @@ func merge(links []journal.Pair, limit int, cuts []journal.Pair, before owners) 
 	}
 	m := Merge(g, screen(links, limit), cuts)
 	for node, id := range g.Keys() {
-		m.Recall(int32(node), before[id])
+		m.SetPrevious(int32(node), before[id])
 	}
-	m.Settle()
+	m.AssignPeople()
 	after := owners{}
 	for node, id := range g.Keys() {
 		after[id] = m.Person(int32(node))

@@ -8,22 +8,22 @@ import (
 	"lbs/internal/people/journal"
 )
 
-// Merger turns a graph into people. Tell it who each id was with Recall, then call Settle.
+// Merger turns a graph into people. Tell it who each id was with SetPrevious, then call AssignPeople.
 type Merger struct {
 	graph *Graph
 	// parent is a union-find forest. A root holds its tree's size, negated.
 	parent []int32
 	shared []int32
-	// clans has the root that each node of a group had before cuts took that apart.
-	clans map[int32]int32
+	// groups has the root that a node had before cuts took its tree apart.
+	groups map[int32]int32
 	// person is, by root, the best claim so far to an earlier person's id.
 	person []derived.PersonID
 	claim  []claim
-	// heirs has the ids of earlier people whose founding id is gone, and who takes each over.
-	heirs map[derived.PersonID]heir
+	// successors has the ids of earlier people whose founding id is gone, and who takes each over.
+	successors map[derived.PersonID]successor
 }
 
-// claim orders a group's claims to earlier people's ids.
+// claim orders a tree's claims to earlier people's ids.
 type claim uint8
 
 const (
@@ -32,7 +32,7 @@ const (
 	byAccount
 )
 
-type heir struct {
+type successor struct {
 	node  int32
 	claim claim
 }
@@ -42,7 +42,7 @@ const nobody = -1 << 31
 
 // Merge joins linked ids, transitively. It joins nothing through a shared id, and never the two ids of a cut.
 func Merge(g *Graph, shared map[journal.Key]derived.Accounts, cuts []journal.Pair) *Merger {
-	m := &Merger{graph: g, parent: make([]int32, len(g.keys)), clans: map[int32]int32{}, heirs: map[derived.PersonID]heir{}}
+	m := &Merger{graph: g, parent: make([]int32, len(g.keys)), groups: map[int32]int32{}, successors: map[derived.PersonID]successor{}}
 	for node, id := range g.keys {
 		m.parent[node] = -1
 		if _, is := shared[id]; is {
@@ -104,8 +104,8 @@ func (m *Merger) cut(cuts []journal.Pair) {
 	keys := m.graph.keys
 	for _, link := range m.graph.links {
 		if m.usable(link) && broken[m.root(link[0])] {
-			m.clans[link[0]] = m.root(link[0])
-			m.clans[link[1]] = m.root(link[0])
+			m.groups[link[0]] = m.root(link[0])
+			m.groups[link[1]] = m.root(link[0])
 			if stronger(keys[link[1]], keys[link[0]]) < 0 {
 				link = [2]int32{link[1], link[0]}
 			}
@@ -134,12 +134,12 @@ func (m *Merger) cut(cuts []journal.Pair) {
 
 func stronger(a, b journal.Key) int { return cmp.Or(cmp.Compare(a.Kind(), b.Kind()), a.Compare(b)) }
 
-// Recall says which person an id belonged to at the last refresh.
+// SetPrevious says which person an id belonged to at the last refresh.
 //
 // A person's id is the hash of the id that founded them. It stays with that
-// id's group or, once that id is gone, with the group of their strongest other.
+// id's tree or, once that id is gone, with the tree of their strongest other.
 // When people merge, one who had an account prevails over a guest.
-func (m *Merger) Recall(node int32, person derived.PersonID) {
+func (m *Merger) SetPrevious(node int32, person derived.PersonID) {
 	id := m.graph.keys[node]
 	if !m.present(node) || person == derived.Shared {
 		return
@@ -153,8 +153,8 @@ func (m *Merger) Recall(node int32, person derived.PersonID) {
 			strength = byGuest
 		}
 		m.offer(founder, person, strength)
-	} else if old, known := m.heirs[person]; !known || stronger(id, m.graph.keys[old.node]) < 0 {
-		m.heirs[person] = heir{node, strength}
+	} else if old, known := m.successors[person]; !known || stronger(id, m.graph.keys[old.node]) < 0 {
+		m.successors[person] = successor{node, strength}
 	}
 }
 
@@ -165,9 +165,9 @@ func (m *Merger) offer(node int32, person derived.PersonID, strength claim) {
 	}
 }
 
-// Settle gives each group its person id.
-func (m *Merger) Settle() {
-	for person, h := range m.heirs {
+// AssignPeople gives each tree its person id.
+func (m *Merger) AssignPeople() {
+	for person, h := range m.successors {
 		m.offer(h.node, person, h.claim)
 	}
 	// A new person is founded by their strongest id. Until that is known, person holds its node plus one.
@@ -187,7 +187,7 @@ func (m *Merger) Settle() {
 	}
 }
 
-// Person returns the person of a node, after Settle. It may be derived.Shared.
+// Person returns the person of a node, after AssignPeople. It may be derived.Shared.
 func (m *Merger) Person(node int32) derived.PersonID {
 	if !m.present(node) {
 		return derived.Shared
@@ -195,15 +195,15 @@ func (m *Merger) Person(node int32) derived.PersonID {
 	return m.person[m.root(node)]
 }
 
-// Clan returns a number that two nodes have in common if links join them, whatever the cuts. The node must not be shared.
-func (m *Merger) Clan(node int32) int32 {
-	if clan, cut := m.clans[node]; cut {
-		return clan
+// Group returns a number that two nodes have in common if links join them, whatever the cuts. The node must not be shared.
+func (m *Merger) Group(node int32) int32 {
+	if group, cut := m.groups[node]; cut {
+		return group
 	}
 	return m.root(node)
 }
 
-// Inherited reports whether a person lacks the id that founded them.
-func (m *Merger) Inherited(person derived.PersonID) bool {
+// LacksFounder reports whether a person lacks the id that founded them.
+func (m *Merger) LacksFounder(person derived.PersonID) bool {
 	return !m.present(m.graph.findHash(uint64(person)))
 }

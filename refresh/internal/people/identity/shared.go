@@ -117,8 +117,8 @@ func (s *Screen) Judge(id journal.Key, others []journal.Key) bool {
 	return shared
 }
 
-// Touches yields, once each, a shared id and the node of an account that is not shared and that it touches.
-func (m *Merger) Touches() iter.Seq2[journal.Key, int32] {
+// SharedLinks yields, once each, a shared id and the node of an account that is not shared and that it touches.
+func (m *Merger) SharedLinks() iter.Seq2[journal.Key, int32] {
 	g := m.graph
 	kind := func(node int32) event.Kind { return g.keys[node].Kind() }
 	return func(yield func(journal.Key, int32) bool) {

@@ -13,11 +13,11 @@ import (
 )
 
 // Choice is a person's event at one of a corpus's places.
-type Choice = derived.Pick
+type Choice = derived.TrainingChoice
 
-// Corpus is what is learned from: the lessons that vouched people give one region.
+// Corpus is what is learned from: the excerpts that vouched people give one region.
 type Corpus struct {
-	*Gazetteer
+	*PlaceTable
 	// First and Last are the region's cells.
 	First, Last grid.Cell
 	// Histories has each person's choices in time order. Only those of Residents are whole.
@@ -29,10 +29,10 @@ type Corpus struct {
 	MinPeople int
 }
 
-// Add copies a lesson that has been renumbered.
-func (c *Corpus) Add(lesson *derived.Lesson) {
-	c.Histories = append(c.Histories, slices.Clone(lesson.Picks))
-	c.Residents = append(c.Residents, lesson.Resident)
+// Add copies an excerpt that has been renumbered.
+func (c *Corpus) Add(excerpt *derived.Excerpt) {
+	c.Histories = append(c.Histories, slices.Clone(excerpt.Choices))
+	c.Residents = append(c.Residents, excerpt.Resident)
 }
 
 // before returns the choices made before a time.

@@ -8,15 +8,15 @@ import (
 
 const resolutions = derived.FinestDemand - derived.CoarsestDemand + 1
 
-// Counter makes the counts that must be exact. It sees each lesson of a region once and keeps
+// Counter makes the counts that must be exact. It sees each excerpt of a region once and keeps
 // none, so it also serves a region that is too crowded for a world.
 type Counter struct {
-	gazetteer       *Gazetteer
+	places          *PlaceTable
 	people          int32
 	vouched, guests []vote
 	areas           map[h3.Cell]*vote
-	// nests has, for a finest area, itself and its ancestors. Finding each area from the position would cost more than all the rest of learning.
-	nests map[h3.Cell]*[resolutions]*vote
+	// ancestries has, for a finest area, itself and its ancestors. Finding each area from the position would cost more than all the rest of learning.
+	ancestries map[h3.Cell]*[resolutions]*vote
 }
 
 // vote counts people, given that each one's votes come together.
@@ -29,47 +29,47 @@ func (v *vote) cast(person int32) {
 	}
 }
 
-// NewCounter returns a counter of lessons whose picks have a gazetteer's numbers.
-func NewCounter(g *Gazetteer) *Counter {
-	return &Counter{gazetteer: g, vouched: make([]vote, g.Own), guests: make([]vote, g.Own), areas: map[h3.Cell]*vote{}, nests: map[h3.Cell]*[resolutions]*vote{}}
+// NewCounter returns a counter of excerpts whose choices have a place table's numbers.
+func NewCounter(g *PlaceTable) *Counter {
+	return &Counter{places: g, vouched: make([]vote, g.Own), guests: make([]vote, g.Own), areas: map[h3.Cell]*vote{}, ancestries: map[h3.Cell]*[resolutions]*vote{}}
 }
 
 // Add counts one person.
-func (c *Counter) Add(lesson *derived.Lesson) {
+func (c *Counter) Add(excerpt *derived.Excerpt) {
 	c.people++
 	visitors := c.guests
-	if lesson.Vouched {
+	if excerpt.Vouched {
 		visitors = c.vouched
 	}
-	for _, pick := range lesson.Picks {
-		if !pick.Counts() {
+	for _, choice := range excerpt.Choices {
+		if !choice.Counts() {
 			continue
 		}
-		if int(pick.Place) < len(visitors) {
-			visitors[pick.Place].cast(c.people)
+		if int(choice.Place) < len(visitors) {
+			visitors[choice.Place].cast(c.people)
 		}
-		if lesson.Resident {
-			for _, area := range c.nestOf(c.gazetteer.areaOf(pick.Place)) {
+		if excerpt.Resident {
+			for _, area := range c.ancestryOf(c.places.areaOf(choice.Place)) {
 				area.cast(c.people)
 			}
 		}
 	}
 }
 
-func (c *Counter) nestOf(finest h3.Cell) *[resolutions]*vote {
-	if nest := c.nests[finest]; nest != nil {
-		return nest
+func (c *Counter) ancestryOf(finest h3.Cell) *[resolutions]*vote {
+	if ancestry := c.ancestries[finest]; ancestry != nil {
+		return ancestry
 	}
-	nest := new([resolutions]*vote)
-	for i := range nest {
+	ancestry := new([resolutions]*vote)
+	for i := range ancestry {
 		cell := finest.Parent(derived.CoarsestDemand + i)
 		if c.areas[cell] == nil {
 			c.areas[cell] = new(vote)
 		}
-		nest[i] = c.areas[cell]
+		ancestry[i] = c.areas[cell]
 	}
-	c.nests[finest] = nest
-	return nest
+	c.ancestries[finest] = ancestry
+	return ancestry
 }
 
 // Visitors returns how many people and how many guests chose one of the region's own places.

@@ -44,7 +44,7 @@ func smooth(people map[h3.Cell]int32, minPeople int) map[h3.Cell]derived.Area {
 }
 
 // findDemand gives each place that has visitors the demand in its finest area.
-func (w *World) findDemand(g *Gazetteer) {
+func (w *World) findDemand(g *PlaceTable) {
 	cells := make([]h3.Cell, len(w.All))
 	numbers := make([]int32, len(w.All))
 	numberOf := map[h3.Cell]int32{}
@@ -60,7 +60,7 @@ func (w *World) findDemand(g *Gazetteer) {
 	}
 	votes := make([]vote, len(numberOf))
 	for person := range int32(len(w.histories)) {
-		for _, place := range w.haunts.of(person) {
+		for _, place := range w.placesOf.of(person) {
 			votes[numbers[place]].cast(person + 1)
 		}
 	}

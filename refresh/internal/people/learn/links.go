@@ -13,9 +13,9 @@ const (
 	minLift = 1.5
 	// Rules look at no more than these, so that neither a famous place nor a
 	// restless person makes the work quadratic.
-	patronsSampled = 200
-	hauntsSampled  = 64
-	sessionSpan    = 8
+	visitorsSampled = 200
+	placesSampled   = 64
+	sessionSpan     = 8
 )
 
 // sample calls do with at most n of the people, evenly spread from an offset,
@@ -28,9 +28,9 @@ func sample(people []int32, n int, offset int32, do func(person int32)) int {
 	return n
 }
 
-func (w *World) recentHaunts(person int32) []int32 {
-	haunts := w.haunts.of(person)
-	return haunts[:min(hauntsSampled, len(haunts))]
+func (w *World) recentPlaces(person int32) []int32 {
+	places := w.placesOf.of(person)
+	return places[:min(placesSampled, len(places))]
 }
 
 // transitions counts the distinct people who went from a place to each other one.
@@ -72,8 +72,8 @@ func (w *World) rules(place int32) (entries []ranking.Entry) {
 	defer together.reset()
 	defer inSession.reset()
 	defer strength.reset()
-	sampled := sample(w.patrons.of(place), patronsSampled, 0, func(person int32) {
-		for _, other := range w.recentHaunts(person) {
+	sampled := sample(w.visitorsOf.of(place), visitorsSampled, 0, func(person int32) {
+		for _, other := range w.recentPlaces(person) {
 			together.add(other, 1)
 		}
 	})

@@ -9,9 +9,9 @@ import (
 const (
 	// MaxList is the longest list that a person gets.
 	MaxList = 1000
-	// listPerHaunt shortens the list of someone with few places, whose tail would be noise.
-	listPerHaunt = 25
-	// A person's neighbours are sought among so many patrons of each of their places.
+	// listPerPlace shortens the list of someone with few places, whose tail would be noise.
+	listPerPlace = 25
+	// A person's neighbours are sought among so many visitors of each of their places.
 	neighboursSampled = 48
 	neighbours        = 40
 )
@@ -38,11 +38,11 @@ func (l *Lister) List(person int32) []ranking.Entry {
 	for _, t := range []*tally{l.overlap, l.alike, l.byPeople, l.byRules, l.both, l.backers} {
 		t.reset()
 	}
-	mine := w.recentHaunts(person)
+	mine := w.recentPlaces(person)
 	for _, place := range mine {
 		// Sharing a rare place says more than sharing a famous one.
 		rarity := float32(1 / math.Log(2+float64(w.Visitors[place])))
-		sample(w.patrons.of(place), neighboursSampled, person, func(other int32) {
+		sample(w.visitorsOf.of(place), neighboursSampled, person, func(other int32) {
 			if other != person {
 				l.overlap.add(other, rarity)
 			}
@@ -52,16 +52,16 @@ func (l *Lister) List(person int32) []ranking.Entry {
 		}
 	}
 	for _, other := range l.overlap.touched {
-		l.alike.add(other, l.overlap.sums[other]/float32(math.Sqrt(float64(len(mine)*len(w.recentHaunts(other))))))
+		l.alike.add(other, l.overlap.sums[other]/float32(math.Sqrt(float64(len(mine)*len(w.recentPlaces(other))))))
 	}
 	closest := l.alike.top(neighbours)
 	for _, other := range closest {
-		for _, place := range w.recentHaunts(other) {
+		for _, place := range w.recentPlaces(other) {
 			l.backers.add(place, 1)
 		}
 	}
 	for _, other := range closest {
-		for _, place := range w.recentHaunts(other) {
+		for _, place := range w.recentPlaces(other) {
 			if l.backers.sums[place] >= w.minPeople {
 				l.byPeople.add(place, l.alike.sums[other])
 			}
@@ -78,12 +78,12 @@ func (l *Lister) List(person int32) []ranking.Entry {
 		l.both.add(place, float32(byRules(place)))
 	}
 	// Their own places are candidates anyway.
-	for _, place := range w.haunts.of(person) {
+	for _, place := range w.placesOf.of(person) {
 		if l.both.sums[place] > 0 {
 			l.both.sums[place] = -1
 		}
 	}
-	top := l.both.top(min(MaxList, listPerHaunt*len(mine)))
+	top := l.both.top(min(MaxList, listPerPlace*len(mine)))
 	list := make([]ranking.Entry, len(top))
 	for rank, place := range top {
 		list[rank] = w.entry(place, ranking.LevelOf(byPeople(place)), ranking.LevelOf(byRules(place)))

@@ -26,7 +26,7 @@ func (w *World) findTiles(prefix grid.Prefix, first, last grid.Cell) {
 	}
 	from := w.tileStarts[len(w.tileStarts)-1]
 	to := int32(sort.Search(w.own, func(i int) bool { return w.All[i].Spot.Cell() > prefix.Last() }))
-	crowded := w.patrons.starts[to]-w.patrons.starts[from] > tileDemand && !prefix.IsCell()
+	crowded := w.visitorsOf.starts[to]-w.visitorsOf.starts[from] > tileDemand && !prefix.IsCell()
 	if crowded || prefix.First() < first || prefix.Last() > last {
 		low, high := prefix.Halves()
 		w.findTiles(low, first, last)

@@ -17,13 +17,13 @@ const (
 	hourPrior, categoryPrior = 4, 20
 )
 
-// rhythm sums choices by solar hour, and those at weekends.
-type rhythm struct {
+// timePattern sums choices by solar hour, and those at weekends.
+type timePattern struct {
 	hours          [24]float64
 	weekend, total float64
 }
 
-func (r *rhythm) add(solar int64, weight float64) {
+func (r *timePattern) add(solar int64, weight float64) {
 	hour := ranking.HourOf(solar)
 	r.hours[(hour+23)%24] += weight / 4
 	r.hours[hour] += weight / 2
@@ -34,8 +34,8 @@ func (r *rhythm) add(solar int64, weight float64) {
 	}
 }
 
-// blend adds another rhythm, scaled to a weight.
-func (r *rhythm) blend(prior *rhythm, weight float64) {
+// blend adds another time pattern, scaled to a weight.
+func (r *timePattern) blend(prior *timePattern, weight float64) {
 	for hour, sum := range prior.hours {
 		r.hours[hour] += weight * sum / prior.total
 	}
@@ -43,8 +43,8 @@ func (r *rhythm) blend(prior *rhythm, weight float64) {
 	r.total += weight
 }
 
-// eachPatron calls do with each person's visits to a place.
-func (w *World) eachPatron(place int32, do func([]visit)) {
+// eachVisitor calls do with each person's visits to a place.
+func (w *World) eachVisitor(place int32, do func([]visit)) {
 	for visits := w.visits.of(place); len(visits) > 0; {
 		n := 1
 		for n < len(visits) && visits[n].person == visits[0].person {
@@ -57,9 +57,9 @@ func (w *World) eachPatron(place int32, do func([]visit)) {
 
 func (w *World) timeOf(v visit) int64 { return int64(w.histories[v.person][v.at].Time) }
 
-// rhythmOf weighs each person by the root of their visits, so that no regular drowns the rest.
-func (w *World) rhythmOf(place int32, into *rhythm) {
-	w.eachPatron(place, func(visits []visit) {
+// timePatternOf weighs each person by the root of their visits, so that no regular drowns the rest.
+func (w *World) timePatternOf(place int32, into *timePattern) {
+	w.eachVisitor(place, func(visits []visit) {
 		weight := 1 / math.Sqrt(float64(len(visits)))
 		for _, v := range visits {
 			into.add(ranking.SolarTime(w.timeOf(v), w.All[place].Spot), weight)
@@ -67,17 +67,17 @@ func (w *World) rhythmOf(place int32, into *rhythm) {
 	})
 }
 
-// levels returns how much likelier than in a common rhythm each hour is in r, and the weekend.
-func (r *rhythm) levels(common *rhythm) (hours [24]ranking.Level, weekend ranking.Level) {
+// levels returns how much likelier than in a common time pattern each hour is in r, and the weekend.
+func (r *timePattern) levels(common *timePattern) (hours [24]ranking.Level, weekend ranking.Level) {
 	for hour := range hours {
 		hours[hour] = ranking.LevelOf(r.hours[hour] / r.total / (common.hours[hour] / common.total))
 	}
 	return hours, ranking.LevelOf(r.weekend / r.total / (common.weekend / common.total))
 }
 
-// evenRhythm is a faint week of even use, which keeps every share above zero.
-func evenRhythm() *rhythm {
-	r := new(rhythm)
+// evenTimePattern is a faint week of even use, which keeps every share above zero.
+func evenTimePattern() *timePattern {
+	r := new(timePattern)
 	for hour := range int64(7 * 24) {
 		r.add(hour*3600, 0.1)
 	}
@@ -86,15 +86,15 @@ func evenRhythm() *rhythm {
 
 // categoryUse sums the use of a category's places.
 type categoryUse struct {
-	visits, firstVisits rhythm
+	visits, firstVisits timePattern
 	places              float64
 	// people are distinct, and no more than it takes to know that there are enough.
 	people map[int32]bool
 }
 
-// useByCategory also returns the rhythms of all visits and of all first visits.
+// useByCategory also returns the time patterns of all visits and of all first visits.
 // A category that too few people chose takes those as its own.
-func (w *World) useByCategory() (uses map[ranking.Category]*categoryUse, visits, firstVisits *rhythm) {
+func (w *World) useByCategory() (uses map[ranking.Category]*categoryUse, visits, firstVisits *timePattern) {
 	uses = map[ranking.Category]*categoryUse{}
 	for i := range int32(len(w.All)) {
 		if w.Visitors[i] == 0 {
@@ -106,15 +106,15 @@ func (w *World) useByCategory() (uses map[ranking.Category]*categoryUse, visits,
 		}
 		use := uses[place.Category]
 		use.places++
-		w.rhythmOf(i, &use.visits)
-		w.eachPatron(i, func(visits []visit) {
+		w.timePatternOf(i, &use.visits)
+		w.eachVisitor(i, func(visits []visit) {
 			use.firstVisits.add(ranking.SolarTime(w.timeOf(visits[0]), place.Spot), 1)
 			if float32(len(use.people)) < w.minPeople {
 				use.people[visits[0].person] = true
 			}
 		})
 	}
-	visits, firstVisits = evenRhythm(), evenRhythm()
+	visits, firstVisits = evenTimePattern(), evenTimePattern()
 	// In order, since a sum of floats depends on it.
 	for _, category := range slices.Sorted(maps.Keys(uses)) {
 		use := uses[category]
@@ -128,34 +128,34 @@ func (w *World) useByCategory() (uses map[ranking.Category]*categoryUse, visits,
 	return uses, visits, firstVisits
 }
 
-// findDraws returns what useByCategory does of all visits, with everyone's rhythm blended into each category's.
-func (w *World) findDraws() (map[ranking.Category]*categoryUse, *rhythm) {
+// findFirstVisits returns what useByCategory does of all visits, with everyone's time pattern blended into each category's.
+func (w *World) findFirstVisits() (map[ranking.Category]*categoryUse, *timePattern) {
 	uses, everyone, everyoneFirst := w.useByCategory()
-	w.customs.Draws = map[ranking.Category]*ranking.Draw{}
+	w.stats.FirstVisits = map[ranking.Category]*ranking.FirstVisitStats{}
 	for category, use := range uses {
 		use.visits.blend(everyone, categoryPrior)
 		if use.places > 0 {
-			draw := &ranking.Draw{Visitors: ranking.LogLevel(use.firstVisits.total / use.places)}
+			draw := &ranking.FirstVisitStats{Visitors: ranking.LogLevel(use.firstVisits.total / use.places)}
 			use.firstVisits.blend(everyoneFirst, categoryPrior)
 			draw.Hours, draw.Weekend = use.firstVisits.levels(everyoneFirst)
-			w.customs.Draws[category] = draw
+			w.stats.FirstVisits[category] = draw
 		}
 	}
 	return uses, everyone
 }
 
 func (w *World) findUsage() {
-	uses, everyone := w.findDraws()
+	uses, everyone := w.findFirstVisits()
 	for i := range int32(len(w.All)) {
 		if w.Visitors[i] == 0 {
 			continue
 		}
 		place := &w.All[i]
 		place.Visitors = ranking.LogLevel(float64(w.Visitors[i]))
-		var own rhythm
+		var own timePattern
 		if float32(w.Visitors[i]) >= w.minPeople {
 			w.findTraffic(i)
-			w.rhythmOf(i, &own)
+			w.timePatternOf(i, &own)
 		}
 		own.blend(&uses[place.Category].visits, hourPrior)
 		place.Hours, place.Weekend = own.levels(everyone)
@@ -165,7 +165,7 @@ func (w *World) findUsage() {
 // findTraffic sets how often and how lately people come to a place.
 func (w *World) findTraffic(number int32) {
 	var recent, trending, newcomers float64
-	w.eachPatron(number, func(visits []visit) {
+	w.eachVisitor(number, func(visits []visit) {
 		sinceFirst := float64(w.newest - w.timeOf(visits[0]))
 		sinceLast := float64(w.newest - w.timeOf(visits[len(visits)-1]))
 		recent += math.Exp(-sinceLast / recentSpan)

@@ -23,10 +23,10 @@ type World struct {
 	newest    int64
 	people    float64
 	minPeople float32
-	customs   ranking.Customs
+	stats     ranking.CategoryStats
 	segments  []uint8
-	// patrons lists each place's people in order, and haunts each person's places, latest first.
-	patrons, haunts lists[int32]
+	// visitorsOf lists each place's people in order, and placesOf each person's places, latest first.
+	visitorsOf, placesOf lists[int32]
 	// visits lists where in whose history each place comes.
 	visits lists[visit]
 
@@ -43,8 +43,8 @@ type visit struct{ person, at int32 }
 // Forever is later than every choice.
 const Forever = math.MaxUint32
 
-// NewWorld learns from the choices made before a time. It takes customs as given or, if they are nil, finds its own.
-func NewWorld(corpus *Corpus, until uint32, customs *ranking.Customs) *World {
+// NewWorld learns from the choices made before a time. It takes category statistics as given or, if they are nil, finds its own.
+func NewWorld(corpus *Corpus, until uint32, stats *ranking.CategoryStats) *World {
 	places := len(corpus.Places)
 	w := &World{
 		All: slices.Clone(corpus.Places), own: corpus.Own, histories: make([][]Choice, len(corpus.Histories)),
@@ -56,18 +56,18 @@ func NewWorld(corpus *Corpus, until uint32, customs *ranking.Customs) *World {
 	}
 	w.index()
 	w.findUsage()
-	w.findDemand(corpus.Gazetteer)
+	w.findDemand(corpus.PlaceTable)
 	w.findTiles(grid.World, corpus.First, corpus.Last)
 	favourites := w.favourites()
-	if customs == nil {
+	if stats == nil {
 		w.findSteps()
 		w.findLeading(favourites)
 	} else {
-		w.customs = *customs
+		w.stats = *stats
 	}
 	w.segments = make([]uint8, len(favourites))
 	for person, favourite := range favourites {
-		w.segments[person] = uint8(w.customs.Segment(favourite))
+		w.segments[person] = uint8(w.stats.Segment(favourite))
 	}
 	return w
 }
@@ -80,15 +80,15 @@ func (w *World) index() {
 				seen.add(choice.Place, 1)
 			}
 		}
-		w.haunts.push(seen.touched)
+		w.placesOf.push(seen.touched)
 		if len(seen.touched) > 0 {
 			w.people++
 		}
 		seen.reset()
 	}
-	w.patrons = group(len(w.All), func(yield func(int32, int32)) {
+	w.visitorsOf = group(len(w.All), func(yield func(int32, int32)) {
 		for person := range int32(len(w.histories)) {
-			for _, place := range w.haunts.of(person) {
+			for _, place := range w.placesOf.of(person) {
 				yield(place, person)
 			}
 		}
@@ -104,7 +104,7 @@ func (w *World) index() {
 	})
 	w.Visitors = make([]int32, len(w.All))
 	for place := range w.Visitors {
-		w.Visitors[place] = int32(len(w.patrons.of(int32(place))))
+		w.Visitors[place] = int32(len(w.visitorsOf.of(int32(place))))
 	}
 }
 
@@ -117,8 +117,8 @@ func (w *World) entry(place int32, first, second ranking.Level) ranking.Entry {
 	return ranking.Entry{Place: place, Category: uint16(w.All[place].Category), First: first, Second: second}
 }
 
-// Customs returns what the choices say of categories.
-func (w *World) Customs() *ranking.Customs { return &w.customs }
+// CategoryStats returns what the choices say of categories.
+func (w *World) CategoryStats() *ranking.CategoryStats { return &w.stats }
 
 // Places appends the places with these numbers.
 func (w *World) Places(dst []*ranking.Place, numbers []int32) []*ranking.Place {

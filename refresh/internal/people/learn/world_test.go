@@ -16,7 +16,7 @@ func TestNothingLearnedRestsOnTooFewPeople(t *testing.T) {
 	for i := range int32(places) {
 		own = append(own, ranking.Place{Number: i, Spot: grid.MustPoint(10, 20).Spot(), Category: ranking.Category(i % 9)})
 	}
-	corpus := &Corpus{Gazetteer: NewGazetteer(own), Last: grid.World.Last(), Newest: 1e9 + 15_000, MinPeople: minPeople}
+	corpus := &Corpus{PlaceTable: NewPlaceTable(own), Last: grid.World.Last(), Newest: 1e9 + 15_000, MinPeople: minPeople}
 	// stepped has who went from each place to each other one.
 	stepped := map[[2]int32]map[int]bool{}
 	for person := range people {

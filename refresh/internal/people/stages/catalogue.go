@@ -39,7 +39,7 @@ type trainingSearch struct {
 	k        int
 }
 
-func newTrainingCatalogue(s *state, nearby func(context.Context, index.Query) (index.Answer, error), categories map[ranking.Category]string, g *learn.Gazetteer) *trainingCatalogue {
+func newTrainingCatalogue(s *state, nearby func(context.Context, index.Query) (index.Answer, error), categories map[ranking.Category]string, g *learn.PlaceTable) *trainingCatalogue {
 	c := &trainingCatalogue{state: s, nearby: nearby, categories: categories, chosen: make(map[uint64]*ranking.Place, g.Own)}
 	for i := range g.Own {
 		c.chosen[g.Places[i].Key] = &g.Places[i]

@@ -24,7 +24,7 @@ const (
 	namesShuffle = "names"
 )
 
-// findComponents sends each clan's entries to one task of the people stage.
+// findComponents sends each group's entries to one task of the people stage.
 func (d *driver) findComponents(ctx context.Context) error {
 	if err := d.findShared(ctx); err != nil {
 		return err

@@ -21,7 +21,7 @@ type driver struct {
 	base *derived.Reader
 	// before is the base's directory, and after the one being made.
 	before, after *derived.Directory
-	// retired sums the stakes that an incremental run took back.
+	// retired sums the contributions that an incremental run took back.
 	retired     output
 	sharedNames []derived.SharedID
 }
@@ -35,7 +35,7 @@ func (w *Worker) Build(ctx context.Context, job *build.Job, least Extent) (deriv
 		return s.Base, err
 	}
 	s.Shuffles = map[string]*scratch.Shuffle{}
-	s.Basis.Shared = map[journal.Key]derived.Accounts{}
+	s.Exceptions.Shared = map[journal.Key]derived.Accounts{}
 	d := &driver{Worker: w, state: s, job: job, base: derived.NewReader(w.store, s.Base)}
 	steps := []func(context.Context) error{d.begin, d.readEntries, d.findComponents, d.findPlaces, d.writePeople, d.fit, d.learnRegions, d.finish}
 	for _, step := range steps {
@@ -87,7 +87,7 @@ func (d *driver) runStage(ctx context.Context, stage string, tasks int, each ...
 			visit(task, out)
 		}
 	}
-	if sum.Entangled {
+	if sum.NeedsRebuild {
 		return sum, Outgrown{Rebuild}
 	}
 	return sum, nil
@@ -107,7 +107,7 @@ func (d *driver) finish(ctx context.Context) error {
 	names := map[journal.Key]derived.SharedID{}
 	for _, name := range d.sharedNames {
 		id := journal.KeyOf(name.ID.Kind, name.ID.Value)
-		names[id] = derived.SharedID{ID: name.ID, Accounts: d.Basis.Shared[id].Most()}
+		names[id] = derived.SharedID{ID: name.ID, Accounts: d.Exceptions.Shared[id].Most()}
 	}
 	var shared []derived.SharedID
 	for _, name := range names {
@@ -116,11 +116,11 @@ func (d *driver) finish(ctx context.Context) error {
 	slices.SortFunc(shared, func(a, b derived.SharedID) int {
 		return cmp.Or(cmp.Compare(b.Accounts, a.Accounts), cmp.Compare(a.ID.String(), b.ID.String()))
 	})
-	d.Next.SharedIDs = len(d.Basis.Shared)
+	d.Next.SharedIDs = len(d.Exceptions.Shared)
 	d.after.Regions = d.Regions
-	d.after.Customs = d.Customs
+	d.after.CategoryStats = d.CategoryStats
 	rows := derived.NewWriter(d.store, d.run)
-	return cmp.Or(rows.SharedIDs(ctx, shared), rows.Basis(ctx, &d.Basis), rows.Directory(ctx, d.after), rows.Flush(ctx))
+	return cmp.Or(rows.SharedIDs(ctx, shared), rows.Exceptions(ctx, &d.Exceptions), rows.Directory(ctx, d.after), rows.Flush(ctx))
 }
 
 // EraseLatecomers removes from newly published people those erased while they were being built.

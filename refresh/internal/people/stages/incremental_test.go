@@ -30,7 +30,7 @@ var (
 	usual  = stages.DefaultLimits
 	centre = grid.MustPoint(31.23, 121.47)
 	// tiny makes a few hundred events take many tasks, rounds, regions and layers.
-	tiny = stages.Limits{TaskEntries: 40, JoinEdges: 6, RegionPicks: 40, Layers: 7, Changed: 100, Reworked: 100}
+	tiny = stages.Limits{TaskEntries: 40, JoinEdges: 6, RegionChoices: 40, Layers: 7, Changed: 100, Reworked: 100}
 )
 
 const places, users = 150, 40

@@ -20,12 +20,12 @@ const popularityShuffle = "popularity"
 func (d *driver) learnRegions(ctx context.Context) error {
 	for region := range d.Regions {
 		if d.renews(region) {
-			d.Lots = append(d.Lots, d.lotsOf(region)...)
+			d.Shards = append(d.Shards, d.shardsOf(region)...)
 		}
 	}
 	tiles := map[int][]grid.Prefix{}
-	learned, err := d.runStage(ctx, "learn", len(d.Lots), func(task int, out *output) {
-		region := d.Lots[task].Region
+	learned, err := d.runStage(ctx, "learn", len(d.Shards), func(task int, out *output) {
+		region := d.Shards[task].Region
 		tiles[region] = append(tiles[region], out.Tiles...)
 	})
 	if err != nil {
@@ -67,7 +67,7 @@ func (t *task) demand(ctx context.Context) error {
 	return t.rows.Demand(ctx, resolution, learn.Demand(people, t.Settings.MinPeople))
 }
 
-// corpus is a lot's lessons.
+// corpus is a shard's excerpts.
 type corpus struct {
 	*learn.Corpus
 	// listed has, by their index in the corpus, the residents whom the run has written.
@@ -76,44 +76,44 @@ type corpus struct {
 	size    int
 }
 
-// readCorpus reads a lot. Given newCounter, it also counts all the rest of the region.
-func (t *task) readCorpus(ctx context.Context, l lot, newCounter func(*learn.Gazetteer) *learn.Counter) (*corpus, error) {
+// readCorpus reads a shard. Given newCounter, it also counts all the rest of the region.
+func (t *task) readCorpus(ctx context.Context, l shard, newCounter func(*learn.PlaceTable) *learn.Counter) (*corpus, error) {
 	own, err := t.ownPlaces(ctx, l.Region)
 	if err != nil {
 		return nil, err
 	}
 	c := &corpus{listed: map[int32]derived.PersonID{}, Corpus: &learn.Corpus{
-		Gazetteer: learn.NewGazetteer(own), First: t.Regions[l.Region].First, Last: t.Regions.Last(l.Region),
+		PlaceTable: learn.NewPlaceTable(own), First: t.Regions[l.Region].First, Last: t.Regions.Last(l.Region),
 		Newest: uint32(max(0, t.Next.Newest.Unix())), MinPeople: t.Settings.MinPeople,
 	}}
 	end := l.To
 	if newCounter != nil {
-		c.counter = newCounter(c.Gazetteer)
+		c.counter = newCounter(c.PlaceTable)
 		end = derived.Cohorts
 	}
-	err = derived.NewReader(t.store, t.Next).EachLesson(ctx, l.Region, l.From, end, func(person derived.Person, lesson *derived.Lesson) error {
-		if err := c.Renumber(lesson); err != nil {
+	err = derived.NewReader(t.store, t.Next).EachExcerpt(ctx, l.Region, l.From, end, func(person derived.Person, excerpt *derived.Excerpt) error {
+		if err := c.Renumber(excerpt); err != nil {
 			return err
 		}
 		if c.counter != nil {
-			c.counter.Add(lesson)
-			c.size += lesson.Size()
+			c.counter.Add(excerpt)
+			c.size += excerpt.Size()
 		}
-		if !lesson.Vouched || person.ID.Cohort() >= l.To {
+		if !excerpt.Vouched || person.ID.Cohort() >= l.To {
 			return nil
 		}
-		if lesson.Resident && person.Layer.Run == t.run {
+		if excerpt.Resident && person.Layer.Run == t.run {
 			c.listed[int32(len(c.Histories))] = person.ID
 		}
-		c.Add(lesson)
+		c.Add(excerpt)
 		return nil
 	})
 	return c, err
 }
 
 func (t *task) learn(ctx context.Context) error {
-	l := t.Lots[t.number]
-	var newCounter func(*learn.Gazetteer) *learn.Counter
+	l := t.Shards[t.number]
+	var newCounter func(*learn.PlaceTable) *learn.Counter
 	if l.From == 0 {
 		newCounter = learn.NewCounter
 	}
@@ -121,7 +121,7 @@ func (t *task) learn(ctx context.Context) error {
 	if err != nil || l.From > 0 && len(c.listed) == 0 {
 		return err
 	}
-	world := learn.NewWorld(c.Corpus, learn.Forever, &t.Customs)
+	world := learn.NewWorld(c.Corpus, learn.Forever, &t.CategoryStats)
 	lister := world.NewLister()
 	for number := range int32(len(c.Histories)) {
 		if person, listed := c.listed[number]; listed {

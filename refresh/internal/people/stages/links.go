@@ -35,11 +35,11 @@ func (d *driver) findShared(ctx context.Context) error {
 			return err
 		}
 		for id, accounts := range found.Shared {
-			// Stakes count only accounts that are not shared, so those of other shared ids would go wrong.
+			// Contributions count only accounts that are not shared, so those of other shared ids would go wrong.
 			if d.incremental() && id.Kind().Account() {
 				return Outgrown{Rebuild}
 			}
-			d.Basis.Shared[id] = accounts
+			d.Exceptions.Shared[id] = accounts
 		}
 	}
 	return nil
@@ -51,7 +51,7 @@ func (t *task) screen(ctx context.Context) error {
 		return err
 	}
 	t.out.Shared = map[journal.Key]derived.Accounts{}
-	screen := identity.Screen{Limit: t.Settings.MaxAccounts, Known: t.Basis.Shared, Found: t.out.Shared}
+	screen := identity.Screen{Limit: t.Settings.MaxAccounts, Known: t.Exceptions.Shared, Found: t.out.Shared}
 	if t.Round == 2 {
 		for id, accounts := range identity.Neighbours(links) {
 			screen.Judge(id, accounts)
@@ -75,19 +75,19 @@ func (t *task) screen(ctx context.Context) error {
 	return nil
 }
 
-// link draws the edges that bring a clan's entries to one task. Each id also has one to the
+// link draws the edges that bring a group's entries to one task. Each id also has one to the
 // person that it was, so that when a person splits, a single task decides who keeps the name.
 func (t *task) link(ctx context.Context) error {
 	links, err := t.receiveLinks(ctx, 1)
 	if err != nil {
 		return err
 	}
-	gone, err := t.receiveKeys(ctx, goneShuffle)
+	gone, err := t.receiveKeys(ctx, retiredIDsShuffle)
 	if err != nil {
 		return err
 	}
 	cut := map[journal.Key]bool{}
-	for _, pair := range t.Basis.Cuts {
+	for _, pair := range t.Exceptions.Cuts {
 		cut[pair[0]] = true
 		cut[pair[1]] = true
 	}
@@ -102,10 +102,10 @@ func (t *task) link(ctx context.Context) error {
 			return err
 		}
 		founder := uint64(was.ID) == id.Hash()
-		inScope := retired(gone, id) || founder && retired(gone, derived.HeirKey(was.ID))
+		inScope := retired(gone, id) || founder && retired(gone, derived.ReservedKey(was.ID))
 		if t.incremental() && was.ID != derived.Shared && !inScope {
 			// An import that ran beside the refresh has linked someone who is out of its scope.
-			t.out.Entangled = true
+			t.out.NeedsRebuild = true
 		}
 		hub := identity.VertexOf(id)
 		// Most ids are sessions that come after another, and no entry is routed by those. Their neighbours are joined directly.

@@ -49,7 +49,7 @@ func (d *driver) sendLog(ctx context.Context) error {
 	w := scratch.NewWriter(d.store, d.run, loggedShuffle, 0)
 	for _, entry := range d.job.Entries {
 		for _, change := range entry.Changes {
-			if change.Kind != changelog.Put && !change.Removes() {
+			if change.Record == nil && !change.Removes() {
 				continue
 			}
 			if err := w.Add(ctx, partitionOf(uint64(idpage.HashOf(change.ID)), d.IDTasks), change.Append(nil)); err != nil {
@@ -62,26 +62,26 @@ func (d *driver) sendLog(ctx context.Context) error {
 	return err
 }
 
-// sought is a resource that an entry names.
-type sought struct {
-	id    string
-	hash  idpage.Hash
-	picks int
+// wantedResource is a resource that an entry names.
+type wantedResource struct {
+	id      string
+	hash    idpage.Hash
+	choices int
 	// logged is its latest change, if it has one.
 	logged *changelog.Change
 }
 
-func (t *task) receiveSought(ctx context.Context) ([]*sought, error) {
-	byID := map[string]*sought{}
+func (t *task) receiveWanted(ctx context.Context) ([]*wantedResource, error) {
+	byID := map[string]*wantedResource{}
 	err := t.receive(ctx, wantedShuffle, func(item []byte) error {
 		r := wire.NewReader(item)
-		picks, id := r.Uint32(), r.Rest()
+		choices, id := r.Uint32(), r.Rest()
 		s := byID[string(id)]
 		if s == nil {
-			s = &sought{id: string(id), hash: idpage.HashOf(string(id))}
+			s = &wantedResource{id: string(id), hash: idpage.HashOf(string(id))}
 			byID[s.id] = s
 		}
-		s.picks += int(picks)
+		s.choices += int(choices)
 		return r.Err()
 	})
 	if err != nil {
@@ -95,11 +95,11 @@ func (t *task) receiveSought(ctx context.Context) ([]*sought, error) {
 		}
 		return r.Err()
 	})
-	return slices.SortedFunc(maps.Values(byID), func(a, b *sought) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.id, b.id)) }), err
+	return slices.SortedFunc(maps.Values(byID), func(a, b *wantedResource) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.id, b.id)) }), err
 }
 
 func (t *task) locate(ctx context.Context) error {
-	all, err := t.receiveSought(ctx)
+	all, err := t.receiveWanted(ctx)
 	if err != nil {
 		return err
 	}
@@ -108,19 +108,23 @@ func (t *task) locate(ctx context.Context) error {
 		return err
 	}
 	t.out.Cells = map[grid.Cell]cellLoad{}
-	return readEach(ctx, catalogue, all, func(s *sought) generation.Slot { return catalogue.IDPageSlot(s.hash.Page(catalogue.IDBits())) },
-		func(s *sought, page []byte) error {
+	return readEach(ctx, catalogue, all, func(s *wantedResource) generation.Slot { return catalogue.IDPageSlot(s.hash.Page(catalogue.IDBits())) },
+		func(s *wantedResource, page []byte) error {
 			locator := idpage.Page(page).Find(s.id, s.hash)
 			var latest record.Record
 			if s.logged != nil {
-				locator.Apply(s.logged, 0)
 				latest = s.logged.Record
+				if latest != nil {
+					locator.Hold(latest)
+				} else {
+					locator.Release()
+				}
 			}
 			if !locator.Exists {
 				return nil
 			}
 			cell := locator.Spot.Cell()
-			t.out.Cells[cell] = t.out.Cells[cell].plus(cellLoad{Places: 1, Picks: s.picks})
+			t.out.Cells[cell] = t.out.Cells[cell].plus(cellLoad{Places: 1, Choices: s.choices})
 			item := append(wire.AppendBytes(binary.LittleEndian.AppendUint64(nil, uint64(locator.Spot)), s.id), latest...)
 			return t.sender(locatedShuffle).Add(ctx, districtOf(catalogue, cell), item)
 		})

@@ -28,7 +28,7 @@ func newOwnerFinder(base *derived.Reader) *ownerFinder {
 func (f *ownerFinder) find(ctx context.Context, id journal.Key) (derived.Person, error) {
 	person, _, err := f.base.OwnerIn(ctx, id, f.page)
 	if err == nil && person.ID == derived.Shared {
-		person, _, err = f.base.OwnerIn(ctx, derived.HeirKey(derived.PersonID(id.Hash())), f.page)
+		person, _, err = f.base.OwnerIn(ctx, derived.ReservedKey(derived.PersonID(id.Hash())), f.page)
 	}
 	return person, err
 }
@@ -54,7 +54,7 @@ func (t *task) sendOwner(ctx context.Context, owner derived.Owner) error {
 }
 
 func (d *driver) writeOwners(ctx context.Context) error {
-	ids := max(d.shuffle(ownersShuffle).Total(), d.shuffle(goneShuffle).Total())
+	ids := max(d.shuffle(ownersShuffle).Total(), d.shuffle(retiredIDsShuffle).Total())
 	// Each page is one task's.
 	d.Next.OwnerBits = max(derived.OwnerBits(ids), bits.TrailingZeros(uint(d.IDTasks)))
 	_, err := d.runStage(ctx, "owners", d.IDTasks)
@@ -73,12 +73,12 @@ func (t *task) owners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for id := range t.Basis.Shared {
+	for id := range t.Exceptions.Shared {
 		if partitionOf(id.Hash(), t.Tasks) == t.number && !t.WasShared[id] {
 			owners = append(owners, derived.Owner{ID: id, Person: derived.Shared})
 		}
 	}
-	gone, err := t.receiveKeys(ctx, goneShuffle)
+	gone, err := t.receiveKeys(ctx, retiredIDsShuffle)
 	if err != nil {
 		return err
 	}

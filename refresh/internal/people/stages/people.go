@@ -45,7 +45,7 @@ func (d *driver) carrySums(written *output) error {
 		return Outgrown{Rebuild}
 	}
 	for id := range d.WasShared {
-		accounts := d.Basis.Shared[id]
+		accounts := d.Exceptions.Shared[id]
 		for kind := range accounts {
 			accounts[kind] += written.Shared[id][kind] - d.retired.Shared[id][kind]
 		}
@@ -53,46 +53,46 @@ func (d *driver) carrySums(written *output) error {
 			// It now joins people of whom the run has read nothing.
 			return Outgrown{Rebuild}
 		}
-		d.Basis.Shared[id] = accounts
+		d.Exceptions.Shared[id] = accounts
 	}
 	return nil
 }
 
-// biographer writes the people of one task.
-type biographer struct {
+// peopleWriter writes the people of one task.
+type peopleWriter struct {
 	*task
-	places *chosen
+	places *chosenPlaces
 	zone   *time.Location
 }
 
 func (t *task) people(ctx context.Context) (err error) {
-	b := biographer{task: t}
+	b := peopleWriter{task: t}
 	if b.zone, err = time.LoadLocation(t.Settings.Timezone); err != nil {
 		return err
 	}
 	if b.places, err = t.readChosen(ctx); err != nil {
 		return err
 	}
-	c, err := t.mergeClans(ctx)
+	c, err := t.mergeGroups(ctx)
 	if err != nil {
 		return err
 	}
 	for entries := range c.byPerson {
-		if err := b.write(ctx, entries, c.stakeOf(entries[0].node)); err != nil {
+		if err := b.write(ctx, entries, c.contributionOf(entries[0].node)); err != nil {
 			return err
 		}
 	}
-	return t.writeStakes(ctx, c)
+	return t.writeContributions(ctx, c)
 }
 
-// write stores one person, and adds them to their clan's stake.
-func (b *biographer) write(ctx context.Context, entries []routed, stake *derived.Stake) error {
+// write stores one person, and adds them to their group's contribution.
+func (b *peopleWriter) write(ctx context.Context, entries []personEntry, contribution *derived.Contribution) error {
 	person := entries[0].person
-	l := b.newLife(entries, stake)
+	l := b.newPersonBuilder(entries, contribution)
 	for i := range entries {
 		l.add(i, &entries[i])
 	}
-	stake.Counts.People++
+	contribution.Counts.People++
 	// The entries of a very large person are most of the memory in use.
 	clear(entries)
 	labels := l.profile.labels()
@@ -108,22 +108,22 @@ func (b *biographer) write(ctx context.Context, entries []routed, stake *derived
 		}
 	}
 	if l.profile.isBot() {
-		stake.Counts.Bots++
+		contribution.Counts.Bots++
 		return err
 	}
-	for region, lesson := range lessons(b.Regions, latest(l.learned, ranking.MaxHistory), l.vouched) {
-		stake.Regions = append(stake.Regions, region)
-		add(&b.out.Sizes, region, lesson.Size())
-		err = cmp.Or(err, b.rows.Lesson(ctx, region, person, lesson))
+	for region, excerpt := range excerpts(b.Regions, latest(l.learned, ranking.MaxHistory), l.vouched) {
+		contribution.Regions = append(contribution.Regions, region)
+		add(&b.out.Sizes, region, excerpt.Size())
+		err = cmp.Or(err, b.rows.Excerpt(ctx, region, person, excerpt))
 	}
 	return err
 }
 
 // placeOf returns an event's place, if it has one that is in the catalogue.
-func (b *biographer) placeOf(e *journal.Entry) (derived.Sketch, bool) {
+func (b *peopleWriter) placeOf(e *journal.Entry) (derived.PlaceSummary, bool) {
 	if len(e.Resource) == 0 {
-		return derived.Sketch{}, false
+		return derived.PlaceSummary{}, false
 	}
-	place, known := b.places.sketches[ranking.KeyOf(e.Resource)]
+	place, known := b.places.summaries[ranking.KeyOf(e.Resource)]
 	return place, known
 }

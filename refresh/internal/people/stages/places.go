@@ -23,9 +23,9 @@ import (
 const (
 	// placesShuffle has  number(4) | place,  for every place of a region, by region.
 	placesShuffle = "places"
-	// sketchesShuffle has  key(8) | sketch,  for each place that the run's entries name, and
+	// summariesShuffle has  key(8) | summary,  for each place that the run's entries name, and
 	// categoriesShuffle the names of their categories. Each has one partition.
-	sketchesShuffle, categoriesShuffle = "sketches", "categories"
+	summariesShuffle, categoriesShuffle = "summaries", "categories"
 )
 
 // places numbers the places of one region that the run's entries name.
@@ -45,8 +45,8 @@ func (t *task) places(ctx context.Context) error {
 	}
 	var item []byte
 	for i := range named {
-		item = derived.SketchOf(&named[i]).Append(binary.LittleEndian.AppendUint64(item[:0], named[i].Key))
-		if err := t.sender(sketchesShuffle).Add(ctx, 0, item); err != nil {
+		item = derived.SummaryOf(&named[i]).Append(binary.LittleEndian.AppendUint64(item[:0], named[i].Key))
+		if err := t.sender(summariesShuffle).Add(ctx, 0, item); err != nil {
 			return err
 		}
 	}
@@ -172,7 +172,7 @@ func (t *task) addToPages(ctx context.Context, region int, named []ranking.Place
 			slot = len(*page)
 			*page = append(*page, ranking.Place{})
 		}
-		t.out.Entangled = t.out.Entangled || slot == 1<<derived.SlotBits
+		t.out.NeedsRebuild = t.out.NeedsRebuild || slot == 1<<derived.SlotBits
 		place.Number = int32(number<<derived.SlotBits + slot)
 		(*page)[slot] = *place
 	}
@@ -225,19 +225,19 @@ func (t *task) ownPlaces(ctx context.Context, region int) (places []ranking.Plac
 	return places, err
 }
 
-// chosen is the places that the run's entries name. It takes about 50 bytes for each, however many the events.
-type chosen struct {
-	sketches   map[uint64]derived.Sketch
+// chosenPlaces is the places that the run's entries name. It takes about 50 bytes for each, however many the events.
+type chosenPlaces struct {
+	summaries  map[uint64]derived.PlaceSummary
 	categories map[ranking.Category]string
 }
 
-func (t *task) readChosen(ctx context.Context) (*chosen, error) {
-	return t.chosen.get(func() (*chosen, error) {
-		c := &chosen{sketches: make(map[uint64]derived.Sketch, t.shuffle(sketchesShuffle).Total())}
-		err := t.shuffle(sketchesShuffle).Read(ctx, t.store, 0, func(item []byte) error {
+func (t *task) readChosen(ctx context.Context) (*chosenPlaces, error) {
+	return t.chosen.get(func() (*chosenPlaces, error) {
+		c := &chosenPlaces{summaries: make(map[uint64]derived.PlaceSummary, t.shuffle(summariesShuffle).Total())}
+		err := t.shuffle(summariesShuffle).Read(ctx, t.store, 0, func(item []byte) error {
 			r := wire.NewReader(item)
 			key := r.Uint64()
-			c.sketches[key] = derived.ReadSketch(&r)
+			c.summaries[key] = derived.ReadPlaceSummary(&r)
 			return r.Err()
 		})
 		if err != nil {
@@ -257,6 +257,6 @@ func (t *task) readCategories(ctx context.Context) (map[ranking.Category]string,
 }
 
 // priceOf undoes the logarithm in a place.
-func priceOf(place *derived.Sketch) float64 {
+func priceOf(place *derived.PlaceSummary) float64 {
 	return math.Round(100*math.Expm1(float64(place.Price))) / 100
 }

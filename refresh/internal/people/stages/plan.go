@@ -38,8 +38,8 @@ func (Outgrown) Error() string { return "too much has changed for an incremental
 // Limits size the tasks, and say when a refresh stops being incremental.
 type Limits struct {
 	// TaskEntries is how many entries a task takes, JoinEdges how many edges may be
-	// joined in memory, and RegionPicks how many picks at its own places make a region.
-	TaskEntries, JoinEdges, RegionPicks int
+	// joined in memory, and RegionChoices how many choices at its own places make a region.
+	TaskEntries, JoinEdges, RegionChoices int
 	// A store of fewer entries than Small is always refitted, which takes it about a second.
 	Small int
 	// Layers is the most that readers must look through.
@@ -49,7 +49,7 @@ type Limits struct {
 }
 
 // DefaultLimits keep a task within some hundreds of megabytes. Tests lower them, to reach every path with little data.
-var DefaultLimits = Limits{TaskEntries: 400_000, JoinEdges: 2_000_000, RegionPicks: 500_000, Small: 10_000, Layers: 32, Changed: 0.1, Reworked: 1}
+var DefaultLimits = Limits{TaskEntries: 400_000, JoinEdges: 2_000_000, RegionChoices: 500_000, Small: 10_000, Layers: 32, Changed: 0.1, Reworked: 1}
 
 // taskCount is a power of two, so that tasks share buckets and pages evenly.
 func (l *Limits) taskCount(entries, most int) int {
@@ -91,7 +91,7 @@ func (w *Worker) plan(ctx context.Context, job *build.Job, least Extent) (s *sta
 	if err := w.readSettings(ctx, s); err != nil {
 		return s, false, err
 	}
-	if s.Basis.Cuts, err = w.journal.Cuts(ctx); err != nil {
+	if s.Exceptions.Cuts, err = w.journal.Cuts(ctx); err != nil {
 		return s, false, err
 	}
 	erasures, err := w.journal.Erasures(ctx)
@@ -100,7 +100,7 @@ func (w *Worker) plan(ctx context.Context, job *build.Job, least Extent) (s *sta
 	}
 	s.Next.Erasures = slices.Sorted(maps.Keys(erasures))
 	for _, name := range s.Next.Erasures {
-		s.Doubted = append(s.Doubted, erasures[name]...)
+		s.Recheck = append(s.Recheck, erasures[name]...)
 	}
 	s.Extent = max(least, s.extent(job))
 	return s, true, nil

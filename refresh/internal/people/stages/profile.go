@@ -37,13 +37,13 @@ type profiler struct {
 	categories map[ranking.Category]string
 
 	// The sums are as of that day's first moment.
-	hours    [24]float64
-	kinds    map[ranking.Category]float64
-	bands    map[float64]float64
-	areas    map[h3.Cell]float64
-	spend    float64
-	watchdog watchdog
-	tags     map[tagName]tag
+	hours       [24]float64
+	kinds       map[ranking.Category]float64
+	bands       map[float64]float64
+	areas       map[h3.Cell]float64
+	spend       float64
+	botDetector botDetector
+	tags        map[tagName]tag
 }
 
 type tagName struct{ dimension, label string }
@@ -66,7 +66,7 @@ func (p *profiler) addTag(e *journal.Entry) {
 }
 
 // addEvent takes an event that stands, and its place if it has one. Only one that is trusted can mark a bot.
-func (p *profiler) addEvent(e *journal.Entry, place *derived.Sketch, trusted bool) {
+func (p *profiler) addEvent(e *journal.Entry, place *derived.PlaceSummary, trusted bool) {
 	at := time.UnixMicro(e.Micros)
 	fade := math.Exp2(float64(at.Sub(derived.Midnight(p.day))) / float64(derived.HalfLife))
 	p.hours[at.In(p.zone).Hour()] += fade
@@ -88,13 +88,13 @@ func (p *profiler) addEvent(e *journal.Entry, place *derived.Sketch, trusted boo
 		p.spend += fade * cost
 	}
 	if trusted {
-		p.watchdog.pace(e.Micros)
+		p.botDetector.pace(e.Micros)
 	}
 	if located {
 		point := spot.Point()
 		add(&p.areas, h3.NewLatLng(point.Lat(), point.Lon()).Cell(areaResolution), fade)
 		if trusted {
-			p.watchdog.move(e.Micros, point)
+			p.botDetector.move(e.Micros, point)
 		}
 	}
 }
@@ -164,7 +164,7 @@ func (p *profiler) labels() (groups []derived.Labels) {
 	if p.spend > 0 {
 		include(groupName{event.Consumption, p.day, true}, derived.Label{Name: "spend", Weight: p.spend})
 	}
-	if p.watchdog.suspects() {
+	if p.botDetector.suspects() {
 		include(groupName{dimension: event.Risk}, derived.Label{Name: botLabel, Weight: 1})
 	}
 	for _, name := range p.tagNames() {
@@ -194,7 +194,7 @@ func (p *profiler) likings() (likings []derived.Liking) {
 }
 
 func (p *profiler) isBot() bool {
-	return p.watchdog.suspects() || p.tags[tagName{event.Risk, botLabel}].weight >= 0.5
+	return p.botDetector.suspects() || p.tags[tagName{event.Risk, botLabel}].weight >= 0.5
 }
 
 // A bot has more events in an hour than a person could, or mostly moves faster than an aeroplane.
@@ -205,14 +205,14 @@ const (
 	botLeaps         = 10
 )
 
-type watchdog struct {
+type botDetector struct {
 	hour, inHour, busiest int64
 	at                    grid.Point
 	since                 int64
 	fixes, leaps          int
 }
 
-func (w *watchdog) pace(micros int64) {
+func (w *botDetector) pace(micros int64) {
 	if hour := micros / time.Hour.Microseconds(); hour != w.hour {
 		w.hour, w.inHour = hour, 0
 	}
@@ -220,13 +220,13 @@ func (w *watchdog) pace(micros int64) {
 	w.busiest = max(w.busiest, w.inHour)
 }
 
-func (w *watchdog) move(micros int64, to grid.Point) {
+func (w *botDetector) move(micros int64, to grid.Point) {
 	if metres := grid.Distance(w.at, to); w.fixes > 0 && metres > botLeap && metres > botSpeed*float64(micros-w.since)/1e6 {
 		w.leaps++
 	}
 	w.at, w.since, w.fixes = to, micros, w.fixes+1
 }
 
-func (w *watchdog) suspects() bool {
+func (w *botDetector) suspects() bool {
 	return w.busiest > botEventsPerHour || w.leaps >= botLeaps && 2*w.leaps > w.fixes
 }

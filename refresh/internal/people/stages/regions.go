@@ -11,17 +11,17 @@ import (
 	"lbs/internal/people/derived"
 )
 
-// cellLoad is the chosen places in a cell, and the picks at them.
-type cellLoad struct{ Places, Picks int }
+// cellLoad is the chosen places in a cell, and the choices at them.
+type cellLoad struct{ Places, Choices int }
 
 func (c cellLoad) plus(other cellLoad) cellLoad {
-	return cellLoad{c.Places + other.Places, c.Picks + other.Picks}
+	return cellLoad{c.Places + other.Places, c.Choices + other.Choices}
 }
 
-// weight is about the work of learning, in picks.
+// weight is about the work of learning, in choices.
 func (c cellLoad) weight() int {
-	const picksPerPlace = 4
-	return c.Picks + picksPerPlace*c.Places
+	const choicesPerPlace = 4
+	return c.Choices + choicesPerPlace*c.Places
 }
 
 // divide returns regions that each weigh no more than a limit, unless they are one cell, and their number of pages.
@@ -40,7 +40,7 @@ func divide(loads map[grid.Cell]cellLoad, limit int) (regions derived.Regions, p
 	visit = func(prefix grid.Prefix) {
 		from := before[sort.Search(len(cells), func(i int) bool { return cells[i] >= prefix.First() })]
 		to := before[sort.Search(len(cells), func(i int) bool { return cells[i] > prefix.Last() })]
-		load := cellLoad{to.Places - from.Places, to.Picks - from.Picks}
+		load := cellLoad{to.Places - from.Places, to.Choices - from.Choices}
 		if load.weight() > limit && !prefix.IsCell() {
 			low, high := prefix.Halves()
 			visit(low)
@@ -75,12 +75,12 @@ func (d *driver) findPlaces(ctx context.Context) error {
 		for cell := range located.Cells {
 			touched[d.Regions.OfCell(cell)] = true
 		}
-		for region := range d.retired.Sizes {
+		for _, region := range d.retired.RetiredRegions {
 			touched[region] = true
 		}
 	} else {
 		var pages int
-		d.Regions, pages = divide(located.Cells, d.Limits.RegionPicks)
+		d.Regions, pages = divide(located.Cells, d.Limits.RegionChoices)
 		d.after.Pages = make([]derived.Address, pages)
 		for region := range d.Regions {
 			touched[region] = true
@@ -93,19 +93,19 @@ func (d *driver) findPlaces(ctx context.Context) error {
 	return err
 }
 
-// lot is the share of a region that one task learns from: the people of some cohorts.
+// shard is the share of a region that one task learns from: the people of some cohorts.
 // A region has several only if it is crowded. Its first then speaks for all of it.
-type lot struct{ Region, From, To int }
+type shard struct{ Region, From, To int }
 
-// lotsOf shares out a region.
-func (s *state) lotsOf(region int) (lots []lot) {
-	// Residents bring their picks elsewhere with them, so lessons outweigh the picks at a region's own places.
-	const sizePerPick = 3
-	count := min(derived.Cohorts, 1+s.Regions[region].Size/(sizePerPick*s.Limits.RegionPicks))
+// shardsOf shares out a region.
+func (s *state) shardsOf(region int) (shards []shard) {
+	// Residents bring their choices elsewhere with them, so excerpts outweigh the choices at a region's own places.
+	const sizePerChoice = 3
+	count := min(derived.Cohorts, 1+s.Regions[region].Size/(sizePerChoice*s.Limits.RegionChoices))
 	for i := range count {
-		lots = append(lots, lot{region, i * derived.Cohorts / count, (i + 1) * derived.Cohorts / count})
+		shards = append(shards, shard{region, i * derived.Cohorts / count, (i + 1) * derived.Cohorts / count})
 	}
-	return lots
+	return shards
 }
 
 // renews reports whether a region is to be learned again: it has changed, or its trends have faded since.

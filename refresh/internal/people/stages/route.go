@@ -50,7 +50,7 @@ func (t *task) route(ctx context.Context) error {
 
 // nameShared reports how the newly shared ids of an entry are spelt, which their keys do not say.
 func (t *task) nameShared(e *journal.Entry, named map[journal.Key]bool) {
-	if len(t.Basis.Shared) == len(t.WasShared) {
+	if len(t.Exceptions.Shared) == len(t.WasShared) {
 		return
 	}
 	var buffer [event.Kinds]journal.Key

@@ -8,8 +8,8 @@
 // An incremental one starts with those of the people whom the news touch:
 //
 //	news      by bucket  tidies what is new, and names its ids
-//	scope     by id      finds the clans that those ids belonged to
-//	retire    by clan    takes back what each added, and says where its entries are
+//	scope     by id      finds the linked groups that those ids belonged to
+//	retire    by group   takes back what each added, and says where its entries are
 //	gather    by bucket  passes those entries on
 //
 // Then both go the same way:
@@ -20,7 +20,7 @@
 //	route     by id      sends each entry to the task of its component
 //	locate    by resource  finds where the chosen resources are
 //	places    by region  numbers them
-//	people    by component  merges ids, and writes identities, sessions, profiles, histories and lessons
+//	people    by component  merges ids, and writes identities, sessions, profiles, histories and excerpts
 //	owners    by id      writes whose each id is
 //	train     one task   fits the model on a sample of regions
 //	learn     by region  writes places, rules, lists and popularity

@@ -34,23 +34,23 @@ type state struct {
 	IDTasks, PeopleTasks int
 	Shuffles             map[string]*scratch.Shuffle
 
-	// Basis has all the shared ids, and WasShared those of them that an incremental run began with.
-	Basis     derived.Basis
-	WasShared map[journal.Key]bool
-	// Doubted ids were cut, joined again or erased since the base.
-	Doubted []journal.Key
+	// Exceptions has all the shared ids, and WasShared those of them that an incremental run began with.
+	Exceptions derived.Exceptions
+	WasShared  map[journal.Key]bool
+	// Recheck has the ids that were cut, joined again or erased since the base.
+	Recheck []journal.Key
 
 	Regions derived.Regions
-	// Renewed are the regions that the run learns again, and Lots the tasks that share that work.
-	Renewed []int
-	Lots    []lot
-	Customs ranking.Customs
+	// Renewed are the regions that the run learns again, and Shards the tasks that share that work.
+	Renewed       []int
+	Shards        []shard
+	CategoryStats ranking.CategoryStats
 }
 
 func (s *state) incremental() bool { return s.Extent == Incremental }
 
 func (s *state) shared(id journal.Key) bool {
-	_, is := s.Basis.Shared[id]
+	_, is := s.Exceptions.Shared[id]
 	return is
 }
 
@@ -65,8 +65,8 @@ func (s *state) shuffle(name string) *scratch.Shuffle {
 // output is what a task found. Each stage sets a few fields.
 type output struct {
 	Shuffles map[string]scratch.Shuffle
-	// Entangled says that the run cannot stay incremental.
-	Entangled bool
+	// NeedsRebuild says that the run cannot stay incremental.
+	NeedsRebuild bool
 
 	// Entries counts those that were read, repeats too.
 	Entries        int
@@ -77,27 +77,30 @@ type output struct {
 	SharedNames []derived.SharedID
 
 	Cells map[grid.Cell]cellLoad
-	// Sizes has those of lessons, by region.
+	// Sizes has those of excerpts, by region.
 	Sizes map[int]int
-	Pages []derived.Address
-	Tiles []grid.Prefix
+	// RetiredRegions are those that retired people had chosen in. It may have repeats.
+	RetiredRegions []int
+	Pages          []derived.Address
+	Tiles          []grid.Prefix
 
-	Customs  ranking.Customs
-	Weights  []float32
-	Examples int
+	CategoryStats ranking.CategoryStats
+	Weights       []float32
+	Examples      int
 }
 
 // add takes in the fields that sum.
 func (o *output) add(other *output) {
-	o.Entangled = o.Entangled || other.Entangled
+	o.NeedsRebuild = o.NeedsRebuild || other.NeedsRebuild
 	o.Entries += other.Entries
 	o.Counts.Add(other.Counts)
 	o.Oldest = earlier(o.Oldest, other.Oldest)
 	o.Newest = later(o.Newest, other.Newest)
 	o.SharedNames = append(o.SharedNames, other.SharedNames...)
+	o.RetiredRegions = append(o.RetiredRegions, other.RetiredRegions...)
 	for id, accounts := range other.Shared {
 		for kind, count := range accounts {
-			o.touch(id, kind, count)
+			o.addAccounts(id, kind, count)
 		}
 	}
 	for region, size := range other.Sizes {
@@ -112,7 +115,7 @@ func (o *output) add(other *output) {
 	}
 }
 
-func (o *output) touch(id journal.Key, kind, count int) {
+func (o *output) addAccounts(id journal.Key, kind, count int) {
 	if o.Shared == nil {
 		o.Shared = map[journal.Key]derived.Accounts{}
 	}
@@ -152,7 +155,7 @@ type inputs struct {
 
 	catalogue once[*generation.Reader]
 	directory once[*derived.Directory]
-	chosen    once[*chosen]
+	chosen    once[*chosenPlaces]
 }
 
 func (w *Worker) inputsOf(ctx context.Context, stage string) (*inputs, error) {

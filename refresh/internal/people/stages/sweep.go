@@ -20,7 +20,7 @@ const (
 	entriesShuffle = "entries"
 	// linksShuffle has  from(12) to(12),  by the first. Its second round is for screen.
 	linksShuffle = "links"
-	// wantedShuffle has  picks(4) | resource id,  by the id's hash.
+	// wantedShuffle has  choices(4) | resource id,  by the id's hash.
 	wantedShuffle = "wanted"
 
 	keyBytes = len(journal.Key{})
@@ -51,31 +51,31 @@ func (d *driver) readAll(ctx context.Context) (output, error) {
 }
 
 func (t *task) sweep(ctx context.Context) error {
-	s := t.newSorter()
+	s := t.newEntrySender()
 	from, to := t.share(journal.Buckets)
 	if err := t.journal.Sweep(ctx, t.Pass, from, to, func(e *journal.Entry) error { return s.add(ctx, e) }); err != nil {
 		return err
 	}
-	return s.sendWanted(ctx)
+	return s.flush(ctx)
 }
 
-// sorter passes on entries, the links between their ids, and the resources that they name.
-type sorter struct {
+// entrySender passes on entries, the links between their ids, and the resources that they name.
+type entrySender struct {
 	*task
 	entries, links *scratch.Writer
 	listed         map[identity.Link]bool
-	picks          map[string]*uint32
+	choices        map[string]*uint32
 	item           []byte
 }
 
-func (t *task) newSorter() *sorter {
-	return &sorter{
+func (t *task) newEntrySender() *entrySender {
+	return &entrySender{
 		task: t, entries: t.sender(inRound(entriesShuffle, 1)), links: t.sender(inRound(linksShuffle, 1)),
-		listed: map[identity.Link]bool{}, picks: map[string]*uint32{},
+		listed: map[identity.Link]bool{}, choices: map[string]*uint32{},
 	}
 }
 
-func (s *sorter) add(ctx context.Context, e *journal.Entry) error {
+func (s *entrySender) add(ctx context.Context, e *journal.Entry) error {
 	s.out.Entries++
 	if !e.IsTag {
 		s.out.Oldest = earlier(s.out.Oldest, time.UnixMicro(e.Micros).UTC())
@@ -92,7 +92,7 @@ func (s *sorter) add(ctx context.Context, e *journal.Entry) error {
 	return s.entries.Add(ctx, s.number, e.Raw)
 }
 
-func (s *sorter) list(ctx context.Context, link identity.Link) error {
+func (s *entrySender) list(ctx context.Context, link identity.Link) error {
 	if s.listed[link] {
 		return nil
 	}
@@ -104,26 +104,26 @@ func (s *sorter) list(ctx context.Context, link identity.Link) error {
 	return s.links.Add(ctx, partitionOf(link.From.Hash(), s.IDTasks), s.item)
 }
 
-func (s *sorter) want(ctx context.Context, resource []byte) error {
+func (s *entrySender) want(ctx context.Context, resource []byte) error {
 	if len(resource) == 0 {
 		return nil
 	}
-	if picks := s.picks[string(resource)]; picks != nil {
-		*picks++
+	if choices := s.choices[string(resource)]; choices != nil {
+		*choices++
 		return nil
 	}
-	s.picks[string(resource)] = new(uint32(1))
-	if len(s.picks) < remembered {
+	s.choices[string(resource)] = new(uint32(1))
+	if len(s.choices) < remembered {
 		return nil
 	}
-	return s.sendWanted(ctx)
+	return s.flush(ctx)
 }
 
-func (s *sorter) sendWanted(ctx context.Context) error {
-	defer clear(s.picks)
+func (s *entrySender) flush(ctx context.Context) error {
+	defer clear(s.choices)
 	wanted := s.sender(wantedShuffle)
-	for _, id := range slices.Sorted(maps.Keys(s.picks)) {
-		s.item = append(binary.LittleEndian.AppendUint32(s.item[:0], *s.picks[id]), id...)
+	for _, id := range slices.Sorted(maps.Keys(s.choices)) {
+		s.item = append(binary.LittleEndian.AppendUint32(s.item[:0], *s.choices[id]), id...)
 		if err := wanted.Add(ctx, partitionOf(uint64(idpage.HashOf(id)), s.IDTasks), s.item); err != nil {
 			return err
 		}

@@ -14,23 +14,23 @@ import (
 const (
 	// catalogueCache is for the searches of training.
 	catalogueCache = 64 << 20
-	// sampledRegions is how many the model and the customs are learned from. A sample of
+	// sampledRegions is how many the model and the category statistics are learned from. A sample of
 	// people would not do: it would thin out the counts that the model must learn to weigh.
 	sampledRegions = 3
 )
 
-// fit settles the model and the customs.
+// fit settles the model and the category statistics.
 func (d *driver) fit(ctx context.Context) error {
 	if d.Extent < Refit {
 		d.after.Model = d.before.Model
-		d.Customs = d.before.Customs
+		d.CategoryStats = d.before.CategoryStats
 		d.Next.Examples = d.Base.Examples
 		d.Next.Fitted = d.Base.Fitted
 		return nil
 	}
 	_, err := d.runStage(ctx, "train", 1, func(_ int, out *output) {
 		d.after.Model = ranking.ImportModel(out.Weights)
-		d.Customs = out.Customs
+		d.CategoryStats = out.CategoryStats
 		d.Next.Examples = out.Examples
 		d.Next.Fitted = out.Weights != nil
 	})
@@ -65,18 +65,18 @@ func (t *task) train(ctx context.Context) error {
 	}
 	regions := sample(t.Regions)
 	trainer := learn.NewTrainer(len(regions))
-	residents := &learn.Corpus{Gazetteer: learn.NewGazetteer(nil), MinPeople: t.Settings.MinPeople}
+	residents := &learn.Corpus{PlaceTable: learn.NewPlaceTable(nil), MinPeople: t.Settings.MinPeople}
 	for _, region := range regions {
-		corpus, err := t.readCorpus(ctx, t.lotsOf(region)[0], nil)
+		corpus, err := t.readCorpus(ctx, t.shardsOf(region)[0], nil)
 		if err != nil {
 			return err
 		}
 		residents.AddResidents(corpus.Corpus)
-		if err := trainer.Study(ctx, corpus.Corpus, newTrainingCatalogue(t.state, catalogue.Nearby, categories, corpus.Gazetteer)); err != nil {
+		if err := trainer.Study(ctx, corpus.Corpus, newTrainingCatalogue(t.state, catalogue.Nearby, categories, corpus.PlaceTable)); err != nil {
 			return err
 		}
 	}
-	t.out.Customs = learn.CustomsOf(residents)
+	t.out.CategoryStats = learn.CategoryStatsOf(residents)
 	model, examples, err := trainer.Fit(ctx)
 	if err != nil {
 		return err

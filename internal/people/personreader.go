@@ -14,9 +14,9 @@ import (
 // Two rounds lead from an account through a session to a device.
 const guestsPerRound, guestRounds = 4, 2
 
-// gathering collects a person's stored history and their live events.
-type gathering struct {
-	*known
+// personReader collects a person's stored history and their live events.
+type personReader struct {
+	*loadedPerson
 	census  *Census
 	owner   derived.Person
 	history derived.History
@@ -24,7 +24,7 @@ type gathering struct {
 }
 
 // follow takes the stamp of an id, which must be before anything about it is read.
-func (g *gathering) follow(id journal.Key) bool {
+func (g *personReader) follow(id journal.Key) bool {
 	if slices.Contains(g.ids, id) {
 		return false
 	}
@@ -35,7 +35,7 @@ func (g *gathering) follow(id journal.Key) bool {
 
 // gatherGuest collects only what was sent under an id that nothing vouches
 // for. Anyone may ask under it, so it must not open the account that it is linked to.
-func (g *gathering) gatherGuest(ctx context.Context, id journal.Key) error {
+func (g *personReader) gatherGuest(ctx context.Context, id journal.Key) error {
 	g.follow(id)
 	owner, found, history, err := g.census.history(ctx, id)
 	if err != nil {
@@ -53,7 +53,7 @@ func (g *gathering) gatherGuest(ctx context.Context, id journal.Key) error {
 	return err
 }
 
-func (g *gathering) gatherPerson(ctx context.Context, id journal.Key) error {
+func (g *personReader) gatherPerson(ctx context.Context, id journal.Key) error {
 	g.follow(id)
 	owner, found, history, err := g.census.history(ctx, id)
 	if err != nil || found && owner.ID == derived.Shared {
@@ -83,13 +83,13 @@ func (g *gathering) gatherPerson(ctx context.Context, id journal.Key) error {
 }
 
 // foreign reports whether an event, seen on one of the person's devices, is from another's account.
-func (g *gathering) foreign(e *journal.Entry) bool {
+func (g *personReader) foreign(e *journal.Entry) bool {
 	first := e.FirstKey()
 	return first.Kind().Account() && !slices.Contains(g.ids, first)
 }
 
 // adoptGuests adds the history of the ids that came with the latest events and have no account of their own.
-func (g *gathering) adoptGuests(ctx context.Context) error {
+func (g *personReader) adoptGuests(ctx context.Context) error {
 	slices.SortFunc(g.live, func(a, b journal.Entry) int { return a.Compare(&b) })
 	var guests []journal.Key
 	for i := len(g.live) - 1; i >= max(0, len(g.live)-ranking.MaxHistory) && len(guests) < guestsPerRound; i-- {
@@ -109,7 +109,7 @@ func (g *gathering) adoptGuests(ctx context.Context) error {
 	return nil
 }
 
-func (g *gathering) adopt(ctx context.Context, guest journal.Key) error {
+func (g *personReader) adopt(ctx context.Context, guest journal.Key) error {
 	owner, found, err := g.census.owner(ctx, guest)
 	if err != nil || found && owner.ID == derived.Shared {
 		return err
@@ -129,12 +129,12 @@ func (g *gathering) adopt(ctx context.Context, guest journal.Key) error {
 	if cut, err := g.census.registry.IsCut(ctx, journal.PairOf(g.ids[0], guest)); cut || err != nil {
 		return err
 	}
-	joinings := journal.Joinings{}
+	linkTimes := journal.LinkTimes{}
 	for i := range rows[0] {
-		joinings.Note(&rows[0][i])
+		linkTimes.Note(&rows[0][i])
 	}
 	for _, e := range rows[0] {
-		if !e.Unvouched() || !merged && joinings.Joins(&e) {
+		if !e.Unvouched() || !merged && linkTimes.Precedes(&e) {
 			g.live = append(g.live, e)
 		}
 	}

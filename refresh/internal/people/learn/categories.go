@@ -12,7 +12,7 @@ import (
 // maxSteps bounds the table of steps between categories.
 const maxSteps = 10_000
 
-// AddResidents adds those of another corpus, for CustomsOf.
+// AddResidents adds those of another corpus, for CategoryStatsOf.
 func (c *Corpus) AddResidents(other *Corpus) {
 	offset := int32(len(c.Places))
 	c.Places = append(c.Places, other.Places...)
@@ -28,14 +28,14 @@ func (c *Corpus) AddResidents(other *Corpus) {
 	}
 }
 
-// CustomsOf returns what a corpus says of categories.
-func CustomsOf(corpus *Corpus) ranking.Customs {
+// CategoryStatsOf returns what a corpus says of categories.
+func CategoryStatsOf(corpus *Corpus) ranking.CategoryStats {
 	w := &World{All: corpus.Places, histories: corpus.Histories, minPeople: float32(corpus.MinPeople)}
 	w.index()
-	w.findDraws()
+	w.findFirstVisits()
 	w.findSteps()
 	w.findLeading(w.favourites())
-	return w.customs
+	return w.stats
 }
 
 // commonest returns the keys that enough people share, the commonest first, and at most n.
@@ -66,9 +66,9 @@ func (w *World) findSteps() {
 			}
 		}
 	}
-	w.customs.Steps = map[ranking.Step]ranking.Level{}
+	w.stats.Steps = map[ranking.Step]ranking.Level{}
 	for _, step := range commonest(steps, w.minPeople, maxSteps, ranking.Step.Compare) {
-		w.customs.Steps[step] = ranking.LevelOf(math.Sqrt(steps[step] / (1 + from[step.From]*to[step.To]/total)))
+		w.stats.Steps[step] = ranking.LevelOf(math.Sqrt(steps[step] / (1 + from[step.From]*to[step.To]/total)))
 	}
 }
 
@@ -99,5 +99,5 @@ func (w *World) findLeading(favourites []ranking.Category) {
 			fans[favourite]++
 		}
 	}
-	w.customs.Leading = commonest(fans, w.minPeople, ranking.Segments-1, cmp.Compare)
+	w.stats.Leading = commonest(fans, w.minPeople, ranking.Segments-1, cmp.Compare)
 }

@@ -10,9 +10,9 @@ import (
 	"lbs/internal/people/ranking"
 )
 
-// Gazetteer numbers from 0 the places that some lessons name, so that slices can be indexed by them.
-type Gazetteer struct {
-	// Places have their index for their Number. The first Own are the region's, and the rest only sketched.
+// PlaceTable numbers from 0 the places that some excerpts name, so that slices can be indexed by them.
+type PlaceTable struct {
+	// Places have their index for their Number. The first Own are the region's, and the rest only summarised.
 	Places []ranking.Place
 	Own    int
 	// Stored has the number that each has in the store.
@@ -22,42 +22,42 @@ type Gazetteer struct {
 	areas []h3.Cell
 }
 
-// NewGazetteer starts with a region's places, which must be in order of cell.
-func NewGazetteer(own []ranking.Place) *Gazetteer {
-	g := &Gazetteer{Own: len(own), Places: make([]ranking.Place, 0, len(own)), local: make(map[int32]int32, len(own))}
+// NewPlaceTable starts with a region's places, which must be in order of cell.
+func NewPlaceTable(own []ranking.Place) *PlaceTable {
+	g := &PlaceTable{Own: len(own), Places: make([]ranking.Place, 0, len(own)), local: make(map[int32]int32, len(own))}
 	for _, place := range own {
 		g.add(place)
 	}
 	return g
 }
 
-func (g *Gazetteer) add(place ranking.Place) {
+func (g *PlaceTable) add(place ranking.Place) {
 	g.local[place.Number] = int32(len(g.Places))
 	g.Stored = append(g.Stored, place.Number)
 	place.Number = int32(len(g.Places))
 	g.Places = append(g.Places, place)
 }
 
-// Renumber gives a lesson's picks the gazetteer's numbers.
-func (g *Gazetteer) Renumber(lesson *derived.Lesson) error {
-	for _, s := range lesson.Foreign {
+// Renumber gives an excerpt's choices the place table's numbers.
+func (g *PlaceTable) Renumber(excerpt *derived.Excerpt) error {
+	for _, s := range excerpt.Foreign {
 		if _, known := g.local[s.Number]; !known {
 			// Any key will do that no other place has.
 			g.add(ranking.Place{Key: uint64(s.Number), Spot: s.Spot, Number: s.Number, Category: s.Category, Price: s.Price})
 		}
 	}
-	for i, pick := range lesson.Picks {
-		number, known := g.local[pick.Place]
+	for i, choice := range excerpt.Choices {
+		number, known := g.local[choice.Place]
 		if !known {
-			return fmt.Errorf("a lesson names place %d, which its region lacks: %w", pick.Place, wire.ErrCorrupt)
+			return fmt.Errorf("a excerpt names place %d, which its region lacks: %w", choice.Place, wire.ErrCorrupt)
 		}
-		lesson.Picks[i].Place = number
+		excerpt.Choices[i].Place = number
 	}
 	return nil
 }
 
 // areaOf returns a place's finest area.
-func (g *Gazetteer) areaOf(place int32) h3.Cell {
+func (g *PlaceTable) areaOf(place int32) h3.Cell {
 	g.areas = append(g.areas, make([]h3.Cell, len(g.Places)-len(g.areas))...)
 	if g.areas[place] == 0 {
 		point := g.Places[place].Spot.Point()
@@ -67,7 +67,7 @@ func (g *Gazetteer) areaOf(place int32) h3.Cell {
 }
 
 // Restore returns a copy of a list with the store's numbers.
-func (g *Gazetteer) Restore(list []ranking.Entry) []ranking.Entry {
+func (g *PlaceTable) Restore(list []ranking.Entry) []ranking.Entry {
 	restored := make([]ranking.Entry, len(list))
 	for i, entry := range list {
 		entry.Place = g.Stored[entry.Place]

@@ -1,3 +1,4 @@
+// These tests follow events from the journal, through a refresh, to the answers of an index.
 package people_test
 
 import (

@@ -12,8 +12,8 @@ import (
 	"lbs/internal/people/journal"
 )
 
-// Basis is the exceptions to "ids that share an entry are one person", as a run found them.
-type Basis struct {
+// Exceptions are those to "ids that share an entry are one person", as a run found them.
+type Exceptions struct {
 	Cuts   []journal.Pair
 	Shared map[journal.Key]Accounts
 }
@@ -27,8 +27,8 @@ type Accounts [accountKinds]int
 // Most returns the largest count.
 func (a Accounts) Most() int { return slices.Max(a[:]) }
 
-// Basis writes  [ two keys(24) ] | [ key(12) three counts ].
-func (w *Writer) Basis(ctx context.Context, b *Basis) error {
+// Exceptions writes  [ two keys(24) ] | [ key(12) three counts ].
+func (w *Writer) Exceptions(ctx context.Context, b *Exceptions) error {
 	data := binary.AppendUvarint(nil, uint64(len(b.Cuts)))
 	for _, cut := range b.Cuts {
 		data = append(append(data, cut[0][:]...), cut[1][:]...)
@@ -40,12 +40,12 @@ func (w *Writer) Basis(ctx context.Context, b *Basis) error {
 			data = binary.AppendUvarint(data, uint64(max(0, count)))
 		}
 	}
-	return w.blob(ctx, kindBasis, 0, data)
+	return w.blob(ctx, kindExceptions, 0, data)
 }
 
-func decodeBasis(data []byte) (*Basis, error) {
+func decodeExceptions(data []byte) (*Exceptions, error) {
 	r := wire.NewReader(data)
-	b := &Basis{Shared: map[journal.Key]Accounts{}}
+	b := &Exceptions{Shared: map[journal.Key]Accounts{}}
 	for range r.Count(2 * keyBytes) {
 		b.Cuts = append(b.Cuts, journal.Pair{readKey(&r), readKey(&r)})
 	}
@@ -60,11 +60,11 @@ func decodeBasis(data []byte) (*Basis, error) {
 	return b, r.Err()
 }
 
-// Basis reads that of the newest layer.
-func (r *Reader) Basis(ctx context.Context) (*Basis, error) {
-	data, err := r.blob(ctx, r.Run, kindBasis, 0)
+// Exceptions reads that of the newest layer.
+func (r *Reader) Exceptions(ctx context.Context) (*Exceptions, error) {
+	data, err := r.blob(ctx, r.Run, kindExceptions, 0)
 	if err != nil {
 		return nil, err
 	}
-	return decodeBasis(data)
+	return decodeExceptions(data)
 }

@@ -12,23 +12,23 @@ import (
 	"lbs/internal/people/ranking"
 )
 
-// life gathers all that is kept of one person, from their entries in time order.
-type life struct {
-	*biographer
-	stake *derived.Stake
+// personBuilder gathers all that is kept of one person, from their entries in time order.
+type personBuilder struct {
+	*peopleWriter
+	contribution *derived.Contribution
 	// vouched is false for someone who has only guests' ids.
-	vouched  bool
-	joinings journal.Joinings
+	vouched   bool
+	linkTimes journal.LinkTimes
 	// cancelled has the indexes of the orders that were.
 	cancelled map[int]bool
 
 	ids     aliases
 	trail   derived.TrailEncoder
 	profile profiler
-	history memory
+	history recentChoices
 	// guests has what each guest's id did by itself.
-	guests  map[journal.Key]*memory
-	learned []placedPick
+	guests  map[journal.Key]*recentChoices
+	learned []placedChoice
 
 	// last is the time of the event before, if started.
 	last    int64
@@ -37,33 +37,33 @@ type life struct {
 	opened bool
 }
 
-// newLife looks ahead at what later entries say of earlier ones.
-func (b *biographer) newLife(entries []routed, stake *derived.Stake) *life {
-	l := &life{
-		biographer: b, stake: stake, joinings: journal.Joinings{}, cancelled: map[int]bool{}, guests: map[journal.Key]*memory{},
+// newPersonBuilder looks ahead at what later entries say of earlier ones.
+func (b *peopleWriter) newPersonBuilder(entries []personEntry, contribution *derived.Contribution) *personBuilder {
+	l := &personBuilder{
+		peopleWriter: b, contribution: contribution, linkTimes: journal.LinkTimes{}, cancelled: map[int]bool{}, guests: map[journal.Key]*recentChoices{},
 		profile: profiler{zone: b.zone, categories: b.places.categories},
 	}
 	for i := range slices.Backward(entries) {
-		if e := entries[i].entry(); !e.IsTag {
+		if e := entries[i].decode(); !e.IsTag {
 			l.profile.day = derived.DayOf(e.Micros)
 			break
 		}
 	}
 	for i := range entries {
-		if !entries[i].guests {
+		if !entries[i].hasGuestID {
 			l.vouched = true
 			continue
 		}
-		e := entries[i].entry()
+		e := entries[i].decode()
 		l.vouched = l.vouched || !e.Unvouched()
-		l.joinings.Note(&e)
+		l.linkTimes.Note(&e)
 	}
 	var cancels ranking.Cancels
 	for i, r := range slices.Backward(entries) {
 		if r.strength != ranking.Ordered && r.strength != ranking.Cancelled {
 			continue
 		}
-		if e := r.entry(); l.owns(&e) && cancels.Undo(ranking.KeyOf(e.Resource), e.Strength) {
+		if e := r.decode(); l.owns(&e) && cancels.Undo(ranking.KeyOf(e.Resource), e.Strength) {
 			l.cancelled[i] = true
 		}
 	}
@@ -71,36 +71,36 @@ func (b *biographer) newLife(entries []routed, stake *derived.Stake) *life {
 }
 
 // owns is false for what a guest's id sent after it was linked to the person.
-func (l *life) owns(e *journal.Entry) bool {
-	return !l.vouched || !e.Unvouched() || l.joinings.Joins(e)
+func (l *personBuilder) owns(e *journal.Entry) bool {
+	return !l.vouched || !e.Unvouched() || l.linkTimes.Precedes(e)
 }
 
-func (l *life) add(index int, r *routed) {
-	e := r.entry()
+func (l *personBuilder) add(index int, r *personEntry) {
+	e := r.decode()
 	if l.owns(&e) {
-		l.ids.add(&e, r.kinds)
+		l.ids.add(&e, r.ownKinds)
 	}
 	if e.IsTag {
-		l.stake.Counts.Tags++
+		l.contribution.Counts.Tags++
 		l.profile.addTag(&e)
 		return
 	}
-	l.stake.Counts.Events++
-	l.stake.Newest = later(l.stake.Newest, time.UnixMicro(e.Micros).UTC())
-	var place *derived.Sketch
-	if sketch, known := l.placeOf(&e); known {
-		place = &sketch
+	l.contribution.Counts.Events++
+	l.contribution.Newest = later(l.contribution.Newest, time.UnixMicro(e.Micros).UTC())
+	var place *derived.PlaceSummary
+	if summary, known := l.placeOf(&e); known {
+		place = &summary
 	} else if len(e.Resource) > 0 {
-		l.stake.Counts.Unplaced++
+		l.contribution.Counts.Unplaced++
 	}
 	var choice derived.Choice
 	if place != nil {
-		kind := event.Kind(bits.TrailingZeros8(r.kinds))
+		kind := event.Kind(bits.TrailingZeros8(r.ownKinds))
 		choice = derived.Choice{Key: uint32(e.Key), Time: e.Micros / 1e6, Place: place.Number, Strength: e.Strength, Author: journal.KeyOf(kind, e.IDs[kind])}
 	}
 	if place != nil && e.Unvouched() {
 		if l.guests[choice.Author] == nil {
-			l.guests[choice.Author] = new(memory)
+			l.guests[choice.Author] = new(recentChoices)
 		}
 		l.guests[choice.Author].add(choice)
 	}
@@ -116,20 +116,20 @@ func (l *life) add(index int, r *routed) {
 	}
 	l.profile.addEvent(&e, place, !l.vouched || !e.Unvouched())
 	if place != nil {
-		pick := derived.Pick{Time: uint32(choice.Time), Place: place.Number, Strength: e.Strength, Opens: l.opened}
-		l.learned = appendLatest(l.learned, placedPick{pick, *place}, ranking.MaxHistory)
+		training := derived.TrainingChoice{Time: uint32(choice.Time), Place: place.Number, Strength: e.Strength, Opens: l.opened}
+		l.learned = appendLatest(l.learned, placedChoice{training, *place}, ranking.MaxHistory)
 		l.opened = false
 	}
 }
 
 // addStep puts an event on the trail of sessions.
-func (l *life) addStep(e *journal.Entry) {
+func (l *personBuilder) addStep(e *journal.Entry) {
 	opens := !l.started || e.Micros-l.last > l.Settings.SessionGap.Microseconds()
 	l.started = true
 	l.last = e.Micros
 	if opens {
 		l.opened = true
-		l.stake.Counts.Sessions++
+		l.contribution.Counts.Sessions++
 	}
 	if len(e.Page) > 0 {
 		l.trail.Add(e.Micros, opens, e.Page)
@@ -138,13 +138,13 @@ func (l *life) addStep(e *journal.Entry) {
 	}
 }
 
-// memory keeps the latest choices. Dislikes, and what ends them, are kept apart, so that other choices cannot crowd them out.
-type memory struct {
+// recentChoices keeps the latest choices. Dislikes, and what ends them, are kept apart, so that other choices cannot crowd them out.
+type recentChoices struct {
 	plain, opinions []derived.Choice
 	disliked        map[int32]bool
 }
 
-func (m *memory) add(c derived.Choice) {
+func (m *recentChoices) add(c derived.Choice) {
 	if c.Strength == ranking.Disliked {
 		if m.disliked == nil {
 			m.disliked = map[int32]bool{}
@@ -158,7 +158,7 @@ func (m *memory) add(c derived.Choice) {
 	}
 }
 
-func (m *memory) choices() []derived.Choice {
+func (m *recentChoices) choices() []derived.Choice {
 	choices := slices.Concat(latest(m.plain, ranking.MaxHistory), latest(m.opinions, ranking.MaxDislikes))
 	slices.SortStableFunc(choices, func(a, b derived.Choice) int { return cmp.Compare(a.Time, b.Time) })
 	return choices

@@ -11,8 +11,8 @@ import (
 const (
 	// anchors is how many of a person's places stand for where they usually are.
 	anchors = 6
-	// latestHaunts is how many of a person's last places suggest the next.
-	latestHaunts = 3
+	// latestKnownPlaces is how many of a person's last places suggest the next.
+	latestKnownPlaces = 3
 	// slots divide the day for comparing times of day.
 	slots = 48
 
@@ -25,12 +25,12 @@ const (
 
 	// Each later choice multiplies a choice's weight by one of these.
 	latelyFade, recentFade, longerFade = 0.9, 0.97, 0.985
-	// However old, a choice keeps this much weight in the order of haunts, and this share of it in habits.
-	hauntFloor, habitFloor = 0.2, 0.4
+	// However old, a choice keeps this much weight in the order of known places, and this share of it in habits.
+	knownPlaceFloor, habitFloor = 0.2, 0.4
 )
 
-// haunt is a person's record at one place. Its sums are of weights, as of their last choice.
-type haunt struct {
+// knownPlace is a person's record at one place. Its sums are of weights, as of their last choice.
+type knownPlace struct {
 	Place
 	lastTime int64
 
@@ -59,8 +59,8 @@ type haunt struct {
 
 // moment is one choice, reduced to what depends on the time of the query.
 type moment struct {
-	haunt uint16
-	slot  uint8
+	knownPlace uint16
+	slot       uint8
 	// from is the slot of the choice before it, if follows says that that was of the same outing.
 	from    uint8
 	follows bool
@@ -68,8 +68,8 @@ type moment struct {
 	weight  float32
 }
 
-// findHaunts lists the distinct places, in order of a faded count.
-func (p *Person) findHaunts(choices []Choice) {
+// findKnownPlaces lists the distinct places, in order of a faded count.
+func (p *Person) findKnownPlaces(choices []Choice) {
 	type counted struct {
 		place  *Place
 		weight float32
@@ -85,15 +85,15 @@ func (p *Person) findHaunts(choices []Choice) {
 		if added {
 			places = append(places, counted{place: choice.Place})
 		}
-		places[i].weight += choice.Strength.Weight() * (hauntFloor + fade)
+		places[i].weight += choice.Strength.Weight() * (knownPlaceFloor + fade)
 		fade *= recentFade
 	}
 	slices.SortStableFunc(places, func(a, b counted) int { return cmp.Compare(b.weight, a.weight) })
-	p.haunts = make([]haunt, len(places))
-	p.hauntByKey.reset(len(places))
+	p.places = make([]knownPlace, len(places))
+	p.placeByKey.reset(len(places))
 	for i, c := range places {
-		p.haunts[i].Place = *c.place
-		p.hauntByKey.add(c.place.Key, i)
+		p.places[i].Place = *c.place
+		p.placeByKey.add(c.place.Key, i)
 		p.fame += c.place.Visitors.value() / float32(len(places))
 		if i < anchors {
 			p.anchors = append(p.anchors, grid.NewOrigin(c.place.Spot.Point()))
@@ -106,7 +106,7 @@ func (p *Person) findMoments(choices []Choice) {
 	p.moments = make([]moment, len(choices))
 	for i, choice := range choices {
 		solar := SolarTime(choice.Time, choice.Place.Spot)
-		m := moment{haunt: uint16(p.hauntByKey.get(choice.Place.Key)), slot: slotOf(solar), weekend: IsWeekend(solar)}
+		m := moment{knownPlace: uint16(p.placeByKey.get(choice.Place.Key)), slot: slotOf(solar), weekend: IsWeekend(solar)}
 		m.follows = i > 0 && choice.Time-choices[i-1].Time <= Outing
 		if m.follows {
 			m.from = p.moments[i-1].slot
@@ -121,22 +121,22 @@ func fadeOver(age, span int64) float32 {
 	return float32(math.Exp(-float64(max(0, age)) / float64(span)))
 }
 
-// tally sums each haunt's choices, from the newest back.
+// tally sums each known place's choices, from the newest back.
 func (p *Person) tally(choices []Choice) {
 	p.lastTime = choices[len(choices)-1].Time
 	lately, longer := float32(1), float32(1)
-	countedDay := make([]int64, len(p.haunts))
+	countedDay := make([]int64, len(p.places))
 	for i, choice := range slices.Backward(choices) {
 		m := &p.moments[i]
-		h := &p.haunts[m.haunt]
+		h := &p.places[m.knownPlace]
 		weight := choice.Strength.Weight()
 		age := p.lastTime - choice.Time
 
 		if h.count == 0 {
 			h.lastTime = choice.Time
 			h.since = float32(len(choices) - 1 - i)
-			if len(p.latest) < latestHaunts {
-				p.latest = append(p.latest, int32(m.haunt))
+			if len(p.latest) < latestKnownPlaces {
+				p.latest = append(p.latest, int32(m.knownPlace))
 			}
 		}
 		if choice.Borrowed {
@@ -147,8 +147,8 @@ func (p *Person) tally(choices []Choice) {
 			h.saved = h.saved || choice.Strength == Saved
 		}
 		// Days count from 1, so that 0 is none.
-		if date := 1 + SolarTime(choice.Time, h.Spot)/day; date != countedDay[m.haunt] {
-			countedDay[m.haunt] = date
+		if date := 1 + SolarTime(choice.Time, h.Spot)/day; date != countedDay[m.knownPlace] {
+			countedDay[m.knownPlace] = date
 			h.days += weight
 		}
 		season := weight * fadeOver(age, seasonSpan)
@@ -185,24 +185,24 @@ func (p *Person) follow(choices []Choice) {
 	last := uint16(p.latest[0])
 	second := uint16(p.latest[min(1, len(p.latest)-1)])
 	atLast, atSecond := never, never
-	seen := make([]bool, len(p.haunts))
+	seen := make([]bool, len(p.places))
 	// These are faded counts: of all choices, of first visits, and of immediate repeats.
 	var all, firsts, repeats float32
 	for i, m := range p.moments {
-		h := &p.haunts[m.haunt]
+		h := &p.places[m.knownPlace]
 		now := choices[i].Time
 		weight := choices[i].Strength.Weight()
-		repeated := m.follows && p.moments[i-1].haunt == m.haunt
+		repeated := m.follows && p.moments[i-1].knownPlace == m.knownPlace
 
 		all = recentFade*all + 1
-		firsts = recentFade*firsts + flag(!seen[m.haunt])
+		firsts = recentFade*firsts + flag(!seen[m.knownPlace])
 		repeats = recentFade*repeats + flag(repeated)
-		seen[m.haunt] = true
+		seen[m.knownPlace] = true
 
 		h.selfSteps += weight * flag(repeated)
 		h.beside += weight * flag(now-atLast <= halfOuting)
 		h.afterSecond += weight * flag(now-atSecond <= halfOuting)
-		switch m.haunt {
+		switch m.knownPlace {
 		case last:
 			atLast = now
 		case second:
@@ -211,17 +211,17 @@ func (p *Person) follow(choices []Choice) {
 		if !m.follows {
 			continue
 		}
-		from := p.moments[i-1].haunt
+		from := p.moments[i-1].knownPlace
 		if from == last {
 			h.after += weight
 			h.afterLately += m.weight * fadeOver(int64(len(choices)-i), stepSpan)
 			h.afterQuick += weight * flag(now-choices[i-1].Time <= quickStep)
 			p.departures += weight
 		}
-		if m.haunt == last {
-			p.haunts[from].before += weight
+		if m.knownPlace == last {
+			p.places[from].before += weight
 		}
-		if p.haunts[from].Category == p.haunts[last].Category {
+		if p.places[from].Category == p.places[last].Category {
 			h.afterCategory += weight
 		}
 	}
