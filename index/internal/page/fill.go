@@ -32,6 +32,8 @@ func (p *Page) Fill(order collect.Order, source Source, skip Skip) (err error) {
 	switch {
 	case len(p.rules) > 0:
 		k = max(k, batchGrowth*p.size)
+	case p.part < p.Previous.Part:
+		return nil
 	case p.part == p.Previous.Part:
 		after = &p.Previous.Last
 	}
