@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/internal/hours/holiday"
 )
 
 // BenchmarkIsOpen is what a search pays for each resource, once its text and district are remembered.
@@ -13,7 +14,7 @@ func BenchmarkIsOpen(b *testing.B) {
 	position := grid.MustPoint(30.66, 104.06)
 	now := time.Date(2027, 2, 1, 4, 0, 0, 0, time.UTC)
 	for b.Loop() {
-		if place, err := Of(text, nil, position); err != nil || !place.IsOpen(now) {
+		if place, err := Of(&Attributes{Text: text}, position, holiday.BuiltIn()); err != nil || !place.IsOpen(now) {
 			b.Fatal("it is not open", err)
 		}
 	}

@@ -31,10 +31,10 @@ func (p Place) Ever() (ever OfDay) {
 		return allDay
 	}
 	for _, r := range p.schedule.rules {
-		if r.shut {
+		if !r.opens() {
 			continue
 		}
-		for _, open := range r.spans {
+		for _, open := range r.spansOrWholeDay() {
 			// A day is added to both ends, so that neither is negative.
 			first := secondsADay + 60*int64(open.from) - p.zone.greatestOffset
 			last := secondsADay + 60*int64(open.to) - p.zone.leastOffset - 1

@@ -1,7 +1,7 @@
-// Package hours says whether a place is open, from its attributes
-// opening_hours and time_zone. docs/hours.md describes the syntax.
+// Package hours says whether a place is open, from its attributes.
+// docs/hours.md describes the syntax.
 //
-//	place, err := hours.Of(text, zoneName, position)
+//	place, err := hours.Of(&attributes, position, holiday.BuiltIn())
 //	if err == nil && place.IsOpen(now) { … }
 //
 // A search asks this of every resource that it examines, so parsed texts,
@@ -14,12 +14,7 @@ import (
 	"time"
 
 	"lbs/grid"
-)
-
-// The attributes.
-const (
-	Attribute     = "opening_hours"
-	ZoneAttribute = "time_zone"
+	"lbs/internal/hours/holiday"
 )
 
 // Horizon is how far ahead NextChange looks.
@@ -46,32 +41,24 @@ type Place struct {
 var schedules memo[*schedule]
 
 // Of returns a place's hours, or an error if they are absent or not understood.
-// With no zone's name, the zone is the position's.
-func Of(text, zoneName []byte, position grid.Point) (place Place, err error) {
-	if len(text) == 0 {
+// What the attributes do not say of its zone and country comes from the position.
+func Of(a *Attributes, position grid.Point, holidays *holiday.Table) (place Place, err error) {
+	if len(a.Text) == 0 {
 		return place, ErrAbsent
 	}
-	place.schedule, err = schedules.get(text, parse)
-	switch {
-	case err != nil || place.schedule.neverCloses:
-	case len(zoneName) > 0:
-		place.zone, err = namedZones.get(zoneName, loadZone)
-	default:
+	place.schedule, err = schedules.get(a.Text, parse)
+	if err != nil || place.schedule.neverCloses {
+		return place, err
+	}
+	if place.schedule.followsHolidays {
+		place.schedule = place.schedule.under(holidays.Of(a.jurisdiction(position)))
+	}
+	if len(a.Zone) > 0 {
+		place.zone, err = namedZones.get(a.Zone, loadZone)
+	} else {
 		place.zone, err = zoneAt(position)
 	}
 	return place, err
-}
-
-// CheckText returns why opening hours are not understood, or nil.
-func CheckText(text string) error {
-	_, err := schedules.get([]byte(text), parse)
-	return err
-}
-
-// CheckZone returns why a time zone's name is not understood, or nil.
-func CheckZone(name string) error {
-	_, err := namedZones.get([]byte(name), loadZone)
-	return err
 }
 
 // IsOpen reports whether the place is open at a moment.

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/internal/hours/holiday"
 	"lbs/internal/testkit/seed"
 )
 
 func placeIn(t testing.TB, text, zone string) Place {
 	t.Helper()
-	place, err := Of([]byte(text), []byte(zone), grid.Point{})
+	place, err := Of(&Attributes{Text: []byte(text), Zone: []byte(zone)}, grid.Point{}, holiday.BuiltIn())
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -47,7 +48,7 @@ func week(place Place, monday time.Time) string {
 
 func TestAWeekOfHours(t *testing.T) {
 	for want, texts := range map[string][]string{
-		"Mon 00:00-Mon 00:00": {"24/7", "00:00-24:00", "Mo-Su 00:00-00:00", "24小时营业", "全天开放", "周一至周日 全天", "24/7; PH off"},
+		"Mon 00:00-Mon 00:00": {"24/7", "00:00-24:00", "Mo-Su 00:00-00:00", "24小时营业", "Open 24 hours", "Mo-Su", "全天开放", "周一至周日 全天", "24/7; PH off"},
 		"":                    {"off", "closed", "暂停营业", "PH 10:00-12:00", "SH Mo-Fr 10:00-12:00", "2020 10:00-12:00"},
 		"Sat 09:00-Sat 18:00, Sun 09:00-Sun 18:00": {
 			"Sa-Su 09:00-18:00", "sa,SU 9:00 – 18:00;", "Sat-Sunday: 09:00-18:00", "PH,Sa,Su 09:00-18:00 open \"ring\"", "09:00-18:00; Mo-Fr off",
@@ -58,14 +59,24 @@ func TestAWeekOfHours(t *testing.T) {
 		},
 		"Mon 11:00-Mon 14:00, Mon 17:00-Mon 22:30": {
 			"Mo 11:00-14:00,17:00-22:30", "Mo 11:00-14:00 17:00-22:30", "Mo 11:00-14:00, Mo 17:00-22:30", "Mo 11:00-22:30; 14:00-17:00 off",
+			"Monday\n11:00-14:00\n17:00-22:30\nTuesday\nClosed", "Monday: 11:00\u202fAM\u2009–\u20092:00\u202fPM, 5:00\u2009–\u200910:30\u202fPM | Tuesday: Closed",
 			"周一 11:00-14:00；周一 17:00-22:30", "周一\u300011:00-14:00\n17:00-22:30", "每周一 中午11点-下午2点，晚上5点-晚上10点半",
 		},
 		"Fri 22:00-Sat 02:00": {"Fr 22:00-02:00", "Fr 22:00-26:00", "周五 22:00-次日02:00", "周五 22:00-凌晨2点", "周五 22:00-次日凌晨2:00；周六休息"},
 		"Fri 08:00-Sat 09:00": {"周五 08:00-次日09:00"},
-		// A rule has the whole of its date, and a day off has no night after it.
-		"Fri 22:00-Sat 00:00, Sat 12:00-Sat 14:00": {"Fr 22:00-02:00; Sa 12:00-14:00", "Fr-Sa 22:00-02:00; Sa 12:00-14:00", "Sa 12:00-14:00; Fr 22:00-02:00", "Fr 22:00+; Sa 12:00-14:00"},
-		"Fri 22:00-Sat 02:00, Sat 12:00-Sat 14:00": {"Fr 22:00-02:00, Sa 12:00-14:00", "Sa 12:00-14:00, Fr 22:00-02:00", "周五 22:00-02:00；周六 12:00-14:00"},
-		"Mon 10:00-Mon 12:00":                      {"Mo-Tu 10:00-12:00; Tu unknown", "Mo-Tu 10:00-12:00; Tu \"evenings\"", "Mo 08:00-20:00; Mo 10:00-12:00"},
+		// A night belongs to the day on which it begins, unless its very hours are closed.
+		"Fri 22:00-Sat 00:00, Sat 12:00-Sat 14:00": {"Fr 22:00+; Sa 12:00-14:00", "Fr 22:00-02:00; Sa 12:00-14:00; Sa 00:00-06:00 off"},
+		"Fri 22:00-Sat 02:00, Sat 12:00-Sat 14:00": {
+			"Fr 22:00-02:00; Sa 12:00-14:00", "Fr-Sa 22:00-02:00; Sa 12:00-14:00", "Sa 12:00-14:00; Fr 22:00-02:00", "Fr 22:00-02:00, Sa 12:00-14:00",
+			"周五 22:00-02:00；周六 12:00-14:00", "Fri 10pm-2am, Sat noon-2pm", "22:00-02:00 (Fr), 12:00-14:00 (Sa)", "Fr-Su 22:00-02:00; Sa 12:00-14:00; Su off",
+		},
+		"Mon 10:00-Mon 12:00": {
+			"Mo-Tu 10:00-12:00; Tu unknown", "Mo-Tu 10:00-12:00; Tu \"evenings\"", "Mo 08:00-20:00; Mo 10:00-12:00", "Mo-Tu 10:00-12:00; Tu 14:00-15:00 unknown",
+			"10:00-12:00 (Mo)", "10:00-12:00 周一", "Mo, 10:00-12:00", "Mondays 10-12pm", "Mon. 10 a.m. to noon", "Jan Mo 10:00-12:00", "Mo Dec-Nov 10:00-12:00",
+			"10:00-12:00, closed Tues-Sun", "Mo,Su 10:00-12:00; Su PH off", "Mo 10:00+,11:00-12:00",
+		},
+		// What follows || fills the times that are closed, and not only the days.
+		"Mon 08:00-Mon 12:00, Mon 13:00-Mon 18:00": {"Mo 10:00-14:00, Mo 12:00-13:00 unknown || Mo 08:00-18:00"},
 	} {
 		for _, text := range texts {
 			if got := week(placeIn(t, text, "UTC"), moment(t, "2026-01-05 00:00Z")); got != want {
@@ -97,17 +108,18 @@ func TestDates(t *testing.T) {
 
 func TestWhatIsNotUnderstoodIsNotGuessed(t *testing.T) {
 	for _, text := range []string{
-		" ", ";", "by appointment", `"by appointment"`, `Tu-Sa "evenings"`, "unknown", "详询商家", "sunrise-sunset", "Mo 10:00", "9-18", "9am-5pm", "周一至周五",
-		"09:00-18:00 Mo-Fr", "09:00-18:00 周一至周五", "09:00-18:00 Mo-Fr 10:00-14:00 Sa", "25:00-26:00", "10:60-12:00", "10:00-49:00", "Mo-", "Dec 32 off", "13月 10:00-12:00",
+		" ", ";", "by appointment", `"by appointment"`, `Tu-Sa "evenings"`, "unknown", "详询商家", "sunrise-sunset", "Mo 10:00", "9-18", "周一至周五",
+		"09:00-18:00 Mo-Fr 10:00-14:00 Sa", "25:00-26:00", "10:60-12:00", "10:00-49:00", "Mo-", "Dec 32 off", "13月 10:00-12:00",
 		"Dec 24-02 off", "Su[6] off", `10:00-12:00 "open`, "10:00-22:00(冬季提前关门)", "下午2点-6点", "周一闭馆；09:00-17:00", "Montag 10:00-12:00",
+		"Mo-Fr 09:00-18:00; Sa", "Mo-Fr 09:00-18:00; Mo-Fr PH off", "09:00-18:00\nSaturday\n10:00-14:00", "PH: We,Fr", "Jan 20-Jan Su[-1]", "2014-2012", "|| open", "13:00 AM-2 PM",
 		strings.Repeat("10:00-12:00,", 100) + "13:00-14:00",
 	} {
-		if err := CheckText(text); err == nil {
+		if _, err := (&Attributes{Text: []byte(text)}).Check(); err == nil {
 			t.Errorf("%q was understood", text)
 		}
 	}
 	for _, name := range []string{"Local", "Beijing", "../etc/passwd"} {
-		if _, err := Of([]byte("10:00-12:00"), []byte(name), grid.Point{}); err == nil {
+		if _, err := Of(&Attributes{Text: []byte("10:00-12:00"), Zone: []byte(name)}, grid.Point{}, holiday.BuiltIn()); err == nil {
 			t.Errorf("the zone %q was understood", name)
 		}
 	}
@@ -197,7 +209,7 @@ func FuzzHours(f *testing.F) {
 		f.Add(text, moment(f, "2026-03-28 22:00Z").Unix())
 	}
 	f.Fuzz(func(t *testing.T, text string, seconds int64) {
-		place, err := Of([]byte(text), []byte("Europe/Copenhagen"), grid.Point{})
+		place, err := Of(&Attributes{Text: []byte(text), Zone: []byte("Europe/Copenhagen"), Country: []byte("DK")}, grid.Point{}, holiday.BuiltIn())
 		if err != nil {
 			return
 		}

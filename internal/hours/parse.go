@@ -1,57 +1,35 @@
 package hours
 
-import (
-	"cmp"
-	"errors"
-	"slices"
-)
+import "slices"
 
-// parser reads rules from tokens:
+// parser reads clauses from tokens:
 //
-//	rule = [dates] [weeks] [":"] [weekdays] [":"] [spans] ["open" | "off" | "unknown"] [comment]
+//	clause = {dates | weeks | weekdays} [":"] [spans] ["open" | "off" | "unknown"] [comment]
 //
 // After a fault it sees only the end, so its methods return no errors.
 type parser struct {
 	*lexer
 	next  int
 	fault error
-	rules []rule
 }
-
-var (
-	errNoHours   = errors.New("it states no hours")
-	errWhichDays = errors.New("times after a day off must say which days they are for")
-)
 
 func parse(text string) (*schedule, error) {
 	p := parser{lexer: newLexer(text)}
 	if err := p.run(); err != nil {
 		return nil, err
 	}
-	stated := false
-	for p.peek(0) != kindEnd {
-		stated = p.rule() || stated
+	var clauses []clause
+	for mark := p.separator(); !p.sees(kindEnd); mark = p.separator() {
+		clauses = p.appendClause(clauses, mark)
 	}
 	if p.fault != nil {
 		return nil, p.fault
 	}
-	if !stated {
-		return nil, errNoHours
+	rules, err := rulesOf(clauses, p.chinese)
+	if err != nil {
+		return nil, err
 	}
-	s := &schedule{rules: p.rules, weekly: true}
-	for number := range s.rules {
-		r := &s.rules[number]
-		s.weekly = s.weekly && r.days.isWeekly()
-		for i := 0; i < len(r.spans) && !r.shut; i++ {
-			r.spans[i].rule = int16(number)
-		}
-	}
-	const week = 7 * secondsADay
-	if s.weekly {
-		closes, _ := s.firstNot(true, 0, week)
-		s.neverCloses = closes >= week
-	}
-	return s, nil
+	return newSchedule(rules), nil
 }
 
 func (p *parser) peek(ahead int) kind {
@@ -93,98 +71,73 @@ func (p *parser) listContinues(kinds ...kind) bool {
 	return slices.Contains(kinds, p.peek(1)) && p.take(kindComma)
 }
 
-// separator takes what stands between two rules. marked is false if that is only a space.
-func (p *parser) separator() (j join, marked bool) {
-	marked = p.next == 0
-	for p.sees(kindSemicolon, kindComma, kindFallback) {
-		marked = true
-		switch p.tokens[p.next].kind {
-		case kindComma:
-			j = adds
-		case kindFallback:
-			j = fillsIn
-		}
+// separator takes what stands between two clauses, and returns the strongest mark in it.
+func (p *parser) separator() (mark kind) {
+	mark = kindSpace
+	for p.sees(kindBreak, kindComma, kindSemicolon, kindFallback) {
+		mark = max(mark, p.peek(0))
 		p.next++
 	}
-	return j, marked
+	return mark
 }
 
-// rule reads one, and reports whether it states hours, as a comment does not.
-func (p *parser) rule() (stated bool) {
-	var r rule
-	var marked bool
-	r.join, marked = p.separator()
+// appendClause reads one clause, or a remark on those before it.
+func (p *parser) appendClause(clauses []clause, mark kind) []clause {
 	start := p.next
-	if p.sees(kindEnd) {
-		return false
+	if len(clauses) > 0 && p.sees(kindExceptHolidays, kindHolidaysAsUsual) {
+		previous := &clauses[len(clauses)-1]
+		// Hours that go on as usual on holidays make an exception only of a day off.
+		previous.days.exceptHolidays = p.sees(kindExceptHolidays) || previous.state == closed
+		p.next++
+		return clauses
 	}
-	r.days = p.selector()
-	r.spans = p.spans()
-	timed := len(r.spans) > 0
-	open := p.take(kindOpen)
-	off := !open && p.take(kindOff)
-	unknown := !open && !off && p.take(kindUnknown)
-	commented := p.take(kindComment)
-	if !timed && !open && !off && !unknown && commented {
-		if r.days.isEmpty() {
+	c := clause{mark: mark}
+	if p.sees(kindOff) && slices.Contains([]kind{kindWeekday, kindHoliday}, p.peek(1)) {
+		// "Closed Mondays"
+		p.next++
+		c.state = closed
+		c.days = p.selector()
+		return append(clauses, c)
+	}
+	c.days = p.selector()
+	c.spans = p.spans()
+	if len(c.spans) == 0 && p.take(kindOpen) {
+		// "Open 24 hours"
+		c.state = statedOpen
+		c.spans = p.spans()
+	}
+	switch {
+	case c.state == statedOpen:
+	case p.take(kindOpen):
+		c.state = statedOpen
+	case p.take(kindOff):
+		c.state = closed
+	case p.take(kindUnknown):
+		c.state = unknown
+	}
+	if p.take(kindComment) && !c.hasHours() {
+		if c.days.isEmpty() {
 			// A remark on the whole.
-			return false
+			return clauses
 		}
-		unknown = true
+		c.state = unknown
 	}
-	r.shut = off || unknown
-	// Days with no times are open all day in OpenStreetMap's syntax. Anywhere
-	// else, as in "09:00-18:00 Mo-Fr", they belong to times that stand elsewhere.
-	bare := !timed && !r.shut
-	if p.next == start || bare && (p.chinese || !marked) || !marked && !p.mayFollowUnmarked(&r) {
+	if p.next == start {
 		p.failAt(start)
 	}
-	if !timed {
-		r.spans = []span{wholeDay}
-	}
-	if p.chinese || !marked {
-		r.join = p.informalJoin(&r)
-	}
-	p.rules = append(p.rules, r)
-	return !unknown
-}
-
-// mayFollowUnmarked reports whether a rule can be told from the one before with only a space between.
-func (p *parser) mayFollowUnmarked(r *rule) bool {
-	if len(p.rules) == 0 || r.days.isEmpty() {
-		return false
-	}
-	return r.shut || !p.rules[len(p.rules)-1].days.isEmpty()
-}
-
-// informalJoin is for rules as people write them, to whom punctuation means
-// little. More times for the same days add to them, and other days get hours of their own.
-func (p *parser) informalJoin(r *rule) join {
-	if len(p.rules) == 0 {
-		return replacesHours
-	}
-	previous := &p.rules[len(p.rules)-1]
-	switch {
-	case r.shut && r.days.isEmpty() && !slices.Contains(r.spans, wholeDay):
-		// A break, in the hours just given.
-		r.days = previous.days
-	case r.shut:
-	case r.days.isEmpty() && !previous.shut:
-		r.days = previous.days
-		return adds
-	case r.days.isEmpty():
-		p.fault = cmp.Or(p.fault, errWhichDays)
-	case r.days.equal(&previous.days):
-		return adds
-	}
-	return replacesHours
+	return append(clauses, c)
 }
 
 // spans reads a list of times, with commas or only spaces between them.
 func (p *parser) spans() (spans []span) {
 	starts := []kind{kindClock, kindDayPart, kindAllDay}
 	for p.sees(starts...) || len(spans) > 0 && p.listContinues(starts...) {
-		spans = append(spans, p.span())
+		next := p.span()
+		if last := len(spans) - 1; last >= 0 && spans[last].openEnded && next.from > spans[last].from {
+			// "07:00+,12:00-16:00" has its end after all.
+			spans[last].to = min(spans[last].to, next.from)
+		}
+		spans = append(spans, next)
 	}
 	return spans
 }

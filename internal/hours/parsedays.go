@@ -1,6 +1,9 @@
 package hours
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	firstYear   = 1900
@@ -10,22 +13,26 @@ const (
 	maxDayShift = 180
 )
 
+// selector reads dates, weeks and weekdays, each at most once and in any order.
 func (p *parser) selector() (s selector) {
-	starts := []kind{kindNumber, kindMonth, kindEaster}
-	for p.sees(starts...) && len(s.dates) == 0 || len(s.dates) > 0 && p.listContinues(starts...) {
-		s.dates = append(s.dates, p.dateRange(s.dates))
-	}
-	for more := p.take(kindWeek); more; more = p.listContinues(kindNumber) {
-		s.weeks = append(s.weeks, p.weekRange())
-	}
-	if !s.isEmpty() {
+	dateStarts := []kind{kindNumber, kindMonth, kindEaster}
+	for {
+		switch {
+		case len(s.dates) == 0 && p.sees(dateStarts...):
+			for more := true; more; more = p.listContinues(dateStarts...) {
+				s.dates = append(s.dates, p.dateRange(s.dates))
+			}
+		case len(s.weeks) == 0 && p.take(kindWeek):
+			for more := true; more; more = p.listContinues(kindNumber) {
+				s.weeks = append(s.weeks, p.weekRange())
+			}
+		case len(s.weekdays)+len(s.holidays) == 0 && p.sees(kindWeekday, kindHoliday):
+			p.weekdays(&s)
+		default:
+			return s
+		}
 		p.take(kindColon)
 	}
-	p.weekdays(&s)
-	if !s.isEmpty() {
-		p.take(kindColon)
-	}
-	return s
 }
 
 func (p *parser) seesYear() bool { return p.sees(kindNumber) && p.tokens[p.next].value >= firstYear }
@@ -41,8 +48,11 @@ func (p *parser) dateRange(before []dateRange) dateRange {
 	r := p.date(context)
 	if p.take(kindDash) {
 		sameMonth := p.sees(kindNumber) && !p.seesYear()
-		r.last = p.date(r.last).last
-		if sameMonth && r.last.day < r.first.day || r.first.year == 0 && r.last.year != 0 {
+		fromDay := r.first == r.last
+		end := p.date(r.last)
+		r.last = end.last
+		backwards := sameMonth && r.last.day < r.first.day || r.last.year != 0 && r.last.year < r.first.year
+		if backwards || r.first.year == 0 && r.last.year != 0 || fromDay && end.first != end.last {
 			p.failAt(start)
 		}
 	}
@@ -106,19 +116,28 @@ func (p *parser) weekRange() weekRange {
 }
 
 func (p *parser) weekdays(s *selector) {
-	// "SH Mo-Fr" is the weekdays within the holidays, and so no day that is known.
-	withinHolidays := !p.chinese && p.sees(kindHoliday) && p.peek(1) == kindWeekday
-	for more := p.sees(kindWeekday, kindHoliday); more; more = p.listContinues(kindWeekday, kindHoliday) || p.sees(kindWeekday) {
-		if p.take(kindHoliday) {
-			s.holidays = true
-			p.dayShift()
-			continue
+	for more := true; more; more = p.listContinues(kindWeekday, kindHoliday) || p.spaceContinues(s) {
+		if p.sees(kindHoliday) {
+			class := p.value(kindHoliday, publicHolidays, restDays)
+			s.holidays = append(s.holidays, holidayClass{class, p.dayShift()})
+		} else {
+			s.weekdays = append(s.weekdays, p.weekdayRange()...)
 		}
-		s.weekdays = append(s.weekdays, p.weekdayRange()...)
 	}
-	if withinHolidays {
-		s.weekdays = nil
+}
+
+// spaceContinues reports whether a list of days goes on with no comma.
+func (p *parser) spaceContinues(s *selector) bool {
+	switch {
+	case p.chinese:
+	case p.sees(kindWeekday) && len(s.weekdays) == 0:
+		// "PH Mo-Fr" is the weekdays within the holidays.
+		s.withinHolidays = true
+	case p.sees(kindHoliday) && slices.ContainsFunc(s.weekdays, func(w weekday) bool { return !isWeekend(w.Weekday) }):
+		// "Su PH" is plainly a list, but "Mo-Fr PH" may be either.
+		p.failAt(p.next)
 	}
+	return p.sees(kindWeekday, kindHoliday)
 }
 
 // weekdayRange reads such as "Mo", "Fr-Mo" or "Su[1,-1]".

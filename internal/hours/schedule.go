@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sync/atomic"
+
+	"lbs/internal/hours/holiday"
 )
 
 // Times in this file are those of the wall clock: seconds since 1970 began there.
@@ -14,29 +16,85 @@ type schedule struct {
 	// weekly is set if every week is the same.
 	weekly      bool
 	neverCloses bool
+	// A schedule that follows holidays is asked only through a copy with a calendar: see under.
+	followsHolidays, followsSchools bool
+	calendar                        *holiday.Calendar
+	copies                          atomic.Pointer[[]*schedule]
 	// recent holds the last day that was worked out for each day of the week.
 	recent [7]atomic.Pointer[timetable]
 }
 
-// rule says that some spans of some days are open, or are not.
-type rule struct {
-	days  selector
-	spans []span
-	join  join
-	// shut is set for "off", and for times that are not known to be open.
-	shut bool
+func newSchedule(rules []rule) *schedule {
+	s := &schedule{rules: rules, weekly: true}
+	for i := range rules {
+		days := &rules[i].days
+		s.weekly = s.weekly && days.isWeekly()
+		s.followsHolidays = s.followsHolidays || days.followsHolidays()
+		s.followsSchools = s.followsSchools || slices.ContainsFunc(days.holidays, func(h holidayClass) bool { return h.class == schoolHolidays })
+	}
+	const week = 7 * secondsADay
+	if s.weekly {
+		closes, _ := s.firstNot(true, 0, week)
+		s.neverCloses = closes >= week
+	}
+	return s
 }
 
-// join is what an open rule does to those before it, on its days.
+// maxCopies is more calendars than share a text, but for those of replaced settings.
+const maxCopies = 128
+
+// under returns the schedule as it runs by a calendar, which remembers days of its own.
+func (s *schedule) under(calendar *holiday.Calendar) *schedule {
+	var copies []*schedule
+	if known := s.copies.Load(); known != nil && len(*known) < maxCopies {
+		copies = *known
+	}
+	for _, other := range copies {
+		if other.calendar == calendar {
+			return other
+		}
+	}
+	fresh := &schedule{rules: s.rules, calendar: calendar}
+	s.copies.Store(new(append(slices.Clip(copies), fresh)))
+	return fresh
+}
+
+// rule gives a state to some spans of some days.
+type rule struct {
+	days selector
+	// With no spans, the state is that of the whole day.
+	spans []span
+	state state
+	join  join
+}
+
+type state int
+
+const (
+	// unstated is open, with no word that says so.
+	unstated state = iota
+	statedOpen
+	closed
+	// unknown is not open, yet it replaces earlier hours as an open rule does.
+	unknown
+)
+
+func (r *rule) opens() bool { return r.state == unstated || r.state == statedOpen }
+
+func (r *rule) spansOrWholeDay() []span {
+	if len(r.spans) == 0 {
+		return []span{wholeDay}
+	}
+	return r.spans
+}
+
+// join is what a rule does to those before it, on its days. A closed one only takes its own spans from them.
 type join int
 
 const (
-	// replacesDate also ends the night before at midnight, as OpenStreetMap's ";" does.
-	replacesDate join = iota
-	// replacesHours lets the night before run its course.
-	replacesHours
+	replaces join = iota
 	adds
-	// fillsIn applies only if the day has no hours yet.
+	// fillsIn applies only at the times that are closed so far.
 	fillsIn
 )
 
@@ -45,8 +103,6 @@ type span struct {
 	from, to int16
 	// openEnded is set if the hours do not say that it ends there.
 	openEnded bool
-	// rule is the number of the one that opened it.
-	rule int16
 }
 
 var wholeDay = span{to: minutesADay}
@@ -67,9 +123,9 @@ func dayOf(wall int64) day {
 func (s *schedule) isOpen(wall int64) bool {
 	d := dayOf(wall)
 	minute := int16((wall - d.start()) / 60)
-	for _, open := range s.spansOf(d) {
-		if minute < open.to {
-			return minute >= open.from
+	for _, next := range s.spansOf(d) {
+		if minute < next.to {
+			return minute >= next.from
 		}
 	}
 	return false
@@ -111,14 +167,16 @@ func (s *schedule) spansOf(d day) []span {
 	return known.spans
 }
 
-// workOut joins a day's own spans to what is left of the night before.
+// workOut joins a day's own spans to the night before. A night belongs to the day on which
+// it begins, so the rules for the next day leave it alone, unless they close those very hours.
 func (s *schedule) workOut(d day) []span {
-	spans := without(s.begunOn(d), span{from: minutesADay, to: 2 * minutesADay})
-	for _, night := range without(s.begunOn(d-1), wholeDay) {
-		night.from -= minutesADay
-		night.to -= minutesADay
-		spans = append(spans, s.leftOfNight(night, d)...)
+	var night []span
+	for _, late := range without(s.begunOn(d-1, nil), wholeDay) {
+		late.from -= minutesADay
+		late.to -= minutesADay
+		night = append(night, late)
 	}
+	spans := without(s.begunOn(d, night), span{from: minutesADay, to: 2 * minutesADay})
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	var merged []span
 	for _, next := range spans {
@@ -133,51 +191,32 @@ func (s *schedule) workOut(d day) []span {
 	return merged
 }
 
-// begunOn returns the spans that the rules for a day leave open.
-func (s *schedule) begunOn(d day) (spans []span) {
+// begunOn returns the spans that the rules for a day leave open, with what they leave of the night before.
+func (s *schedule) begunOn(d day, night []span) []span {
+	var open, unsure []span
 	for i := range s.rules {
 		r := &s.rules[i]
+		if !r.days.includes(d, s.calendar) {
+			continue
+		}
+		spans := r.spansOrWholeDay()
 		switch {
-		case !r.days.includes(d) || r.join == fillsIn && len(spans) > 0:
-		case r.shut && slices.Contains(r.spans, wholeDay):
-			spans = nil
-		case r.shut:
-			spans = without(spans, r.spans...)
-		case r.join == adds:
-			spans = append(spans, r.spans...)
+		case r.join == fillsIn:
+			spans = without(spans, slices.Concat(open, unsure)...)
+		case r.state == closed && len(r.spans) > 0:
+			open, unsure, night = without(open, spans...), without(unsure, spans...), without(night, spans...)
+		case r.state != closed && r.join == adds:
+			open, unsure = without(open, spans...), without(unsure, spans...)
 		default:
-			spans = slices.Clone(r.spans)
+			open, unsure = nil, nil
+		}
+		if r.opens() {
+			open = append(open, spans...)
+		} else if r.state == unknown {
+			unsure = append(unsure, spans...)
 		}
 	}
-	return spans
-}
-
-// leftOfNight returns what the other rules for a day leave of its small hours.
-func (s *schedule) leftOfNight(night span, d day) []span {
-	if own := &s.rules[night.rule]; own.join == replacesDate && !own.days.includes(d) && opens(s.rules[:night.rule], d) {
-		return nil
-	}
-	spans := []span{night}
-	for _, r := range s.rules[night.rule+1:] {
-		switch {
-		case !r.days.includes(d) || r.join == fillsIn || r.join == replacesHours:
-		case r.shut:
-			spans = without(spans, r.spans...)
-		case r.join == replacesDate:
-			return nil
-		}
-	}
-	return spans
-}
-
-// opens reports whether the last of some rules to name a day gives it hours.
-func opens(rules []rule, d day) bool {
-	for _, r := range slices.Backward(rules) {
-		if r.days.includes(d) {
-			return !r.shut
-		}
-	}
-	return false
+	return append(open, night...)
 }
 
 // without returns the parts of some spans that lie outside others.

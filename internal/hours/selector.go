@@ -1,8 +1,11 @@
 package hours
 
 import (
+	"reflect"
 	"slices"
 	"time"
+
+	"lbs/internal/hours/holiday"
 )
 
 // day is a date, as the days since 1 January 1970.
@@ -18,32 +21,71 @@ func (d day) date() time.Time { return time.Unix(d.start(), 0).UTC() }
 
 func (d day) weekday() time.Weekday { return time.Weekday((d%7 + 7 + day(time.Thursday)) % 7) }
 
+func isWeekend(d time.Weekday) bool { return d == time.Saturday || d == time.Sunday }
+
 // selector picks the days that are in each of its lists. An empty list leaves none out.
 type selector struct {
 	dates    []dateRange
 	weeks    []weekRange
 	weekdays []weekday
-	// holidays is set if holidays are listed with the weekdays. Their dates are
-	// not known, so they add no day.
-	holidays bool
+	// holidays and weekdays are one list, unless withinHolidays is set.
+	holidays       []holidayClass
+	withinHolidays bool
+	exceptHolidays bool
 }
 
-func (s *selector) isEmpty() bool { return s.isWeekly() && len(s.weekdays) == 0 && !s.holidays }
+func (s *selector) isEmpty() bool { return s.isWeekly() && len(s.weekdays) == 0 }
 
 func (s *selector) isWeekly() bool {
-	return len(s.dates)+len(s.weeks) == 0 && !slices.ContainsFunc(s.weekdays, func(w weekday) bool { return w.nth != 0 })
+	return len(s.dates)+len(s.weeks) == 0 && !s.followsHolidays() && !slices.ContainsFunc(s.weekdays, func(w weekday) bool { return w.nth != 0 })
 }
 
-func (s *selector) equal(other *selector) bool {
-	return slices.Equal(s.dates, other.dates) && slices.Equal(s.weeks, other.weeks) &&
-		slices.Equal(s.weekdays, other.weekdays) && s.holidays == other.holidays
-}
+func (s *selector) followsHolidays() bool { return len(s.holidays) > 0 || s.exceptHolidays }
 
-func (s *selector) includes(d day) bool {
-	if s.holidays && len(s.weekdays) == 0 {
+func (s *selector) equal(other *selector) bool { return reflect.DeepEqual(s, other) }
+
+func (s *selector) includes(d day, calendar *holiday.Calendar) bool {
+	if !allows(s.weeks, d) || !allows(s.dates, d) || s.exceptHolidays && calendar.On(d.date()) == holiday.DayOff {
 		return false
 	}
-	return allows(s.weekdays, d) && allows(s.weeks, d) && allows(s.dates, d)
+	if len(s.holidays) == 0 {
+		return allows(s.weekdays, d)
+	}
+	inClass := slices.ContainsFunc(s.holidays, func(h holidayClass) bool { return h.includes(d, calendar) })
+	if s.withinHolidays || len(s.weekdays) == 0 {
+		return inClass && allows(s.weekdays, d)
+	}
+	return inClass || allows(s.weekdays, d)
+}
+
+// holidayClass is days that only a calendar of holidays can tell, or with a shift, those so many days after them.
+type holidayClass struct {
+	class int
+	shift day
+}
+
+// The classes.
+const (
+	publicHolidays = iota
+	// schoolHolidays are not known, and name no day.
+	schoolHolidays
+	workingDays
+	restDays
+)
+
+func (h holidayClass) includes(d day, calendar *holiday.Calendar) bool {
+	d -= h.shift
+	kind := calendar.On(d.date())
+	working := kind == holiday.Working || kind == holiday.Ordinary && !isWeekend(d.weekday())
+	switch h.class {
+	case publicHolidays:
+		return kind == holiday.DayOff
+	case workingDays:
+		return working
+	case restDays:
+		return !working
+	}
+	return false
 }
 
 func allows[T interface{ includes(day) bool }](list []T, d day) bool {
@@ -120,11 +162,22 @@ func (r dateRange) includesFrom(year int, d day) bool {
 	lastYear := r.last.year
 	if lastYear == 0 {
 		lastYear = year
-		if r.last.in(year, false) < r.first.in(year, false) {
+		if r.crossesNewYear(year) {
 			lastYear++
 		}
 	}
 	return r.first.in(year, false) <= d && d <= r.last.in(lastYear, true)
+}
+
+// easterMoves is how many days lie between the earliest Easter and the latest.
+const easterMoves = 34
+
+func (r dateRange) crossesNewYear(year int) bool {
+	if r.first.month == 0 || r.last.month == 0 {
+		// In a year when Easter passes the other end, the range is empty.
+		return r.last.in(year, true)+easterMoves < r.first.in(year, false)
+	}
+	return r.last.month < r.first.month || r.last.month == r.first.month && r.last.day < r.first.day
 }
 
 // easter returns the Western churches' Easter Sunday, by the Gregorian computus as Meeus gives it.

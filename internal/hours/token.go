@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -29,7 +27,10 @@ const (
 	kindDayPart // such as 下午; its value is the earliest minute that it can mean
 	kindNextDay
 	kindAllDay
-	kindHoliday
+	kindHoliday // its value is a class of holidayClass
+	kindWeekend // 周末, which the lexer turns into other kinds
+	kindExceptHolidays
+	kindHolidaysAsUsual
 	kindEaster
 	kindWeek
 	kindDays
@@ -41,11 +42,15 @@ const (
 
 	kindDash
 	kindPlus
-	kindComma
 	kindColon
 	kindSlash
 	kindLeft
 	kindRight
+
+	// The marks between clauses, weakest first. kindSpace makes no token.
+	kindSpace
+	kindBreak // a line break or a bracket
+	kindComma
 	kindSemicolon
 	kindFallback
 )
@@ -57,65 +62,15 @@ type token struct {
 	at int
 }
 
-// words gives the tokens of each word or mark, in lower case.
-var words = sync.OnceValue(func() map[string][]token {
-	all := map[string][]token{}
-	add := func(spellings string, tokens ...token) {
-		for spelling := range strings.SplitSeq(spellings, " ") {
-			all[spelling] = tokens
-		}
-	}
-	for k, spellings := range map[kind]string{
-		kindFiller:    "daily 每 每天 每日 全年 全年无休 无休 营业时间 营业时间: 开放时间 开放时间: 节假日除外 法定节假日除外",
-		kindNextDay:   "次日 翌日 第二天",
-		kindAllDay:    "24/7 24小时 全天 全天24小时",
-		kindHoliday:   "ph sh 节假日 法定节假日",
-		kindEaster:    "easter",
-		kindWeek:      "week",
-		kindDays:      "day days",
-		kindOpen:      "open 营业 开放",
-		kindOff:       "off closed 休 休息 店休 公休 闭馆 闭园 闭店 不营业 不开放 暂停营业 暂停开放",
-		kindUnknown:   "unknown",
-		kindDash:      "- – — ~ 〜 至 到",
-		kindPlus:      "+",
-		kindComma:     ", 、 ､ 及 和",
-		kindColon:     ":",
-		kindSlash:     "/",
-		kindLeft:      "[",
-		kindRight:     "]",
-		kindSemicolon: "; \n 。 ｡ ( )",
-		kindFallback:  "||",
-	} {
-		add(spellings, token{kind: k})
-	}
-	named := func(d time.Weekday) token { return token{kind: kindWeekday, value: int(d)} }
-	for d, numerals := range []string{"日天", "一", "二", "三", "四", "五", "六"} {
-		name := strings.ToLower(time.Weekday(d).String())
-		add(name+" "+name[:3]+" "+name[:2], named(time.Weekday(d)))
-		for _, numeral := range numerals {
-			add(fmt.Sprintf("周%c 週%[1]c 星期%[1]c 礼拜%[1]c", numeral), named(time.Weekday(d)))
-		}
-	}
-	add("工作日", named(time.Monday), token{kind: kindDash}, named(time.Friday))
-	add("周末 双休日", named(time.Saturday), token{kind: kindDash}, named(time.Sunday))
-	for month := time.January; month <= time.December; month++ {
-		name := strings.ToLower(month.String())
-		add(name+" "+name[:3], token{kind: kindMonth, value: int(month)})
-	}
-	for hour, spellings := range map[int]string{0: "凌晨", 1: "早 早上 上午", 10: "中午", 12: "下午", 16: "晚 晚上"} {
-		add(spellings, token{kind: kindDayPart, value: 60 * hour})
-	}
-	return all
-})
-
-const longestWordBytes = len("法定节假日除外")
+const hourAndMinute = `(\d\d?)(?:[:.](\d\d)(?::00)?)?\pZ*`
 
 var (
-	clockPattern    = regexp.MustCompile(`^(\d\d?)(?::(\d\d)(?::00)?|[点时](?:(半)|(\d\d?)分|(\d\d))?)`)
-	numberPattern   = regexp.MustCompile(`^\d{1,4}`)
-	chineseDate     = regexp.MustCompile(`^(?:(\d{4})[年/-])?(?:(\d\d?)月(?:(\d\d?)[日号])?|(\d\d)[/-](\d\d)\b)`)
-	lastEntryNotice = regexp.MustCompile(`^(?:\d\d?:\d\d ?停止(?:入[场园馆]|售票|检票|点[餐单])|最晚(?:进入|入[场园馆])(?:时间)?:? ?\d\d?:\d\d)`)
-	comments        = regexp.MustCompile(`"[^"]*"`)
+	clockPattern      = regexp.MustCompile(`^(\d\d?)(?::(\d\d)(?::00)?|[点时](?:(半)|(\d\d?)分|(\d\d))?)`)
+	twelveHourPattern = regexp.MustCompile(`^(?:` + hourAndMinute + `(?:[-–—~]|to)\pZ*)?` + hourAndMinute + `([ap])\.?m\b\.?`)
+	numberPattern     = regexp.MustCompile(`^\d{1,4}`)
+	chineseDate       = regexp.MustCompile(`^(?:(\d{4})[年/-])?(?:(\d\d?)月(?:(\d\d?)[日号])?|(\d\d)[/-](\d\d)\b)`)
+	lastEntryNotice   = regexp.MustCompile(`^(?:\d\d?:\d\d ?停止(?:入[场园馆]|售票|检票|点[餐单])|最晚(?:进入|入[场园馆])(?:时间)?:? ?\d\d?:\d\d)`)
+	comments          = regexp.MustCompile(`"[^"]*"`)
 )
 
 // isChinese reports whether a text is written as Amap and Dianping write, and not in OpenStreetMap's syntax.
@@ -143,7 +98,7 @@ func (l *lexer) run() error {
 	for l.at < len(l.text) {
 		rest := l.text[l.at:]
 		taken := 0
-		for _, read := range [...]func(*lexer, string) int{(*lexer).blank, (*lexer).word, (*lexer).shortWeekday, (*lexer).comment, (*lexer).digits} {
+		for _, read := range [...]func(*lexer, string) int{(*lexer).blank, (*lexer).word, (*lexer).shortWeekday, (*lexer).comment, (*lexer).twelveHours, (*lexer).digits} {
 			if taken == 0 {
 				taken = read(l, rest)
 			}
@@ -189,13 +144,25 @@ func (l *lexer) word(rest string) int {
 	for size := min(len(rest), longestWordBytes); size > 0; size-- {
 		tokens, known := words()[rest[:size]]
 		if known && (!isLetter(size-1) || !isLetter(size)) {
-			for _, t := range tokens {
-				l.emit(t.kind, t.value)
-			}
+			l.emitAll(tokens)
 			return size
 		}
 	}
 	return 0
+}
+
+func (l *lexer) emitAll(tokens []token) {
+	for _, t := range tokens {
+		switch {
+		case t.kind != kindWeekend:
+			l.emit(t.kind, t.value)
+		case strings.Contains(l.text, "工作日"):
+			// Set against working days, the weekend is all the others.
+			l.emit(kindHoliday, restDays)
+		default:
+			l.emitAll(saturdayToSunday)
+		}
+	}
 }
 
 // shortWeekday takes the last day of 周一至五, 周六、日 or 周六日.
@@ -206,7 +173,7 @@ func (l *lexer) shortWeekday(rest string) int {
 	if last > 0 && (l.tokens[last].kind == kindDash || l.tokens[last].kind == kindComma) {
 		last--
 	}
-	if !known || len(tokens) > 1 || last < 0 || l.tokens[last].kind != kindWeekday {
+	if !known || tokens[0].kind != kindWeekday || last < 0 || l.tokens[last].kind != kindWeekday {
 		return 0
 	}
 	l.emit(kindWeekday, tokens[0].value)
@@ -222,11 +189,46 @@ func (l *lexer) comment(rest string) int {
 	return size
 }
 
-func (l *lexer) digits(rest string) int {
-	number := func(digits string) int {
-		n, _ := strconv.Atoi(digits) // It is 0 for a group that did not match.
-		return n
+// number is 0 for a group that did not match.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// twelveHours takes a time with AM or PM, or a span that has it only at its end.
+// That start is in the same half of the day if it can be: "5:00-10:00 PM", but "9-5pm".
+func (l *lexer) twelveHours(rest string) int {
+	groups := twelveHourPattern.FindStringSubmatch(rest)
+	if groups == nil || number(groups[2]) >= 60 || number(groups[4]) >= 60 {
+		return 0
 	}
+	start := 60*number(groups[1]) + number(groups[2])
+	end := 60*number(groups[3]) + number(groups[4])
+	half := 0
+	if groups[5] == "p" {
+		half = halfADay
+	}
+	if end >= half+halfADay+60 {
+		return 0
+	}
+	if groups[1] != "" {
+		switch {
+		case groups[1][0] == '0' || number(groups[1]) > 12:
+			// It is on a clock of 24 hours.
+		case start%halfADay < end%halfADay:
+			l.emit(kindDayPart, half)
+		default:
+			l.emit(kindDayPart, halfADay-half)
+		}
+		l.emit(kindClock, start)
+		l.emit(kindDash, 0)
+	}
+	l.emit(kindDayPart, half)
+	l.emit(kindClock, end)
+	return len(groups[0])
+}
+
+func (l *lexer) digits(rest string) int {
 	if groups := clockPattern.FindStringSubmatch(rest); groups != nil {
 		minutes := number(groups[2] + groups[4] + groups[5])
 		if groups[3] != "" {

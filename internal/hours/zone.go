@@ -6,12 +6,17 @@ import (
 	"sync/atomic"
 	"time"
 	_ "time/tzdata" // a container often has no zone files
+
+	"lbs/internal/hours/holiday"
 )
 
 // zone is a time zone that remembers the period last asked about.
 type zone struct {
 	location *time.Location
-	last     atomic.Pointer[period]
+	// These say whose holidays are kept in it, as far as the zone tells.
+	country, region string
+
+	last atomic.Pointer[period]
 	// These bound its offsets from everSince on.
 	leastOffset, greatestOffset int64
 }
@@ -31,6 +36,7 @@ func loadZone(name string) (*zone, error) {
 		return nil, errUnknownZone
 	}
 	z := &zone{location: location}
+	z.country, z.region = holiday.PlaceOfZone(name)
 	z.findOffsets()
 	return z, nil
 }

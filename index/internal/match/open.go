@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lbs/internal/hours"
+	"lbs/internal/hours/holiday"
 	"lbs/internal/layout/record"
 )
 
@@ -14,7 +15,8 @@ import (
 type Open struct {
 	Placeless
 	// hidden is set if the caller may not see the attributes that decide.
-	hidden bool
+	hidden   bool
+	holidays *holiday.Table
 	// change is nil unless Watch has been called. It is then the first Unix time
 	// at which any resource that has been judged opens or closes.
 	change *atomic.Int64
@@ -22,7 +24,7 @@ type Open struct {
 
 // AddOpen adds the condition, for a caller from whom some attributes are hidden.
 func (m *Match) AddOpen(hidden []string) {
-	m.Open = &Open{hidden: slices.Contains(hidden, hours.Attribute) || slices.Contains(hidden, hours.ZoneAttribute)}
+	m.Open = &Open{hidden: slices.Contains(hidden, hours.Attribute) || slices.Contains(hidden, hours.ZoneAttribute), holidays: holiday.BuiltIn()}
 	m.Conditions = append(m.Conditions, m.Open)
 }
 
@@ -31,7 +33,8 @@ func (o *Open) MaySkipShut() bool { return !o.hidden && o.change == nil }
 
 // EverOpen returns the hours of the day at which a resource may be open.
 func EverOpen(r record.Record) hours.OfDay {
-	place, known := hoursOf(r)
+	// No holiday adds an hour that the text does not name.
+	place, known := hoursOf(r, holiday.BuiltIn())
 	if !known {
 		return 0
 	}
@@ -40,7 +43,7 @@ func EverOpen(r record.Record) hours.OfDay {
 
 // Admits implements Condition.
 func (o *Open) Admits(c *Candidate, now time.Time) bool {
-	place, known := hoursOf(c.Record)
+	place, known := hoursOf(c.Record, o.holidays)
 	if !known {
 		return false
 	}
@@ -67,18 +70,13 @@ func lower(least *atomic.Int64, to int64) {
 	}
 }
 
-func hoursOf(r record.Record) (_ hours.Place, known bool) {
-	var text, zone []byte
+func hoursOf(r record.Record, holidays *holiday.Table) (_ hours.Place, known bool) {
+	var attributes hours.Attributes
 	r.AnyAttribute(func(name, value []byte) bool {
-		switch string(name) {
-		case hours.Attribute:
-			text = value
-		case hours.ZoneAttribute:
-			zone = value
-		}
+		attributes.Set(name, value)
 		return false
 	})
-	place, err := hours.Of(text, zone, r.Position())
+	place, err := hours.Of(&attributes, r.Position(), holidays)
 	return place, err == nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"lbs/index/resource"
 	"lbs/internal/hours"
+	"lbs/internal/hours/holiday"
 )
 
 // HoursReport counts a file's resources by their opening hours. Only those
@@ -23,21 +24,20 @@ var otherHoursHeadings = []string{"营业时间", "开放时间", "opentime", "o
 
 func (r *row) checkHours(res *resource.Resource) {
 	counts := &r.report.Hours
-	text := res.Attributes[hours.Attribute]
-	if text == "" {
+	if res.Attributes[hours.Attribute] == "" {
 		counts.Absent++
 		if at := slices.IndexFunc(otherHoursHeadings, func(name string) bool { return res.Attributes[name] != "" }); at >= 0 {
 			r.report.warnOnce(fmt.Sprintf("for \"open now\", the column %q must be named %s", otherHoursHeadings[at], hours.Attribute))
 		}
 		return
 	}
-	err := hours.CheckText(text)
-	if zone := res.Attributes[hours.ZoneAttribute]; err == nil && zone != "" {
-		text = zone
-		err = hours.CheckZone(zone)
-	}
+	attributes := hours.AttributesOf(res.Attributes)
+	text, err := attributes.Check()
 	if err == nil {
 		counts.Understood++
+		if unknown := attributes.UnknownHolidays(res.Position, holiday.BuiltIn()); unknown != "" {
+			r.warn(fmt.Sprintf("opening hours depend on %s, which lbs does not know: see lbs settings --holidays", unknown), string(attributes.Text))
+		}
 		return
 	}
 	counts.NotUnderstood++
