@@ -14,7 +14,9 @@ import (
 	"lbs/index/internal/rank"
 	"lbs/index/internal/search"
 	"lbs/index/store"
+	"lbs/internal/hours/holiday"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/settingfile"
 	"lbs/internal/people"
 )
 
@@ -51,10 +53,11 @@ type Options struct {
 
 // Index is safe for concurrent use.
 type Index struct {
-	store   store.Store
-	options Options
-	filters *otter.Cache[string, *filter.Compiled]
-	shapes  *otter.Cache[shapeKey, sized]
+	store    store.Store
+	options  Options
+	filters  *otter.Cache[string, *filter.Compiled]
+	shapes   *otter.Cache[shapeKey, sized]
+	holidays settingfile.Parsed[*holiday.Table]
 
 	catalogue *live.Catalogue
 	people    *people.Registry
@@ -73,8 +76,9 @@ func Open(ctx context.Context, s store.Store, options Options) (*Index, error) {
 	registry := people.New(s, options.CacheBytes/4)
 	return &Index{
 		store: s, options: options, catalogue: catalogue, people: registry, ranker: rank.Ranker{People: registry},
-		filters: otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
-		shapes:  newShapeCache(),
+		filters:  otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
+		shapes:   newShapeCache(),
+		holidays: settingfile.Parsed[*holiday.Table]{Name: holidaysFile, Parse: parseHolidays},
 	}, nil
 }
 

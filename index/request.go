@@ -78,7 +78,11 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 		return err
 	}
 	if q.OpenNow {
-		m.AddOpen(hidden)
+		holidays, err := ix.Holidays(ctx)
+		if err != nil {
+			return err
+		}
+		m.AddOpen(hidden, holidays)
 	}
 	m.PlaceAt(q.Position)
 	return ix.addText(q, m)

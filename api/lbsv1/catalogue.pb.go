@@ -1303,8 +1303,10 @@ type CatalogueSettings struct {
 	SearchAttributes *AttributeNames `protobuf:"bytes,1,opt,name=search_attributes,json=searchAttributes,proto3" json:"search_attributes,omitempty"`
 	// Attributes to keep from app keys.
 	PrivateAttributes *AttributeNames `protobuf:"bytes,2,opt,name=private_attributes,json=privateAttributes,proto3" json:"private_attributes,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Days to add to the built-in public holidays, or to correct.
+	Holidays      *Holidays `protobuf:"bytes,3,opt,name=holidays,proto3" json:"holidays,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CatalogueSettings) Reset() {
@@ -1351,6 +1353,123 @@ func (x *CatalogueSettings) GetPrivateAttributes() *AttributeNames {
 	return nil
 }
 
+func (x *CatalogueSettings) GetHolidays() *Holidays {
+	if x != nil {
+		return x.Holidays
+	}
+	return nil
+}
+
+// A list that replaces the last. An empty one clears it.
+type Holidays struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 10,000.
+	Days          []*Holiday `protobuf:"bytes,1,rep,name=days,proto3" json:"days,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Holidays) Reset() {
+	*x = Holidays{}
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Holidays) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Holidays) ProtoMessage() {}
+
+func (x *Holidays) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Holidays.ProtoReflect.Descriptor instead.
+func (*Holidays) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Holidays) GetDays() []*Holiday {
+	if x != nil {
+		return x.Days
+	}
+	return nil
+}
+
+// What one date is in one country or region.
+type Holiday struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A code of ISO 3166, such as `KR` or `DE-BY`.
+	Place string `protobuf:"bytes,1,opt,name=place,proto3" json:"place,omitempty"`
+	// Such as `2027-02-06`.
+	Date string `protobuf:"bytes,2,opt,name=date,proto3" json:"date,omitempty"`
+	// `holiday`, `workday` (even at the weekend) or `ordinary`.
+	Kind          string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Holiday) Reset() {
+	*x = Holiday{}
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Holiday) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Holiday) ProtoMessage() {}
+
+func (x *Holiday) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Holiday.ProtoReflect.Descriptor instead.
+func (*Holiday) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Holiday) GetPlace() string {
+	if x != nil {
+		return x.Place
+	}
+	return ""
+}
+
+func (x *Holiday) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *Holiday) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
 // A list that replaces the last. An empty one clears it.
 type AttributeNames struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1362,7 +1481,7 @@ type AttributeNames struct {
 
 func (x *AttributeNames) Reset() {
 	*x = AttributeNames{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1493,7 @@ func (x *AttributeNames) String() string {
 func (*AttributeNames) ProtoMessage() {}
 
 func (x *AttributeNames) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1506,7 @@ func (x *AttributeNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttributeNames.ProtoReflect.Descriptor instead.
 func (*AttributeNames) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *AttributeNames) GetNames() []string {
@@ -1406,7 +1525,7 @@ type GetStatusRequest struct {
 
 func (x *GetStatusRequest) Reset() {
 	*x = GetStatusRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1418,7 +1537,7 @@ func (x *GetStatusRequest) String() string {
 func (*GetStatusRequest) ProtoMessage() {}
 
 func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1431,7 +1550,7 @@ func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetStatusRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{23}
 }
 
 // What a server holds.
@@ -1456,14 +1575,16 @@ type GetStatusResponse struct {
 	// How much the cache holds.
 	CachedBytes int64 `protobuf:"varint,9,opt,name=cached_bytes,json=cachedBytes,proto3" json:"cached_bytes,omitempty"`
 	// True if the store is away.
-	Stale         bool `protobuf:"varint,10,opt,name=stale,proto3" json:"stale,omitempty"`
+	Stale bool `protobuf:"varint,10,opt,name=stale,proto3" json:"stale,omitempty"`
+	// What an operator should see to.
+	Warnings      []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetStatusResponse) Reset() {
 	*x = GetStatusResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1475,7 +1596,7 @@ func (x *GetStatusResponse) String() string {
 func (*GetStatusResponse) ProtoMessage() {}
 
 func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1488,7 +1609,7 @@ func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetStatusResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetStatusResponse) GetFormat() int32 {
@@ -1559,6 +1680,13 @@ func (x *GetStatusResponse) GetStale() bool {
 		return x.Stale
 	}
 	return false
+}
+
+func (x *GetStatusResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 var File_lbs_v1_catalogue_proto protoreflect.FileDescriptor
@@ -1660,13 +1788,20 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\bexamples\x18\b \x01(\x05R\bexamples\x12\x16\n" +
 	"\x06fitted\x18\t \x01(\bR\x06fitted\x12 \n" +
 	"\vincremental\x18\n" +
-	" \x01(\bR\vincremental\"\x9f\x01\n" +
+	" \x01(\bR\vincremental\"\xcd\x01\n" +
 	"\x11CatalogueSettings\x12C\n" +
 	"\x11search_attributes\x18\x01 \x01(\v2\x16.lbs.v1.AttributeNamesR\x10searchAttributes\x12E\n" +
-	"\x12private_attributes\x18\x02 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateAttributes\"&\n" +
+	"\x12private_attributes\x18\x02 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateAttributes\x12,\n" +
+	"\bholidays\x18\x03 \x01(\v2\x10.lbs.v1.HolidaysR\bholidays\"/\n" +
+	"\bHolidays\x12#\n" +
+	"\x04days\x18\x01 \x03(\v2\x0f.lbs.v1.HolidayR\x04days\"G\n" +
+	"\aHoliday\x12\x14\n" +
+	"\x05place\x18\x01 \x01(\tR\x05place\x12\x12\n" +
+	"\x04date\x18\x02 \x01(\tR\x04date\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\"&\n" +
 	"\x0eAttributeNames\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\x12\n" +
-	"\x10GetStatusRequest\"\xff\x02\n" +
+	"\x10GetStatusRequest\"\x9b\x03\n" +
 	"\x11GetStatusResponse\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\x05R\x06format\x12\x1e\n" +
 	"\n" +
@@ -1682,7 +1817,8 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x0fpending_changes\x18\b \x01(\x05R\x0ependingChanges\x12!\n" +
 	"\fcached_bytes\x18\t \x01(\x03R\vcachedBytes\x12\x14\n" +
 	"\x05stale\x18\n" +
-	" \x01(\bR\x05stale2\xfb\b\n" +
+	" \x01(\bR\x05stale\x12\x1a\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings2\xfb\b\n" +
 	"\tCatalogue\x12R\n" +
 	"\x0fUpsertResources\x12\x1e.lbs.v1.UpsertResourcesRequest\x1a\x1f.lbs.v1.UpsertResourcesResponse\x12R\n" +
 	"\x0fUpdateResources\x12\x1e.lbs.v1.UpdateResourcesRequest\x1a\x1f.lbs.v1.UpdateResourcesResponse\x12R\n" +
@@ -1712,7 +1848,7 @@ func file_lbs_v1_catalogue_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_catalogue_proto_rawDescData
 }
 
-var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*UpsertResourcesRequest)(nil),    // 0: lbs.v1.UpsertResourcesRequest
 	(*UpsertResourcesResponse)(nil),   // 1: lbs.v1.UpsertResourcesResponse
@@ -1734,67 +1870,71 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*RefreshResponse)(nil),           // 17: lbs.v1.RefreshResponse
 	(*PeopleReport)(nil),              // 18: lbs.v1.PeopleReport
 	(*CatalogueSettings)(nil),         // 19: lbs.v1.CatalogueSettings
-	(*AttributeNames)(nil),            // 20: lbs.v1.AttributeNames
-	(*GetStatusRequest)(nil),          // 21: lbs.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),         // 22: lbs.v1.GetStatusResponse
-	(*Resource)(nil),                  // 23: lbs.v1.Resource
-	(*timestamppb.Timestamp)(nil),     // 24: google.protobuf.Timestamp
-	(*SetCalendarRequest)(nil),        // 25: lbs.v1.SetCalendarRequest
-	(*GetCalendarRequest)(nil),        // 26: lbs.v1.GetCalendarRequest
-	(*ImportCalendarRequest)(nil),     // 27: lbs.v1.ImportCalendarRequest
-	(*ExportCalendarRequest)(nil),     // 28: lbs.v1.ExportCalendarRequest
-	(*SetCalendarResponse)(nil),       // 29: lbs.v1.SetCalendarResponse
-	(*Calendar)(nil),                  // 30: lbs.v1.Calendar
+	(*Holidays)(nil),                  // 20: lbs.v1.Holidays
+	(*Holiday)(nil),                   // 21: lbs.v1.Holiday
+	(*AttributeNames)(nil),            // 22: lbs.v1.AttributeNames
+	(*GetStatusRequest)(nil),          // 23: lbs.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),         // 24: lbs.v1.GetStatusResponse
+	(*Resource)(nil),                  // 25: lbs.v1.Resource
+	(*timestamppb.Timestamp)(nil),     // 26: google.protobuf.Timestamp
+	(*SetCalendarRequest)(nil),        // 27: lbs.v1.SetCalendarRequest
+	(*GetCalendarRequest)(nil),        // 28: lbs.v1.GetCalendarRequest
+	(*ImportCalendarRequest)(nil),     // 29: lbs.v1.ImportCalendarRequest
+	(*ExportCalendarRequest)(nil),     // 30: lbs.v1.ExportCalendarRequest
+	(*SetCalendarResponse)(nil),       // 31: lbs.v1.SetCalendarResponse
+	(*Calendar)(nil),                  // 32: lbs.v1.Calendar
 }
 var file_lbs_v1_catalogue_proto_depIdxs = []int32{
-	23, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
-	23, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
-	23, // 2: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
+	25, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
+	25, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
+	25, // 2: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
 	12, // 3: lbs.v1.ImportResourcesRequest.options:type_name -> lbs.v1.ImportOptions
 	13, // 4: lbs.v1.ImportResourcesRequest.rows:type_name -> lbs.v1.ImportRow
 	16, // 5: lbs.v1.ImportOptions.refresh:type_name -> lbs.v1.RefreshRequest
-	23, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
-	23, // 7: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
+	25, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
+	25, // 7: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
 	18, // 8: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
-	20, // 9: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
-	20, // 10: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
-	24, // 11: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	24, // 12: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 13: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 14: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 15: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 16: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	8,  // 17: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	9,  // 18: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	11, // 19: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	14, // 20: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	25, // 21: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	26, // 22: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	27, // 23: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	28, // 24: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	16, // 25: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	19, // 26: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	21, // 27: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 28: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 29: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 30: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 31: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	23, // 32: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	10, // 33: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	17, // 34: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	15, // 35: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	29, // 36: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	30, // 37: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	17, // 38: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	30, // 39: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	17, // 40: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	19, // 41: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	22, // 42: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	28, // [28:43] is the sub-list for method output_type
-	13, // [13:28] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	22, // 9: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
+	22, // 10: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
+	20, // 11: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
+	21, // 12: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	26, // 13: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	26, // 14: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 15: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 16: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 17: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 18: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	8,  // 19: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	9,  // 20: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	11, // 21: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	14, // 22: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	27, // 23: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	28, // 24: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	29, // 25: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	30, // 26: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	16, // 27: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	19, // 28: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	23, // 29: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 30: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 31: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 32: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 33: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	25, // 34: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	10, // 35: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	17, // 36: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	15, // 37: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	31, // 38: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	32, // 39: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	17, // 40: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	32, // 41: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	17, // 42: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	19, // 43: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	24, // 44: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	30, // [30:45] is the sub-list for method output_type
+	15, // [15:30] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }
@@ -1811,7 +1951,7 @@ func file_lbs_v1_catalogue_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_catalogue_proto_rawDesc), len(file_lbs_v1_catalogue_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

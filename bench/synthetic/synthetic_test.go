@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lbs/internal/hours"
+	"lbs/internal/hours/holiday"
 )
 
 func TestNamesAndAttributesVaryAsRealOnesDo(t *testing.T) {
@@ -45,7 +46,7 @@ func TestMostPlacesAreOpenAtNoonAndATenthAtNight(t *testing.T) {
 		if text == "" || slices.Contains(unreadableForms, text) {
 			continue
 		}
-		place, err := hours.Of([]byte(text), []byte("Asia/Shanghai"), r.Position)
+		place, err := hours.Of(&hours.Attributes{Text: []byte(text), Zone: []byte("Asia/Shanghai")}, r.Position, holiday.BuiltIn())
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}

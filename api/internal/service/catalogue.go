@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
@@ -87,12 +88,17 @@ func (c *Catalogue) Refresh(ctx context.Context, request *lbsv1.RefreshRequest) 
 	return convert.ReportMessage(report), c.Index.Sync(ctx)
 }
 
-func (c *Catalogue) GetStatus(context.Context, *lbsv1.GetStatusRequest) (*lbsv1.GetStatusResponse, error) {
+func (c *Catalogue) GetStatus(ctx context.Context, _ *lbsv1.GetStatusRequest) (*lbsv1.GetStatusResponse, error) {
+	var warnings []string
+	// The status must answer while the store is away, too.
+	if holidays, err := c.Index.Holidays(ctx); err == nil {
+		warnings = holidays.Warnings(time.Now())
+	}
 	status := c.Index.Status()
 	return &lbsv1.GetStatusResponse{
 		Format: int32(status.Format), Generation: status.Generation,
 		PublishTime: convert.Timestamp(status.Published), RefreshTime: convert.Timestamp(status.Refreshed),
 		Resources: int32(status.Resources), Categories: int32(status.Categories), Tiles: int32(status.Tiles),
-		PendingChanges: int32(status.Changes), CachedBytes: status.CachedBytes, Stale: status.Stale,
+		PendingChanges: int32(status.Changes), CachedBytes: status.CachedBytes, Stale: status.Stale, Warnings: warnings,
 	}, nil
 }

@@ -3,8 +3,10 @@ package service
 import (
 	"context"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index"
+	"lbs/internal/hours/holiday"
 )
 
 func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.CatalogueSettings) (*lbsv1.CatalogueSettings, error) {
@@ -14,10 +16,33 @@ func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.
 	if err != nil {
 		return nil, err
 	}
+	holidays, err := c.updateHolidays(ctx, request.Holidays)
+	if err != nil {
+		return nil, err
+	}
 	return &lbsv1.CatalogueSettings{
+		Holidays:          holidays,
 		SearchAttributes:  &lbsv1.AttributeNames{Names: settings.SearchAttributes},
 		PrivateAttributes: &lbsv1.AttributeNames{Names: settings.PrivateAttributes},
 	}, nil
+}
+
+// updateHolidays leaves them alone if the list is absent. It returns those that hold.
+func (c *Catalogue) updateHolidays(ctx context.Context, list *lbsv1.Holidays) (*lbsv1.Holidays, error) {
+	if list != nil {
+		days := make([]index.Holiday, len(list.Days))
+		for i, day := range list.Days {
+			days[i] = index.Holiday{Place: day.Place, Date: day.Date, Kind: holiday.Kind(day.Kind)}
+		}
+		if err := c.Index.SetHolidays(ctx, days); err != nil {
+			return nil, err
+		}
+	}
+	table, err := c.Index.Holidays(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return convert.Holidays(table.Corrections), nil
 }
 
 // namesOf is nil only for a list that is absent, which leaves its setting alone.

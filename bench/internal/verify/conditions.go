@@ -7,6 +7,7 @@ import (
 	"lbs/bench/internal/workload"
 	"lbs/bench/oracle"
 	"lbs/internal/hours"
+	"lbs/internal/hours/holiday"
 	"lbs/internal/layout/record"
 )
 
@@ -79,6 +80,6 @@ func (t *trial) admit(r record.Record, d doubt) (s standing, ok bool) {
 
 func isOpen(r record.Record, at time.Time) bool {
 	attributes := r.Resource().Attributes
-	place, err := hours.Of([]byte(attributes[hours.Attribute]), []byte(attributes[hours.ZoneAttribute]), r.Position())
+	place, err := hours.Of(hours.AttributesOf(attributes), r.Position(), holiday.BuiltIn())
 	return err == nil && place.IsOpen(at)
 }

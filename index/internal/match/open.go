@@ -23,8 +23,8 @@ type Open struct {
 }
 
 // AddOpen adds the condition, for a caller from whom some attributes are hidden.
-func (m *Match) AddOpen(hidden []string) {
-	m.Open = &Open{hidden: slices.Contains(hidden, hours.Attribute) || slices.Contains(hidden, hours.ZoneAttribute), holidays: holiday.BuiltIn()}
+func (m *Match) AddOpen(hidden []string, holidays *holiday.Table) {
+	m.Open = &Open{hidden: slices.Contains(hidden, hours.Attribute) || slices.Contains(hidden, hours.ZoneAttribute), holidays: holidays}
 	m.Conditions = append(m.Conditions, m.Open)
 }
 

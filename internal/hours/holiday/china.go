@@ -22,15 +22,15 @@ func chineseDays(year int) dates {
 	return days
 }
 
-// notice is how long before China's list ends that Warning speaks. The next year's days are out by then.
+// notice is how long before China's list ends that Warnings speaks. The next year's days are out by then.
 const notice = 45 * 24 * time.Hour
 
-// Warning is empty unless China's days, which follow no rule, are about to run out or have done so.
-func (t *Table) Warning(now time.Time) string {
+// Warnings is empty unless China's days, which follow no rule, are about to run out or have done so.
+func (t *Table) Warnings(now time.Time) []string {
 	year := now.Add(notice).Year()
 	nationalDay := time.Date(year, time.October, 1, 0, 0, 0, 0, time.UTC)
 	if t.Of(china, "").On(nationalDay) == DayOff {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("China's public holidays of %d are not known: add them with lbs settings --holidays, or upgrade lbs", year)
+	return []string{fmt.Sprintf("China's public holidays of %d are not known: add them with lbs settings --holidays, or upgrade lbs", year)}
 }

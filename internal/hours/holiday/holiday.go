@@ -8,11 +8,14 @@
 package holiday
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"lbs/index/resource"
 )
 
 // Kind is what a date is to those who work.
@@ -35,9 +38,27 @@ type Correction struct {
 	Kind Kind   `json:"kind"`
 }
 
+var placeCode = regexp.MustCompile(`^[A-Z]{2}(-[A-Z0-9]{1,3})?$`)
+
+// Validate returns a *resource.FieldError for the first fault.
+func (c Correction) Validate() error {
+	if !placeCode.MatchString(c.Place) {
+		return resource.Invalid("place", "%.40q is not a code of ISO 3166, such as KR or DE-BY", c.Place)
+	}
+	if _, err := time.Parse(time.DateOnly, c.Date); err != nil {
+		return resource.Invalid("date", "%.40q is not a date such as 2027-02-06", c.Date)
+	}
+	if !slices.Contains([]Kind{DayOff, Working, Ordinary}, c.Kind) {
+		return resource.Invalid("kind", "%.40q is not %s, %s or %s", c.Kind, DayOff, Working, Ordinary)
+	}
+	return nil
+}
+
 // Table is the calendars of all countries and regions.
 type Table struct {
-	calendars map[place]*Calendar
+	// Corrections are those that it was made with.
+	Corrections []Correction
+	calendars   map[place]*Calendar
 }
 
 type place struct{ country, region string }
@@ -53,7 +74,7 @@ var BuiltIn = sync.OnceValue(func() *Table { return NewTable(nil) })
 // NewTable returns the built-in calendars with corrections. A country's
 // corrections hold in its regions too, unless they have their own for the date.
 func NewTable(corrections []Correction) *Table {
-	t := &Table{calendars: map[place]*Calendar{{country: china}: {days: chineseDays}}}
+	t := &Table{Corrections: corrections, calendars: map[place]*Calendar{{country: china}: {days: chineseDays}}}
 	for code, rules := range rulesOf {
 		p := placeOf(code)
 		t.calendars[p] = &Calendar{days: daysByRules(slices.Concat(rules, missingIn[p.country]))}

@@ -49,14 +49,14 @@ func TestEveryCalendarAnswersForAnyYear(t *testing.T) {
 }
 
 func TestAWarningComesBeforeChinasListEnds(t *testing.T) {
-	if got := BuiltIn().Warning(date(t, "2026-12-31")); got != "" {
+	if got := BuiltIn().Warnings(date(t, "2026-12-31")); got != nil {
 		t.Errorf("with the next year known: %s", got)
 	}
 	late := date(t, "2098-12-01")
-	if got := BuiltIn().Warning(late); !strings.Contains(got, "2099") {
+	if got := BuiltIn().Warnings(late); len(got) != 1 || !strings.Contains(got[0], "2099") {
 		t.Errorf("with the next year unknown: %q", got)
 	}
-	if got := NewTable([]Correction{{"CN", "2099-10-01", DayOff}}).Warning(late); got != "" {
+	if got := NewTable([]Correction{{"CN", "2099-10-01", DayOff}}).Warnings(late); got != nil {
 		t.Errorf("with the next year added: %s", got)
 	}
 }

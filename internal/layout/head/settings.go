@@ -1,6 +1,9 @@
 package head
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Settings say how lbs treats the catalogue's attributes. They are in the head
 // because every server already follows it.
@@ -9,9 +12,12 @@ type Settings struct {
 	SearchAttributes []string `json:"search_attributes,omitempty"`
 	// PrivateAttributes are kept from callers who are not trusted with them.
 	PrivateAttributes []string `json:"private_attributes,omitempty"`
+	// Files has the digest of each large setting, by its name: see package settingfile.
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // Equal reports whether two settings are the same.
 func (s Settings) Equal(other Settings) bool {
-	return slices.Equal(s.SearchAttributes, other.SearchAttributes) && slices.Equal(s.PrivateAttributes, other.PrivateAttributes)
+	return maps.Equal(s.Files, other.Files) &&
+		slices.Equal(s.SearchAttributes, other.SearchAttributes) && slices.Equal(s.PrivateAttributes, other.PrivateAttributes)
 }

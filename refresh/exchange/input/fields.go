@@ -38,6 +38,8 @@ const (
 	fieldLabel
 	fieldWeight
 	fieldUnits
+	fieldCountry
+	fieldRegion
 	fieldCount
 )
 
@@ -74,6 +76,8 @@ var headings = [fieldCount]string{
 	fieldDimension:   "dimension 维度 标签维度 标签主题 theme",
 	fieldLabel:       "label tag 标签 标签名 标签名称 tag_name label_name tag_id label_id",
 	fieldUnits:       "units units_left rooms_left rooms_available available_rooms available_units inventory stock allotment rooms quantity 库存 房量 剩余房量 可售房量 剩余房间数 余量 剩余",
+	fieldCountry:     "country country_code 国家 国家代码",
+	fieldRegion:      "region region_code state 地区",
 	fieldWeight:      "weight 权重 标签权重 tag_weight score",
 }
 

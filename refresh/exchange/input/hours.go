@@ -36,7 +36,7 @@ func (r *row) checkHours(res *resource.Resource) {
 	if err == nil {
 		counts.Understood++
 		if unknown := attributes.UnknownHolidays(res.Position, holiday.BuiltIn()); unknown != "" {
-			r.warn(fmt.Sprintf("opening hours depend on %s, which lbs does not know: see lbs settings --holidays", unknown), string(attributes.Text))
+			r.warn(fmt.Sprintf("opening hours depend on %s, which are not built in; lbs settings --holidays adds days", unknown), string(attributes.Text))
 		}
 		return
 	}

@@ -45,7 +45,7 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 
 // Status writes what a store holds.
 func Status(w io.Writer, s *lbsv1.GetStatusResponse) error {
-	return Table(w, [][]string{
+	rows := [][]string{
 		{"resources", fmt.Sprint(s.Resources)},
 		{"categories", fmt.Sprint(s.Categories)},
 		{"tiles", fmt.Sprint(s.Tiles)},
@@ -56,7 +56,11 @@ func Status(w io.Writer, s *lbsv1.GetStatusResponse) error {
 		{"cached", fmt.Sprintf("%.1f MiB", float64(s.CachedBytes)/(1<<20))},
 		{"stale", fmt.Sprint(s.Stale)},
 		{"format", fmt.Sprint(s.Format)},
-	})
+	}
+	for _, warning := range s.Warnings {
+		rows = append(rows, []string{"warning", warning})
+	}
+	return Table(w, rows)
 }
 
 func moment(t *timestamppb.Timestamp) string {

@@ -14,6 +14,8 @@ import (
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
 	"lbs/cmd/lbs/internal/units"
+	"lbs/internal/hours/holiday"
+	"lbs/refresh/exchange/input"
 )
 
 // Settings is lbs settings.
@@ -30,6 +32,7 @@ type Settings struct {
 
 	SearchAttributes  *string `placeholder:"NAME,…" help:"More attributes for the search box to look in, from the next refresh. An empty list clears them."`
 	PrivateAttributes *string `placeholder:"NAME,…" help:"Attributes to keep from app keys. An empty list clears them."`
+	Holidays          string  `placeholder:"FILE" help:"Public holidays to add or correct, in place of the last file: columns country, date, and perhaps region and type."`
 }
 
 // Run runs the command.
@@ -40,6 +43,16 @@ func (c *Settings) Run(ctx context.Context) error {
 	}
 	catalogue := &lbsv1.CatalogueSettings{
 		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
+	}
+	if c.Holidays != "" {
+		var days []holiday.Correction
+		for row, err := range input.Holidays([]string{c.Holidays}, input.Options{}).All() {
+			if err != nil {
+				return err
+			}
+			days = append(days, row.Value)
+		}
+		catalogue.Holidays = convert.Holidays(days)
 	}
 	c.Writes = proto.Size(catalogue) > 0 || proto.Size(people) > 0
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {

@@ -1,0 +1,53 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"lbs/index/resource"
+	"lbs/internal/hours/holiday"
+	"lbs/internal/layout/settingfile"
+)
+
+// Holiday adds a day to the built-in public holidays, or corrects one.
+type Holiday = holiday.Correction
+
+// MaxHolidays is how many an operator may give.
+const MaxHolidays = 10_000
+
+const holidaysFile = "holidays"
+
+func parseHolidays(content []byte) (*holiday.Table, error) {
+	if len(content) == 0 {
+		return holiday.BuiltIn(), nil
+	}
+	var days []Holiday
+	err := json.Unmarshal(content, &days)
+	return holiday.NewTable(days), err
+}
+
+// SetHolidays replaces the days that were last set. Every other index sees them within a second.
+func (ix *Index) SetHolidays(ctx context.Context, days []Holiday) error {
+	if len(days) > MaxHolidays {
+		return resource.Invalid("holidays", "has %d days; the limit is %d", len(days), MaxHolidays)
+	}
+	for i, day := range days {
+		if err := day.Validate(); err != nil {
+			return resource.Within(fmt.Sprintf("holidays[%d]", i), err)
+		}
+	}
+	content, err := json.Marshal(days)
+	if err != nil {
+		return err
+	}
+	if err := settingfile.Replace(ctx, ix.store, holidaysFile, content); err != nil {
+		return err
+	}
+	return ix.Sync(ctx)
+}
+
+// Holidays returns the table by which opening hours are judged.
+func (ix *Index) Holidays(ctx context.Context) (*holiday.Table, error) {
+	return ix.holidays.Get(ctx, ix.store, ix.catalogue.Current().Settings())
+}
