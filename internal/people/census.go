@@ -279,5 +279,3 @@ func (w *World) Describe(dst []ranking.Place, resources []record.Record, catalog
 	return dst
 }
 
-// Customs is CategoryStats.
-func (w *World) Customs() *ranking.CategoryStats { return w.CategoryStats() }
