@@ -46,6 +46,12 @@ linters:
           allow: [lbs/grid, lbs/index/event, lbs/index/resource, lbs/index/store$, lbs/internal/]
           list-mode: lax
           deny: *others
+        internal-tests:
+          files: ["${config-path}/internal/**", "!${config-path}/internal/testkit/**"]
+          deny:
+            - {pkg: lbs/api, desc: "a test that needs it belongs there"}
+            - {pkg: lbs/bench, desc: "a test that needs it belongs there"}
+            - {pkg: lbs/refresh, desc: "a test that needs it belongs there"}
         layout:
           files: ["${config-path}/internal/{hours,layout,text}/**", "!$test"]
           deny: [{pkg: lbs/internal/people, desc: "people are above the catalogue's layout"}]

@@ -278,4 +278,3 @@ func (w *World) Describe(dst []ranking.Place, resources []record.Record, catalog
 	}
 	return dst
 }
-

@@ -56,9 +56,6 @@ func (c *Calendar) Add(id string, night resource.Date, price float64, units int)
 	return nil
 }
 
-// Empty reports whether no night was added.
-func (c *Calendar) Empty() bool { return c.byID == nil }
-
 // Has reports whether a resource has any night, even a sold-out one.
 func (c *Calendar) Has(id []byte) bool { return c.byID[string(id)] != nil }
 

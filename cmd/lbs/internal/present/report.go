@@ -1,16 +1,13 @@
 package present
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
-	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/refresh/exchange/csvcell"
 )
@@ -95,17 +92,5 @@ func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // Queries writes logged requests as lines of JSON.
 func Queries(w io.Writer, queries []*lbsv1.LoggedQuery) error {
-	var lines bytes.Buffer
-	for _, query := range queries {
-		encoded, err := convert.JSON.Marshal(query)
-		if err == nil {
-			err = json.Compact(&lines, encoded)
-		}
-		if err != nil {
-			return err
-		}
-		lines.WriteByte('\n')
-	}
-	_, err := lines.WriteTo(w)
-	return err
+	return list(w, "jsonl", queries, nil, nil)
 }
