@@ -18,14 +18,20 @@ const (
 	// shapeCacheBytes holds the districts and routes that callers keep asking about, or paging through.
 	shapeCacheBytes = 32 << 20
 	bytesPerVertex  = 100
-	// textBytesPerStep is how much of a shape's text is read in one step of work.
-	textBytesPerStep = 2
+	// Reading a shape takes a step of work for each byte, and this many more for a vertex that a datum shifts.
+	stepsPerShiftedVertex = 32
+
+	defaultRoutePrecision = 5
+	maxRoutePrecision     = 7
+	// farFromRouteM is less than a polyline on any land is moved by reading six decimals as five.
+	farFromRouteM = 3_000_000
 )
 
 // shapeKey is a shape as a query gave it.
 type shapeKey struct {
 	field, text string
 	datum       datum.Datum
+	decimals    int
 }
 
 type sized interface{ Vertices() int }
@@ -42,7 +48,11 @@ func parsed[Shape sized](ctx context.Context, ix *Index, meter *search.Meter, ke
 	if cached, ok := ix.shapes.GetIfPresent(key); ok {
 		return cached.(Shape), nil
 	}
-	meter.Charge(min(len(key.text), shape.MaxBytes) / textBytesPerStep)
+	meter.Charge(min(len(key.text), shape.MaxBytes))
+	if key.datum != datum.WGS84 {
+		// A vertex takes at least two bytes.
+		meter.Charge(min(len(key.text)/2, shape.MaxVertices) * stepsPerShiftedVertex)
+	}
 	if err := meter.Check(ctx); err != nil {
 		return s, err
 	}
@@ -82,12 +92,17 @@ func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) erro
 		}
 		addRegion(polygon, q.Polygon)
 	}
-	if q.Route == "" && q.RouteBufferM == nil {
+	if q.Route == "" && q.RouteBufferM == nil && q.RoutePrecision == 0 {
 		return nil
 	}
 	corridor, err := ix.corridor(ctx, q, r.Meter)
 	if err != nil {
 		return err
+	}
+	if !unplaced && isAstray(corridor.Route, q.Position) {
+		start := corridor.Route.Start()
+		return resource.Invalid("route", "starts %.0f km from the position, at %v; give a polyline's route_precision, put each longitude first, "+
+			"or, if the route is right, leave out lat and lon", grid.Distance(start, q.Position)/1000, q.Datum.FromWGS84(start))
 	}
 	r.Conditions = append(r.Conditions, corridor)
 	standIn(corridor.Route.Start())
@@ -97,15 +112,33 @@ func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) erro
 func (ix *Index) corridor(ctx context.Context, q *Query, meter *search.Meter) (*match.Corridor, error) {
 	buffer := *cmp.Or(q.RouteBufferM, new(float64(DefaultRouteBufferM)))
 	switch {
-	case q.Route == "":
+	case q.Route == "" && q.RouteBufferM != nil:
 		return nil, resource.Invalid("route_buffer_m", "needs a route")
+	case q.Route == "":
+		return nil, resource.Invalid("route_precision", "needs a route")
+	case q.RoutePrecision < 0 || q.RoutePrecision > maxRoutePrecision:
+		return nil, resource.Invalid("route_precision", "%d is outside 1 to %d", q.RoutePrecision, maxRoutePrecision)
 	case !(buffer >= 0 && buffer <= MaxRouteBufferM):
 		return nil, resource.Invalid("route_buffer_m", "%v is outside 0 to %d", buffer, MaxRouteBufferM)
 	}
-	d := q.Datum
-	route, err := parsed(ctx, ix, meter, shapeKey{"route", q.Route, d}, func(text string) (*shape.Route, error) { return shape.ParseRoute(text, d) })
+	key := shapeKey{"route", q.Route, q.Datum, cmp.Or(int(q.RoutePrecision), defaultRoutePrecision)}
+	route, err := parsed(ctx, ix, meter, key, func(text string) (*shape.Route, error) { return shape.ParseRoute(text, key.decimals, key.datum) })
 	if err != nil {
 		return nil, err
 	}
-	return &match.Corridor{Route: route, BufferM: buffer, Text: q.Route, Datum: d, Meter: meter}, nil
+	return &match.Corridor{Route: route, BufferM: buffer, Text: q.Route, Decimals: key.decimals, Datum: key.datum, Meter: meter}, nil
+}
+
+// isAstray reports whether a route is so far from the caller that it must have been misread.
+func isAstray(route *shape.Route, position grid.Point) bool {
+	passes := func(p grid.Point, withinM float64) bool {
+		_, _, ok := route.Locate(p, withinM, new(int))
+		return ok
+	}
+	if grid.Distance(route.Start(), position) <= MaxRouteBufferM || passes(position, MaxRouteBufferM) {
+		return false
+	}
+	// One decimal too many shrinks every coordinate tenfold, which near the equator is not far.
+	shrunk := grid.MustPoint(position.Lat()/10, position.Lon()/10)
+	return passes(shrunk, MaxRouteBufferM) || !passes(position, farFromRouteM)
 }

@@ -46,12 +46,14 @@ type Query struct {
 	MinDistanceM float64
 	// Filter is applied before K, as in `price < 300 AND tags:wifi`.
 	Filter string
-	// BBox is "west,south,east,north". Polygon is GeoJSON or WKT, and Route is
-	// either or an encoded polyline. All three are in Datum, and a result lies in each that is given.
+	// BBox is "west,south,east,north". Polygon is GeoJSON or WKT, and Route is either, or
+	// "lon,lat;lon,lat", or an encoded polyline. All three are in Datum, and a result lies in each that is given.
 	BBox, Polygon, Route string
 	Datum                datum.Datum
 	// RouteBufferM is how far off the route a result may be. Nil is DefaultRouteBufferM.
 	RouteBufferM *float64
+	// RoutePrecision is the decimals of an encoded polyline. Zero is 5.
+	RoutePrecision int32
 	// OpenNow admits only what is open at Time, by its attribute opening_hours.
 	OpenNow bool
 	// CheckIn and CheckOut are dates such as "2027-02-01". A result has Units, by default 1,

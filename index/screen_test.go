@@ -135,12 +135,16 @@ func drawRoute(t *testing.T, world *modeltest.World, q *index.Query) *shape.Rout
 	}
 	var line orb.LineString
 	at, leg := world.Position(), oneOf(world, 100.0, 3000, 500_000)
+	if grid.Distance(at, q.Position) > 50_000 {
+		// A route that is far from the caller would be refused.
+		at = q.Position.Move(360*world.Float64(), 50_000*world.Float64())
+	}
 	for range 2 + world.IntN(40) {
 		line = append(line, orb.Point{at.Lon(), at.Lat()})
 		at = at.Move(360*world.Float64(), leg*world.Float64())
 	}
 	q.Route, q.RouteBufferM = wkt.MarshalString(line), new(oneOf(world, 0.0, 500, 3000, index.MaxRouteBufferM))
-	route, err := shape.ParseRoute(q.Route, q.Datum)
+	route, err := shape.ParseRoute(q.Route, 5, q.Datum)
 	must(t, err)
 	return route
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -149,5 +150,23 @@ func TestAHangUpEndsTheSearchOfOneCrowdedCell(t *testing.T) {
 	_, err := ix.Nearby(ctx, index.Query{Position: square, Filter: strings.Repeat("name:§ OR ", 150) + "name:§"})
 	if !errors.Is(err, context.Canceled) || rests != 3 {
 		t.Errorf("%v after %d rests", err, rests)
+	}
+}
+
+// Each of these edges lies on all the others, so only exact arithmetic can tell on which side a point is.
+func TestAPolygonOfCollinearEdgesIsCountedAsItIsUsed(t *testing.T) {
+	var edges strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&edges, "%v %[1]v, %v %[2]v, ", 1+float64(i)/1e5, 3-float64(i)/1e5)
+	}
+	q := index.Query{Unplaced: true, Polygon: "POLYGON((" + edges.String() + "3 1, 1 1))"}
+	ix := modeltest.Open(t, modeltest.Memory(t), index.Options{MaxWork: 200_000})
+	must(t, ix.Upsert(t.Context(), resource.Resource{ID: "inside", Position: grid.MustPoint(1.5, 2.4)}))
+	if counts, err := ix.Count(t.Context(), q, index.Facets{}); err != nil || counts.Total != 1 {
+		t.Errorf("counted %d: %v", counts.Total, err)
+	}
+	must(t, ix.Upsert(t.Context(), resource.Resource{ID: "all but on the edges", Position: grid.MustPoint(2, math.Nextafter(2, 3))}))
+	if _, err := ix.Count(t.Context(), q, index.Facets{}); !errors.Is(err, index.ErrTooMuchWork) {
+		t.Errorf("20,000 exact tests: %v", err)
 	}
 }

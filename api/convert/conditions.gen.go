@@ -21,6 +21,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Polygon = r.Polygon
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
+		q.RoutePrecision = r.RoutePrecision
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn
@@ -36,6 +37,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Polygon = r.Polygon
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
+		q.RoutePrecision = r.RoutePrecision
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn
@@ -51,6 +53,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Polygon = r.Polygon
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
+		q.RoutePrecision = r.RoutePrecision
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn

@@ -98,12 +98,14 @@ type NearbyRequest struct {
 	MinDistanceM float64 `protobuf:"fixed64,7,opt,name=min_distance_m,json=minDistanceM,proto3" json:"min_distance_m,omitempty"`
 	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
 	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
-	// Only within this Polygon or MultiPolygon, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
+	// Only within these polygons, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
 	Polygon string `protobuf:"bytes,18,opt,name=polygon,proto3" json:"polygon,omitempty"`
-	// Only along this line: an encoded polyline with 5 decimals, or a LineString as GeoJSON or WKT.
+	// Only along this line: an encoded polyline, lon,lat;lon,lat, or lines as GeoJSON or WKT.
 	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
 	// How many metres off the route, inclusive: 500 by default.
 	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
+	// The decimals of an encoded polyline: 5 by default, and 6 from Valhalla or with polyline6.
+	RoutePrecision int32 `protobuf:"varint,31,opt,name=route_precision,json=routePrecision,proto3" json:"route_precision,omitempty"`
 	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
@@ -250,6 +252,13 @@ func (x *NearbyRequest) GetRoute() string {
 func (x *NearbyRequest) GetRouteBufferM() float64 {
 	if x != nil && x.RouteBufferM != nil {
 		return *x.RouteBufferM
+	}
+	return 0
+}
+
+func (x *NearbyRequest) GetRoutePrecision() int32 {
+	if x != nil {
+		return x.RoutePrecision
 	}
 	return 0
 }
@@ -1157,7 +1166,7 @@ var File_lbs_v1_search_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\"\x9b\a\n" +
+	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\"\xc4\a\n" +
 	"\rNearbyRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -1170,7 +1179,8 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
 	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
 	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
-	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12\x16\n" +
+	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12'\n" +
+	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x16\n" +
 	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +

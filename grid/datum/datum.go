@@ -1,8 +1,8 @@
 // Package datum converts between WGS-84 and the shifted coordinates of Chinese
 // maps: GCJ-02 (Amap, Tencent) and BD-09 (Baidu).
 //
-// The mainland, Hong Kong and Macao are shifted. Everywhere else the three
-// datums are the same.
+// The mainland, Hong Kong and Macao are shifted, and in BD-09 Taiwan too.
+// Everywhere else the three datums are the same.
 package datum
 
 import (
@@ -44,9 +44,20 @@ func (d *Datum) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+// taiwan holds its islands, and none of Japan's or the Philippines'.
+var taiwan = grid.Box{South: 21.8, North: 25.7, West: 119.3, East: 122.2}
+
+// shifts reports whether d moves a place.
+func (d Datum) shifts(lat, lon float64) bool {
+	if d == BD09 && taiwan.South <= lat && lat <= taiwan.North && taiwan.West <= lon && lon <= taiwan.East {
+		return true
+	}
+	return d != WGS84 && china().contains(lat, lon)
+}
+
 // FromWGS84 returns the coordinates that d gives to p.
 func (d Datum) FromWGS84(p grid.Point) grid.Point {
-	if d == WGS84 || !china().contains(p.Lat(), p.Lon()) {
+	if !d.shifts(p.Lat(), p.Lon()) {
 		return p
 	}
 	return grid.MustPoint(d.shift(p.Lat(), p.Lon()))
@@ -63,7 +74,7 @@ func (d Datum) ToWGS84(p grid.Point) grid.Point {
 		shiftedLat, shiftedLon := d.shift(lat, lon)
 		lat, lon = lat+p.Lat()-shiftedLat, lon+p.Lon()-shiftedLon
 	}
-	if !china().contains(lat, lon) {
+	if !d.shifts(lat, lon) {
 		return p
 	}
 	return grid.MustPoint(lat, lon)

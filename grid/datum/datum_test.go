@@ -61,6 +61,21 @@ func TestWhatIsShifted(t *testing.T) {
 	}
 }
 
+func TestBaiduShiftsTaiwanToo(t *testing.T) {
+	taipei101, onBaidu := grid.MustPoint(25.0340, 121.5646), grid.MustPoint(25.037, 121.575)
+	if off := grid.Distance(datum.BD09.FromWGS84(taipei101), onBaidu); off > 50 {
+		t.Errorf("Taipei 101 is %.0f m off", off)
+	}
+	for _, p := range []grid.Point{taipei101, grid.MustPoint(23.57, 119.58), grid.MustPoint(22.04, 121.55), grid.MustPoint(24.44, 118.32), grid.MustPoint(26.16, 119.95)} {
+		if shifted := datum.BD09.FromWGS84(p); shifted == p || grid.Distance(datum.BD09.ToWGS84(shifted), p) > 1e-4 {
+			t.Errorf("%v is shifted to %v, and back to %v", p, shifted, datum.BD09.ToWGS84(shifted))
+		}
+	}
+	if yonaguni := grid.MustPoint(24.46, 123); datum.BD09.FromWGS84(yonaguni) != yonaguni {
+		t.Error("Japan is shifted")
+	}
+}
+
 func TestParse(t *testing.T) {
 	if d, err := datum.Parse("GCJ-02"); d != datum.GCJ02 || err != nil {
 		t.Errorf("GCJ-02 = %v, %v", d, err)

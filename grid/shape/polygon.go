@@ -9,8 +9,9 @@ import (
 
 // Polygon is the union of parts, each a shell with any holes.
 //
-// Shells run counterclockwise and holes clockwise, so a point is inside
-// exactly when the edges wind around it.
+// A ring encloses what it winds around, in either direction and however often, so
+// both loops of a figure eight count. A hole is cut out of its shell, and where it
+// lies outside that it is an area of its own. GIS tools repair polygons likewise.
 type Polygon struct {
 	edges  []edge
 	tree   tree[grid.Box]
@@ -21,6 +22,7 @@ type edge struct {
 	from, to vertex
 	// ring counts through all the parts.
 	part, ring int32
+	ofHole     bool
 }
 
 var nowhere = grid.Box{South: math.Inf(1), North: math.Inf(-1), West: math.Inf(1), East: math.Inf(-1)}
@@ -38,64 +40,88 @@ func (p *Polygon) Centre() grid.Point { return p.centre }
 // Vertices implements Region.
 func (p *Polygon) Vertices() int { return len(p.edges) }
 
-func (p *Polygon) contains(lat, lon float64, steps *int) bool {
-	return p.within(vertex{lon, lat}, steps, nil)
-}
-
-// within follows a ray east from v, and counts the edges that cross it upward
-// and downward. If only is set, it leaves out the edges that fail that test.
-func (p *Polygon) within(v vertex, steps *int, only func(*edge) bool) bool {
-	winding, onEdge := 0, false
-	meetsRay := func(b *grid.Box) bool { return b.South <= v.lat && v.lat <= b.North && v.lon <= b.East }
-	p.tree.search(steps, meetsRay, func(i int) bool {
+// contains follows a ray east from a point. The edges that it meets come ring by ring, and part by part.
+func (p *Polygon) contains(lat, lon float64, tests *int) bool {
+	var count windingCount
+	meetsRay := func(b *grid.Box) bool { return b.South <= lat && lat <= b.North && lon <= b.East }
+	p.tree.search(tests, meetsRay, func(i int) bool {
 		e := &p.edges[i]
-		fromAbove, toAbove := e.from.lat > v.lat, e.to.lat > v.lat
-		if fromAbove && toAbove || e.from.lat < v.lat && e.to.lat < v.lat || only != nil && !only(e) {
+		fromAbove, toAbove := e.from.lat > lat, e.to.lat > lat
+		if fromAbove && toAbove || e.from.lat < lat && e.to.lat < lat {
 			return true
 		}
-		switch turn := side(e.from, e.to, v); {
-		case turn == 0:
-			onEdge = min(e.from.lon, e.to.lon) <= v.lon && v.lon <= max(e.from.lon, e.to.lon)
+		count.moveTo(e)
+		switch turn := side(e.from, e.to, vertex{lon, lat}, tests); {
+		case turn == 0 && min(e.from.lon, e.to.lon) <= lon && lon <= max(e.from.lon, e.to.lon):
+			count.inside = true
 		case toAbove && turn > 0:
-			winding++
+			count.winding++
 		case fromAbove && turn < 0:
-			winding--
+			count.winding--
 		}
-		return !onEdge
+		return !count.inside
 	})
-	return onEdge || winding != 0
+	count.moveTo(&noEdge)
+	return count.inside
 }
 
-func (p *Polygon) relate(box grid.Box, steps *int) Relation {
+// windingCount is what the edges so far say about a point.
+type windingCount struct {
+	part, ring int32
+	ringIsHole bool
+	// winding is how many more of the ring's edges cross the ray upward than downward.
+	winding int
+	// inShell and inHole are about the part's earlier rings. inside is set once any part has the point.
+	inShell, inHole, inside bool
+}
+
+var noEdge = edge{part: -1, ring: -1}
+
+// moveTo settles the ring and the part so far, if the next edge is of another.
+func (c *windingCount) moveTo(next *edge) {
+	if next.ring == c.ring {
+		return
+	}
+	if c.winding != 0 {
+		c.inHole = c.inHole || c.ringIsHole
+		c.inShell = c.inShell || !c.ringIsHole
+	}
+	if next.part != c.part {
+		*c = windingCount{part: next.part, inside: c.inside || c.inShell != c.inHole}
+	}
+	c.ring, c.ringIsHole, c.winding = next.ring, next.ofHole, 0
+}
+
+func (p *Polygon) relate(box grid.Box, tests *int) Relation {
 	cut := false
-	p.tree.search(steps, func(b *grid.Box) bool { return overlap(*b, box) }, func(i int) bool {
-		cut = p.edges[i].meets(box)
+	p.tree.search(tests, func(b *grid.Box) bool { return overlap(*b, box) }, func(i int) bool {
+		cut = p.edges[i].meets(box, tests)
 		return !cut
 	})
 	switch {
 	case cut:
 		return Partly
-	case p.contains(box.South, box.West, steps):
+	case p.contains(box.South, box.West, tests):
 		return Inside
 	}
 	return Outside
 }
 
 // meets reports whether an edge has a point in a box.
-func (e *edge) meets(box grid.Box) bool {
+func (e *edge) meets(box grid.Box, tests *int) bool {
 	if !overlap(e.bounds(), box) {
 		return false
 	}
 	// It misses just if all four corners are on one side of it.
 	sides := 0
 	for _, corner := range [...]vertex{{box.West, box.South}, {box.West, box.North}, {box.East, box.South}, {box.East, box.North}} {
-		sides += side(e.from, e.to, corner)
+		sides += side(e.from, e.to, corner, tests)
 	}
 	return -4 < sides && sides < 4
 }
 
 // side returns 1 if v is left of the line from a to b, -1 if it is right, and 0 if it is exactly on it.
-func side(a, b, v vertex) int {
+func side(a, b, v vertex, tests *int) int {
 	// Beyond this share of the products, rounding cannot have changed the sign.
 	const rounding = 1e-15
 	left, right := (b.lon-a.lon)*(v.lat-a.lat), (b.lat-a.lat)*(v.lon-a.lon)
@@ -107,8 +133,12 @@ func side(a, b, v vertex) int {
 	case doubt == 0 || v == b:
 		return 0
 	}
+	*tests += testsPerExactSide
 	return exactProduct(b.lon, a.lon, v.lat, a.lat).Cmp(exactProduct(b.lat, a.lat, v.lon, a.lon))
 }
+
+// testsPerExactSide is how many ordinary tests take as long as one in exact arithmetic.
+const testsPerExactSide = 200
 
 // exactProduct returns (a - b) × (c - d). It is exact for any coordinates that are zero or above 1e-20.
 func exactProduct(a, b, c, d float64) *big.Float {

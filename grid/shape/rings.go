@@ -3,84 +3,55 @@ package shape
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"github.com/paulmach/orb"
 
 	"lbs/grid"
 )
 
-// Checking may take this many steps for each vertex, and some more. Real outlines take about five.
-const (
-	checkStepsPerVertex = 24
-	spareCheckSteps     = 200_000
-)
-
-var errTangled = errors.New("has too many edges that run close together; simplify it")
-
-func (p *Polygon) tangled(steps int) bool {
-	return steps > checkStepsPerVertex*len(p.edges)+spareCheckSteps
-}
-
-// newPolygon checks parts, each a shell and then its holes.
-func newPolygon(parts [][][]vertex) (*Polygon, error) {
+// newPolygon takes parts, each a shell and then its holes. Rings that cross need no
+// repair, since Polygon's rule gives them a meaning. Those of no area are left out.
+func newPolygon(parts orb.MultiPolygon) (*Polygon, error) {
 	p := new(Polygon)
-	var holes []hole
-	ring := int32(0)
+	number := int32(0)
 	for part, rings := range parts {
-		for i, vertices := range rings {
-			if err := checkRing(vertices); err != nil {
-				return nil, fmt.Errorf("ring %d %w", ring+1, err)
+		for i, ring := range rings {
+			number++
+			vertices, err := verticesOf(ring)
+			switch {
+			case err != nil:
+				return nil, fmt.Errorf("ring %d at %w", number, err)
+			case !hasArea(vertices):
+				continue
+			case vertices[0] != vertices[len(vertices)-1]:
+				return nil, fmt.Errorf("ring %d is open; repeat its first position at its end", number)
 			}
-			isHole := i > 0
-			if isHole {
-				holes = append(holes, hole{vertices[0], ring - int32(i)})
+			vertices = slices.Compact(vertices)
+			for j := 1; j < len(vertices); j++ {
+				p.edges = append(p.edges, edge{from: vertices[j-1], to: vertices[j], part: int32(part), ring: number, ofHole: i > 0})
 			}
-			p.addRing(vertices, isHole, int32(part), ring)
-			ring++
 		}
 	}
 	if len(p.edges) == 0 {
-		return nil, errors.New("is empty; give a ring of at least three corners")
-	}
-	if err := checkCount(len(p.edges)); err != nil {
-		return nil, err
+		return nil, errors.New("has no area; give a Polygon or a MultiPolygon, with three corners that are not in a line")
 	}
 	p.tree = newTree(len(p.edges), nowhere, func(i int) grid.Box { return p.edges[i].bounds() }, union)
 	p.centre = middle(p.narrowestBounds())
-	var steps int
-	if err := p.checkCrossings(&steps); err != nil {
-		return nil, err
-	}
-	return p, p.checkHoles(holes, &steps)
+	return p, nil
 }
 
-func checkRing(vertices []vertex) error {
-	for i, v := range vertices {
-		if err := v.check(); err != nil {
-			return fmt.Errorf("at position %d: %w", i+1, err)
+// hasArea reports whether the corners of a ring are not all in one line.
+func hasArea(ring []vertex) bool {
+	const least = 1e-14 // square degrees: about a square centimetre
+	for i := 2; i < len(ring); i++ {
+		first, a, b := ring[0], ring[i-1], ring[i]
+		if math.Abs((a.lon-first.lon)*(b.lat-first.lat)-(b.lon-first.lon)*(a.lat-first.lat)) > least {
+			return true
 		}
 	}
-	switch {
-	case len(vertices) > 0 && vertices[0] != vertices[len(vertices)-1]:
-		return errors.New("is open; repeat its first position at its end")
-	case len(slices.Compact(slices.Clone(vertices))) < 4:
-		return errors.New("has fewer than three corners")
-	}
-	return nil
-}
-
-func (p *Polygon) addRing(vertices []vertex, isHole bool, part, ring int32) {
-	vertices = slices.Compact(vertices)
-	doubleArea, start := 0.0, vertices[0]
-	for i := 1; i < len(vertices); i++ {
-		a, b := vertices[i-1], vertices[i]
-		doubleArea += (a.lon-start.lon)*(b.lat-start.lat) - (b.lon-start.lon)*(a.lat-start.lat)
-	}
-	if clockwise := doubleArea < 0; clockwise != isHole {
-		slices.Reverse(vertices)
-	}
-	for i := 1; i < len(vertices); i++ {
-		p.edges = append(p.edges, edge{vertices[i-1], vertices[i], part, ring})
-	}
+	return false
 }
 
 // narrowestBounds joins the parts of a polygon that has been cut at the antimeridian.
@@ -101,47 +72,4 @@ func (p *Polygon) narrowestBounds() grid.Box {
 		return plain
 	}
 	return joined
-}
-
-// checkCrossings refuses a part whose edges cross. They may touch.
-func (p *Polygon) checkCrossings(steps *int) error {
-	for i := range p.edges {
-		e, crossed := &p.edges[i], false
-		bounds := e.bounds()
-		p.tree.search(steps, func(b *grid.Box) bool { return overlap(*b, bounds) }, func(j int) bool {
-			other := &p.edges[j]
-			crossed = j > i+1 && other.part == e.part && overlap(other.bounds(), bounds) && e.straddles(other) && other.straddles(e)
-			return !crossed && !p.tangled(*steps)
-		})
-		if crossed {
-			return fmt.Errorf("ring %d crosses itself or another near %.7g, %.7g; put its corners in order around it", e.ring+1, e.from.lon, e.from.lat)
-		}
-		if p.tangled(*steps) {
-			return errTangled
-		}
-	}
-	return nil
-}
-
-// straddles reports whether the ends of e are on opposite sides of another edge's line.
-func (e *edge) straddles(other *edge) bool {
-	return side(other.from, other.to, e.from)*side(other.from, other.to, e.to) < 0
-}
-
-// hole is a vertex of a hole, and the ring that should be around it.
-type hole struct {
-	vertex
-	shell int32
-}
-
-func (p *Polygon) checkHoles(holes []hole, steps *int) error {
-	for _, h := range holes {
-		if !p.within(h.vertex, steps, func(e *edge) bool { return e.ring == h.shell }) {
-			return fmt.Errorf("the hole at %.7g, %.7g is outside ring %d; give separate areas as a MultiPolygon", h.lon, h.lat, h.shell+1)
-		}
-		if p.tangled(*steps) {
-			return errTangled
-		}
-	}
-	return nil
 }

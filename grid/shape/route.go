@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/paulmach/orb"
+
 	"lbs/grid"
+	"lbs/grid/datum"
 )
 
 // Route is a line whose legs are arcs of great circles.
@@ -32,33 +35,55 @@ const (
 	tieM = 1e-6
 )
 
-func newRoute(points []grid.Point) (*Route, error) {
-	if len(points) < 2 {
-		return nil, errors.New("needs at least two positions")
+// newRoute joins lines, whose positions are in a datum, in their order. The gap between two is no part of the route.
+func newRoute(lines orb.MultiLineString, d datum.Datum) (*Route, error) {
+	r := new(Route)
+	positions := 0
+	for _, line := range lines {
+		vertices, err := verticesOf(line)
+		if err != nil {
+			return nil, err
+		}
+		for i, v := range vertices {
+			point := d.ToWGS84(grid.MustPoint(v.lat, math.Remainder(v.lon, 360)))
+			positions++
+			switch {
+			case positions == 1:
+				r.start = point
+				r.stops = []stop{{at: vectorOf(point)}}
+			case i == 0:
+				// A leg with no direction is only its two ends.
+				r.stops = append(r.stops, stop{at: vectorOf(point), alongM: r.stops[len(r.stops)-1].alongM})
+			default:
+				if length := r.addLeg(vectorOf(point)); length > longestLegM {
+					return nil, fmt.Errorf("positions %d and %d are over 10,000 km apart; add one between them", positions-1, positions)
+				}
+			}
+		}
 	}
-	r := &Route{start: points[0], stops: make([]stop, 1, len(points))}
-	r.stops[0].at = vectorOf(points[0])
-	for i, point := range points[1:] {
-		from, to := &r.stops[len(r.stops)-1], vectorOf(point)
-		chord := to.minus(from.at)
-		length := metresOf(chord.squared())
-		if length > longestLegM {
-			return nil, fmt.Errorf("positions %d and %d are over 10,000 km apart; add one between them", i+1, i+2)
-		}
-		if length < shortestLegM {
-			continue
-		}
-		normal := from.at.cross(chord)
-		from.normal = normal.times(1 / math.Sqrt(normal.squared()))
-		from.heading = from.normal.cross(from.at)
-		r.stops = append(r.stops, stop{at: to, alongM: from.alongM + length})
+	if positions < 2 {
+		return nil, errors.New("needs at least two positions; give a LineString or a MultiLineString")
 	}
 	if len(r.stops) == 1 {
-		// A trip that has arrived is a leg with no direction.
+		// A trip that has arrived is a leg with no direction too.
 		r.stops = append(r.stops, r.stops[0])
 	}
 	r.tree = newTree(len(r.stops)-1, noCuboid, r.legBounds, joinCuboids)
 	return r, nil
+}
+
+// addLeg goes on to a point.
+func (r *Route) addLeg(to vector) (lengthM float64) {
+	from := &r.stops[len(r.stops)-1]
+	chord := to.minus(from.at)
+	lengthM = metresOf(chord.squared())
+	if lengthM >= shortestLegM {
+		normal := from.at.cross(chord)
+		from.normal = normal.times(1 / math.Sqrt(normal.squared()))
+		from.heading = from.normal.cross(from.at)
+		r.stops = append(r.stops, stop{at: to, alongM: from.alongM + lengthM})
+	}
+	return lengthM
 }
 
 func (r *Route) legBounds(leg int) cuboid {
@@ -97,12 +122,12 @@ func (r *Route) onLeg(leg int, alongM float64) float64 {
 
 // Locate returns how far along the route its nearest point to p is, and how far
 // p is from there. It reports false if that is more than withinM.
-func (r *Route) Locate(point grid.Point, withinM float64, steps *int) (alongM, offM float64, ok bool) {
+func (r *Route) Locate(point grid.Point, withinM float64, tests *int) (alongM, offM float64, ok bool) {
 	p := vectorOf(point)
 	nearest, least := -1, squaredChordOver(withinM)
 	// Legs are met in order, and each that is nearer narrows the search.
 	toBeat := least
-	r.tree.search(steps, func(c *cuboid) bool { return c.squaredGap(p) <= toBeat }, func(leg int) bool {
+	r.tree.search(tests, func(c *cuboid) bool { return c.squaredGap(p) <= toBeat }, func(leg int) bool {
 		if gap := r.squaredGap(leg, p); gap < toBeat {
 			nearest, least = leg, gap
 			chord := max(0, math.Sqrt(gap)-tieM/grid.EarthRadius)
@@ -131,7 +156,7 @@ const (
 )
 
 // Pass relates a circle to the points within a buffer of the route.
-func (r *Route) Pass(centre grid.Point, radiusM, bufferM float64, steps *int) Passing {
+func (r *Route) Pass(centre grid.Point, radiusM, bufferM float64, tests *int) Passing {
 	p, reach := vectorOf(centre), bufferM+radiusM
 	if radiusM > footReachM {
 		return Passing{Relation: Partly}
@@ -143,7 +168,7 @@ func (r *Route) Pass(centre grid.Point, radiusM, bufferM float64, steps *int) Pa
 	if radiusM > bufferM {
 		entered = squaredChordOver(radiusM)
 	}
-	r.tree.search(steps, func(c *cuboid) bool { return c.squaredGap(p) <= least }, func(leg int) bool {
+	r.tree.search(tests, func(c *cuboid) bool { return c.squaredGap(p) <= least }, func(leg int) bool {
 		if gap := r.squaredGap(leg, p); gap <= least {
 			least = gap
 			if first < 0 {

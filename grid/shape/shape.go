@@ -1,14 +1,16 @@
 // Package shape is the boxes, polygons and routes of a query. They are
 // read-only once made, so queries can share them.
 //
-// A method that takes steps adds to it how much work it did, since that
-// depends on how tangled the shape is.
+// A method that takes tests adds to it how many edges and boxes it tested, since
+// that depends on how tangled the shape is.
 package shape
 
 import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/paulmach/orb"
 
 	"lbs/grid"
 )
@@ -26,8 +28,8 @@ type Region interface {
 	Centre() grid.Point
 	Vertices() int
 	// contains and relate take coordinates as Bounds has them.
-	contains(lat, lon float64, steps *int) bool
-	relate(box grid.Box, steps *int) Relation
+	contains(lat, lon float64, tests *int) bool
+	relate(box grid.Box, tests *int) Relation
 }
 
 // Relation is how much of a box or a circle lies in a shape.
@@ -43,13 +45,13 @@ const (
 var turns = [...]float64{0, 360, -360}
 
 // Contains reports whether a point is in a region.
-func Contains(region Region, p grid.Point, steps *int) bool {
+func Contains(region Region, p grid.Point, tests *int) bool {
 	bounds := region.Bounds()
 	if p.Lat() < bounds.South || p.Lat() > bounds.North {
 		return false
 	}
 	for _, turn := range turns {
-		if lon := p.Lon() + turn; bounds.West <= lon && lon <= bounds.East && region.contains(p.Lat(), lon, steps) {
+		if lon := p.Lon() + turn; bounds.West <= lon && lon <= bounds.East && region.contains(p.Lat(), lon, tests) {
 			return true
 		}
 	}
@@ -57,12 +59,12 @@ func Contains(region Region, p grid.Point, steps *int) bool {
 }
 
 // Relate says how much of a box is in a region. It may say Partly when unsure.
-func Relate(region Region, box grid.Box, steps *int) Relation {
+func Relate(region Region, box grid.Box, tests *int) Relation {
 	bounds, relation := region.Bounds(), Outside
 	for _, turn := range turns {
 		turned := grid.Box{South: box.South, North: box.North, West: box.West + turn, East: box.East + turn}
 		if overlap(bounds, turned) {
-			relation = max(relation, region.relate(turned, steps))
+			relation = max(relation, region.relate(turned, tests))
 		}
 	}
 	return relation
@@ -95,9 +97,14 @@ func (v vertex) check() error {
 	return nil
 }
 
-func checkCount(vertices int) error {
-	if vertices > MaxVertices {
-		return fmt.Errorf("has %d vertices; the limit is %d, so simplify it", vertices, MaxVertices)
+// verticesOf checks the positions of a line or a ring.
+func verticesOf(points []orb.Point) ([]vertex, error) {
+	vertices := make([]vertex, len(points))
+	for i, p := range points {
+		vertices[i] = vertex{p.Lon(), p.Lat()}
+		if err := vertices[i].check(); err != nil {
+			return nil, fmt.Errorf("position %d: %w", i+1, err)
+		}
 	}
-	return nil
+	return vertices, nil
 }

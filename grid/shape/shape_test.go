@@ -79,6 +79,26 @@ func TestEdgesAreInside(t *testing.T) {
 	}{
 		{box("170, -10, -170, 90"), places{{170, 0}, {-170, -10}, {180, 0}, {-180, 90}}, places{{0, 0}, {169.99, 0}, {175, -11}}, 180},
 		{box("-200,0,-170,5"), places{{160, 0}, {-170, 5}}, places{{159, 1}}, 175},
+		// Maps that are zoomed out or panned.
+		{box("-400,-80,440,80"), places{{0, 0}, {180, 80}, {-179, -80}}, places{{0, 81}}, 20},
+		{box("-20,-130,40,100"), places{{0, 90}, {0, -90}}, places{{41, 0}}, 10},
+		{box("841,31,843,32"), places{{122, 31.5}}, places{{120, 31.5}, {124, 31.5}}, 122},
+		{box("-550,0,-530,5"), places{{170, 1}, {-170, 1}}, places{{169, 1}, {0, 1}}, 180},
+		// Rings as tools repair them: a figure eight, a loop that overlaps, a spike, a stray hole, holes that overlap.
+		{polygon("POLYGON((0 0, 4 4, 4 0, 0 4, 0 0))"), places{{1, 2}, {3, 2}, {2, 2}}, places{{2, 1}, {2, 3}}, 2},
+		{polygon("POLYGON((0 0, 6 0, 6 4, 2 4, 2 2, 4 2, 4 6, 0 6, 0 0))"), places{{1, 1}, {3, 3}, {5, 3}, {3, 5}}, places{{5, 5}}, 3},
+		{polygon("POLYGON((0 0, 2 0, 2 1, 8 1, 2 1, 2 2, 0 2, 0 0))"), places{{1, 1}}, places{{3, 1.1}, {3, 0.9}}, 4},
+		{polygon("POLYGON((0 0, 2 0, 2 2, 0 0), (5 5, 6 5, 6 6, 5 5))"), places{{1.5, 1}, {5.9, 5.1}}, places{{4, 4}}, 3},
+		{polygon("POLYGON((0 0, 8 0, 8 8, 0 8, 0 0), (1 1, 5 1, 5 5, 1 5, 1 1), (3 3, 7 3, 7 7, 3 7, 3 3))"), places{{6, 2}}, places{{2, 2}, {4, 4}, {6, 6}}, 4},
+		{polygon("MULTIPOLYGON(((0 0, 2 0, 2 2, 0 0)), ((7 7, 8 8, 7 7)), ((5 5, 6 6, 9 9, 5 5)))"), places{{1.5, 1}}, places{{6, 6}}, 1},
+		{polygon("SRID=4326;Polygon ((0 0 9,\r\n 2  0 9, 2 2 9, 0 0 9))"), places{{1.5, 1}}, places{{1, 1.5}}, 1},
+		{polygon("GEOMETRYCOLLECTION Z (POLYGON Z ((0 0 9, 2 0 9, 2 2 9, 0 0 9)), LINESTRING Z (5 5 9, 6 6 9))"), places{{1.5, 1}}, places{{5, 5}}, 1},
+		{
+			polygon("\ufeff" + `{"type":"FeatureCollection","features":[{"type":"Feature","geometry":null},
+				{"type":"Feature","geometry":{"type":"Polygon","coordinates":[[[0,0],[4,0],[4,4],[0,4],[0,0]]]}},
+				{"type":"Feature","geometry":{"type":"Polygon","coordinates":[[[2,2],[2,6],[6,6],[6,2],[2,2]]]}}]}`),
+			places{{1, 1}, {3, 3}, {5, 5}}, places{{5, 1}}, 3,
+		},
 		{box("[1,2,1,2]"), places{{1, 2}}, places{{1, 2.0000001}}, 1},
 		{
 			polygon("polygon((0 0, 9 3, 9 9, 0 9, 0 0), (4 4, 4 6, 6 6, 6 4, 4 4))"),
@@ -125,7 +145,11 @@ func TestRoutesAgreeWithASearchAlongEachLeg(t *testing.T) {
 			bearings, lengths = append(bearings, 200*random.Float64()), append(lengths, 1+3000*random.ExpFloat64())
 			points = append(points, points[i].Move(bearings[i], lengths[i]))
 		}
-		route, err := newRoute(points)
+		var line orb.LineString
+		for _, p := range points {
+			line = append(line, orb.Point{p.Lon(), p.Lat()})
+		}
+		route, err := newRoute(orb.MultiLineString{line}, datum.WGS84)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -157,9 +181,14 @@ func TestARoadTakenTwiceIsMetTheFirstTime(t *testing.T) {
 	for _, text := range []string{
 		string(polyline.EncodeCoords(there)),
 		"LINESTRING(121 31, 121.1 31.1, 121 31)",
+		"MultiLineStringZM ((121 31 4 0, 121.1 31.1 4 9), (121.1 31.1 4 9, 121 31 4 20))",
+		"121,31;121.1,31.1;121.1,31.1;121,31;",
+		"121, 31|121.1, 31.1|121, 31",
+		`{"type":"FeatureCollection","features":[{"type":"Feature","geometry":{"type":"Point","coordinates":[5,5]}},
+			{"type":"Feature","geometry":{"type":"MultiLineString","coordinates":[[[121,31,4],[121.1,31.1,4],[121,31,4]]]}}]}`,
 		`{"type":"LineString","coordinates":[[121,31],[121.1,31.1],[121,31]]}`,
 	} {
-		route, err := ParseRoute(text, datum.WGS84)
+		route, err := ParseRoute(text, 5, datum.WGS84)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -169,17 +198,28 @@ func TestARoadTakenTwiceIsMetTheFirstTime(t *testing.T) {
 	}
 }
 
-func TestBadShapesAreRefusedWithTheirMend(t *testing.T) {
-	var comb, long strings.Builder
-	for i := range 20_000 {
-		fmt.Fprintf(&comb, "%v 0, %v 10, ", float64(i)/1e5, 10+float64(i)/1e5)
+func TestTheGapBetweenTwoLinesIsNoPartOfARoute(t *testing.T) {
+	route, err := ParseRoute("MULTILINESTRING((0 0, 1 0), (3 0, 4 0))", 5, datum.WGS84)
+	if err != nil {
+		t.Fatal(err)
 	}
+	if _, _, ok := route.Locate(grid.MustPoint(0, 2), 500, new(int)); ok {
+		t.Error("the gap is on the route")
+	}
+	want := grid.Distance(grid.MustPoint(0, 0), grid.MustPoint(0, 1.5))
+	if along, _, ok := route.Locate(grid.MustPoint(0, 3.5), 500, new(int)); !ok || math.Abs(along-want) > 1 {
+		t.Errorf("the second line's middle is %v m along (%t), want %v", along, ok, want)
+	}
+}
+
+func TestBadShapesAreRefusedWithTheirMend(t *testing.T) {
+	var long strings.Builder
 	for i := range MaxVertices + 1 {
 		fmt.Fprintf(&long, "%v 1,", float64(i)/1e4)
 	}
 	box := func(text string) error { _, err := ParseBox(text); return err }
 	polygon := func(text string) error { _, err := ParsePolygon(text); return err }
-	route := func(text string) error { _, err := ParseRoute(text, datum.WGS84); return err }
+	route := func(text string) error { _, err := ParseRoute(text, 5, datum.WGS84); return err }
 	for _, c := range []struct {
 		parse      func(string) error
 		text, want string
@@ -191,17 +231,21 @@ func TestBadShapesAreRefusedWithTheirMend(t *testing.T) {
 		{box, "1,2,NaN,4", "NaN"},
 		{box, "1,2,Inf,4", "degrees"},
 		{polygon, "POLYGON((0 0, 1 0, 1 1, 0 1))", "is open"},
-		{polygon, "POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))", "crosses itself"},
 		{polygon, "POLYGON((0 0, 1 1, 0 0))", "three corners"},
 		{polygon, "POLYGON((31 121, 32 121, 32 122, 31 121))", "swapped"},
-		{polygon, "POLYGON((0 0, 1 0, 1 1, 0 0), (5 5, 6 5, 6 6, 5 5))", "MultiPolygon"},
-		{polygon, "POLYGON EMPTY", "empty"},
-		{polygon, "POINT(1 2)", "is a Point"},
+		{polygon, "POLYGON EMPTY", "no area"},
+		{polygon, "POINT(1 2)", "give a Polygon"},
 		{polygon, "Shanghai", "neither GeoJSON nor"},
 		{polygon, `{"type":"Polygon","coordinates":[[0,0],[1,0],[1,1],[0,0]]}`, "nesting"},
 		{polygon, `{"type":"Polygon","coordinates":[[[0,0],[1],[1,1],[0,0]]]}`, "[longitude, latitude]"},
-		{polygon, `{"type":"FeatureCollection","features":[]}`, "give one geometry"},
-		{polygon, "POLYGON((" + comb.String() + "20 -1, 0 -1, 0 0))", "simplify"},
+		{polygon, `{"type":"FeatureCollection","features":[]}`, "no area"},
+		{polygon, "POLYGON((0 0, 1 1, 2 2, 0 0))", "no area"},
+		{polygon, "SRID=3857;POLYGON((0 0, 1 0, 1 1, 0 0))", "EPSG:3857"},
+		{polygon, `{"type":"Polygon","coordinates":[[["0,5","1,5"]]]}`, "not a number"},
+		{polygon, strings.Repeat("GEOMETRYCOLLECTION(", 100), "limit"},
+		{box, "18,73,54,135", "swapped"},
+		{box, "13513000,-3640000,13520000,3640000", "degrees"},
+		{route, "121,31;121.1", "position 2"},
 		{polygon, "POLYGON((" + long.String() + "5 5, 0 1))", "the limit is 100000"},
 		{route, "LINESTRING(" + long.String() + "5 5)", "the limit is 100000"},
 		{route, "_p~iF~ps|U_ulLnnqC_mqNvxq", "damaged polyline"},
@@ -217,17 +261,17 @@ func TestBadShapesAreRefusedWithTheirMend(t *testing.T) {
 }
 
 func FuzzShapes(f *testing.F) {
-	for _, text := range []string{"1,2,3,4", "_p~iF~ps|U_ulLnnqC", "MULTIPOLYGON(((0 0,1 0,1 1,0 0)))", "LINESTRING(0 0,1 1)", `{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,0]]]}`} {
+	for _, text := range []string{"1,2,3,4", "_p~iF~ps|U_ulLnnqC", "MULTIPOLYGON(((0 0,1 0,1 1,0 0)))", "LINESTRING(0 0,1 1)", "1,2;3,4", `{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,0]]]}`} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if box, err := ParseBox(text); err == nil && box.bounds.West < box.bounds.East && !Contains(box, box.Centre(), new(int)) && box.bounds.East-box.bounds.West > 1e-9 {
 			t.Error("a box lacks its centre")
 		}
-		if polygon, err := ParsePolygon(text); err == nil && !polygon.within(polygon.edges[0].from, new(int), nil) {
+		if polygon, err := ParsePolygon(text); err == nil && !polygon.contains(polygon.edges[0].from.lat, polygon.edges[0].from.lon, new(int)) {
 			t.Error("a polygon lacks its corner")
 		}
-		if route, err := ParseRoute(text, datum.GCJ02); err == nil {
+		if route, err := ParseRoute(text, 5, datum.GCJ02); err == nil {
 			if _, _, ok := route.Locate(route.Start(), 1, new(int)); !ok {
 				t.Error("a route lacks its start")
 			}

@@ -54,16 +54,17 @@ func skip(node int) int {
 
 // search calls visit with the edges of each leaf whose bounds, and whose
 // ancestors' bounds, pass a test, in order, until visit returns false.
-func (t *tree[Bounds]) search(steps *int, test func(*Bounds) bool, visit func(edge int) bool) {
+func (t *tree[Bounds]) search(tests *int, test func(*Bounds) bool, visit func(edge int) bool) {
 	for node := root; node != 0; {
 		first, end, isLeaf := t.leaf(node)
+		*tests++
 		switch {
 		case !test(&t.nodes[node]):
 			node = skip(node)
 		case !isLeaf:
 			node *= 2
 		default:
-			*steps++
+			*tests += end - first
 			for edge := first; edge < end; edge++ {
 				if !visit(edge) {
 					return

@@ -2,8 +2,8 @@
 package vectortile
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +14,8 @@ import (
 	"github.com/paulmach/orb/maptile"
 
 	"lbs/api/lbsv1"
+	"lbs/grid"
+	"lbs/grid/shape"
 	"lbs/index"
 	"lbs/index/resource"
 )
@@ -23,6 +25,11 @@ const (
 	ContentType = "application/vnd.mapbox-vector-tile"
 	// Layer names a tile's only layer.
 	Layer = "resources"
+
+	// buffer is the share of a tile's width by which it reaches into its neighbours, so that a symbol on an edge is drawn whole.
+	buffer = 1.0 / 16
+	// cellReach is the width of a cluster's cell, as a share of a tile's, with a little more for a datum's stretch.
+	cellReach = 1.1 / 8
 )
 
 // Tile is a square of a Web Mercator map.
@@ -52,31 +59,39 @@ func (t Tile) Narrow(request *lbsv1.ClustersRequest) error {
 		return resource.Invalid("zoom", "is the tile's own; leave it out")
 	}
 	request.Zoom = new(int32(t.tile.Z))
-	bound := t.tile.Bound()
-	// A box holds its edges, and a place on one belongs to just one of the tiles that share it.
-	west, north := bound.Left(), bound.Top()
-	east, south := math.Nextafter(bound.Right(), -180), math.Nextafter(bound.Bottom(), 90)
-	switch {
-	case request.Bbox == "":
-		request.Bbox = fmt.Sprintf("%v,%v,%v,%v", west, south, east, north)
-	case request.Polygon == "":
-		request.Polygon = fmt.Sprintf(`{"type":"Polygon","coordinates":[[[%v,%v],[%[3]v,%[2]v],[%[3]v,%[4]v],[%[1]v,%[4]v],[%[1]v,%[2]v]]]}`, west, south, east, north)
-	default:
-		return resource.Invalid("bbox", "a tile takes a bbox or a polygon, not both")
+	box, err := shape.ParseBox(cmp.Or(request.Bbox, "-180,-90,180,90"))
+	if err != nil {
+		return resource.Invalid("bbox", "%v", err)
 	}
+	// The tile's middle must not stand in for the position, or each tile would have a circle of its own.
+	hasRadius := request.RadiusM != nil || request.MinDistanceM > 0
+	if hasRadius && request.Lat == nil && request.Polygon == "" && request.Route == "" {
+		if request.Bbox == "" {
+			return resource.Invalid("lat", "is required with a radius")
+		}
+		request.Lat, request.Lon = new(box.Centre().Lat()), new(box.Centre().Lon())
+	}
+	// Every cell that the tile may show is asked for whole, so that its cluster is the same in all tiles.
+	bound := t.tile.Bound(buffer).Pad(cellReach * 360 / float64(int(1)<<t.tile.Z))
+	asked := grid.Box{South: bound.Bottom(), North: bound.Top(), West: bound.Left(), East: bound.Right()}
+	if request.Bbox != "" {
+		asked = box.Clip(asked)
+	}
+	request.Bbox = fmt.Sprintf("%v,%v,%v,%v", asked.West, asked.South, asked.East, asked.North)
 	return nil
 }
 
-// Encode returns the tile with a point for each cluster.
+// Encode returns the tile with a point for each cluster that lies in it or in its buffer.
 func (t Tile) Encode(clusters []*lbsv1.Cluster) ([]byte, error) {
 	points := geojson.NewFeatureCollection()
+	bound := t.tile.Bound(buffer)
 	for _, cluster := range clusters {
-		point := geojson.NewFeature(orb.Point{cluster.Lon, cluster.Lat})
-		point.Properties["count"] = cluster.Count
-		if cluster.Resource != nil {
-			describe(point.Properties, cluster.Resource)
+		// The buffer may reach across the antimeridian.
+		for _, turn := range [...]float64{0, 360, -360} {
+			if at := (orb.Point{cluster.Lon + turn, cluster.Lat}); bound.Contains(at) {
+				points.Append(feature(at, cluster))
+			}
 		}
-		points.Append(point)
 	}
 	layer := mvt.NewLayer(Layer, points)
 	layer.Version = 2
@@ -84,11 +99,17 @@ func (t Tile) Encode(clusters []*lbsv1.Cluster) ([]byte, error) {
 	return mvt.Marshal(mvt.Layers{layer})
 }
 
-// describe adds the fields that a resource has. A tile's values cannot nest.
-func describe(properties geojson.Properties, r *lbsv1.Resource) {
+// feature returns a cluster's point, with the fields of a lone resource. A tile's values cannot nest.
+func feature(at orb.Point, cluster *lbsv1.Cluster) *geojson.Feature {
+	point := geojson.NewFeature(at)
+	point.Properties["count"] = cluster.Count
+	r := cluster.Resource
+	if r == nil {
+		return point
+	}
 	add := func(name string, value any, present bool) {
 		if present {
-			properties[name] = value
+			point.Properties[name] = value
 		}
 	}
 	add("id", r.Id, r.Id != "")
@@ -101,6 +122,7 @@ func describe(properties geojson.Properties, r *lbsv1.Resource) {
 	add("tags", strings.Join(r.Tags, "|"), len(r.Tags) > 0)
 	add("expires_at", r.ExpiresAt.AsTime().Format(time.RFC3339), r.ExpiresAt != nil)
 	for name, value := range r.Attributes {
-		properties["attributes."+name] = value
+		point.Properties["attributes."+name] = value
 	}
+	return point
 }

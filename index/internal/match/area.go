@@ -17,8 +17,10 @@ type Charger interface{ Charge(steps int) }
 const (
 	// shapeSteps is the least that one test of a shape costs.
 	shapeSteps = 2
-	// verticesPerStep makes a large shape count as a dear condition.
-	verticesPerStep = 1024
+	// testsPerStep of edges and boxes are one step of work.
+	testsPerStep = 4
+	// shiftSteps is the work of moving a position into another datum.
+	shiftSteps = 12
 
 	// Degrees by which a prefix's box is widened: for rounding, and for the most that a datum shifts a place.
 	roundingDegrees = 1e-9
@@ -37,9 +39,18 @@ type Area struct {
 
 // Admits implements Condition.
 func (a *Area) Admits(c *Candidate, _ time.Time) bool {
-	steps := 0
-	inside := shape.Contains(a.Region, a.Datum.FromWGS84(c.Record.Position()), &steps)
-	a.Meter.Charge(steps)
+	position := c.Record.Position()
+	if a.Datum != datum.WGS84 {
+		// Only near the edge does the shift matter.
+		lat, lon := position.Lat(), position.Lon()
+		if coverage := a.coversBox(grid.Box{South: lat, North: lat, West: lon, East: lon}); coverage != Some {
+			return coverage == All
+		}
+		a.Meter.Charge(shiftSteps)
+	}
+	tests := 0
+	inside := shape.Contains(a.Region, a.Datum.FromWGS84(position), &tests)
+	a.Meter.Charge(tests / testsPerStep)
 	return inside
 }
 
@@ -50,14 +61,14 @@ func (a *Area) coversBox(box grid.Box) Coverage {
 	margin := [...]float64{datum.WGS84: roundingDegrees, datum.GCJ02: gcj02Degrees, datum.BD09: bd09Degrees}[a.Datum]
 	box.South, box.North = max(-90, box.South-margin), min(90, box.North+margin)
 	box.West, box.East = max(-180, box.West-margin), min(180, box.East+margin)
-	steps := 0
-	relation := shape.Relate(a.Region, box, &steps)
-	a.Meter.Charge(steps)
+	tests := 0
+	relation := shape.Relate(a.Region, box, &tests)
+	a.Meter.Charge(tests / testsPerStep)
 	return coverageOf(relation)
 }
 
 // Steps implements Condition.
-func (a *Area) Steps() int { return shapeSteps + a.Region.Vertices()/verticesPerStep }
+func (*Area) Steps() int { return shapeSteps }
 
 // Key implements Condition.
 func (a *Area) Key() string { return fmt.Sprint("area ", a.Datum, xxhash.Sum64String(a.Text)) }
@@ -70,25 +81,26 @@ func coverageOf(relation shape.Relation) Coverage {
 type Corridor struct {
 	Route   *shape.Route
 	BufferM float64
-	// Text and Datum are how the query gave the route.
-	Text  string
-	Datum datum.Datum
-	Meter Charger
+	// Text, Decimals and Datum are how the query gave the route.
+	Text     string
+	Decimals int
+	Datum    datum.Datum
+	Meter    Charger
 }
 
 // Admits implements Condition.
 func (r *Corridor) Admits(c *Candidate, _ time.Time) (ok bool) {
-	steps := 0
-	c.AlongRoute, c.OffRoute, ok = r.Route.Locate(c.Record.Position(), r.BufferM, &steps)
-	r.Meter.Charge(steps)
+	tests := 0
+	c.AlongRoute, c.OffRoute, ok = r.Route.Locate(c.Record.Position(), r.BufferM, &tests)
+	r.Meter.Charge(tests / testsPerStep)
 	return ok
 }
 
 // Pass says what holds for all of a prefix.
 func (r *Corridor) Pass(prefix grid.Prefix) shape.Passing {
-	centre, steps := prefix.Centre(), 0
-	passing := r.Route.Pass(centre, halfDiagonal(prefix, centre), r.BufferM, &steps)
-	r.Meter.Charge(steps)
+	centre, tests := prefix.Centre(), 0
+	passing := r.Route.Pass(centre, halfDiagonal(prefix, centre), r.BufferM, &tests)
+	r.Meter.Charge(tests / testsPerStep)
 	return passing
 }
 
@@ -96,9 +108,9 @@ func (r *Corridor) Pass(prefix grid.Prefix) shape.Passing {
 func (r *Corridor) Covers(prefix grid.Prefix) Coverage { return coverageOf(r.Pass(prefix).Relation) }
 
 // Steps implements Condition.
-func (r *Corridor) Steps() int { return shapeSteps + r.Route.Vertices()/verticesPerStep }
+func (*Corridor) Steps() int { return shapeSteps }
 
 // Key implements Condition.
 func (r *Corridor) Key() string {
-	return fmt.Sprint("route ", r.Datum, r.BufferM, xxhash.Sum64String(r.Text))
+	return fmt.Sprint("route ", r.Datum, r.Decimals, r.BufferM, xxhash.Sum64String(r.Text))
 }

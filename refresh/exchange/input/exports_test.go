@@ -45,7 +45,7 @@ func TestFilesThatWereMisread(t *testing.T) {
 		file("place.gpkg", example{refusal: "GeoPackage…ogr2ogr"}),
 		file("place.kml", example{refusal: "KML…ogr2ogr"}),
 		file("place.gpx", example{refusal: "GPX…ogr2ogr…waypoints"}),
-		file("taipei_bd09.csv", example{options: input.Options{Datum: datum.BD09}, want: "#taipei 25.037,121.575", report: "Taiwan…BD-09"}),
+		file("taipei_bd09.csv", example{options: input.Options{Datum: datum.BD09}, want: "#taipei 25.033607,121.5648"}),
 	})
 	checkAll(t, eventsIn, []example{
 		file("args.log", example{

@@ -1,17 +1,16 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/paulmach/orb"
-
 	"lbs/grid"
 	"lbs/grid/datum"
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -28,15 +27,8 @@ func (r *row) position() (p grid.Point, ok bool, err error) {
 	if err != nil {
 		return p, false, err
 	}
-	converted := r.options.Datum.ToWGS84(p)
-	if r.options.Datum == datum.BD09 && converted == p && taiwan.Contains(orb.Point{p.Lon(), p.Lat()}) {
-		r.warn("a position in Taiwan is taken as WGS-84, though Baidu says that it uses BD-09 there: if the file is Baidu's, the place is about 1 km off", p.String())
-	}
-	return converted, true, nil
+	return r.options.Datum.ToWGS84(p), true, nil
 }
-
-// taiwan lies outside the outline within which package datum shifts positions.
-var taiwan = orb.Bound{Min: orb.Point{119.3, 21.8}, Max: orb.Point{122.2, 25.7}}
 
 func (r *row) positionInTwoColumns() (grid.Point, error) {
 	lat, err := r.coordinate(fieldLat, spelling.Latitude)
@@ -82,10 +74,12 @@ func (r *row) noteDecimalMark(coordinate string) {
 
 func (r *row) positionInOneColumn() (grid.Point, error) {
 	text := strings.TrimSpace(r.text(fieldPosition))
-	if centre, ok, err := centroid.FromText(text); err != nil {
-		return grid.Point{}, r.invalid(fieldPosition, "%v", err)
-	} else if ok {
+	centre, err := geometry.CentreOfText(text)
+	if err == nil {
 		return newPoint(centre.Lat(), centre.Lon())
+	}
+	if !errors.Is(err, geometry.ErrUnknownForm) {
+		return grid.Point{}, r.invalid(fieldPosition, "%v", err)
 	}
 	heading := r.headingOrder()
 	if address, pair := cutAddress(text); address != "" {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"lbs/grid"
+	"lbs/grid/geometry"
 	"lbs/index/resource"
-	"lbs/refresh/exchange/input/internal/centroid"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -115,7 +115,7 @@ func (r *row) readAttributes(res *resource.Resource) {
 			setAttribute(res, other.name, text)
 		}
 	}
-	if address, _ := cutAddress(r.text(fieldPosition)); address != "" && !centroid.IsWKT(r.text(fieldPosition)) {
+	if address, _ := cutAddress(r.text(fieldPosition)); address != "" && !geometry.IsWKT(r.text(fieldPosition)) {
 		setAttribute(res, r.column(fieldPosition), address)
 	}
 	text := r.text(fieldAttributes)

@@ -12,23 +12,24 @@ import (
 
 // conditionFlags say which resources a query is about, whether it lists, counts or clusters them.
 type conditionFlags struct {
-	Lat          *float64      `name:"lat" placeholder:"DEGREES" help:"Latitude. With an area, its centre or the route's start stands in."`
-	Lon          *float64      `name:"lon" placeholder:"DEGREES" help:"Longitude."`
-	Datum        string        `name:"datum" placeholder:"NAME" help:"Of the position, the areas and the results: wgs84 (default), gcj02 or bd09."`
-	Q            string        `name:"q" short:"q" placeholder:"TEXT" help:"What someone typed: words of a name, Chinese or pinyin."`
-	Category     []string      `name:"category" sep:"none" placeholder:"NAME" help:"One category, or several with commas. Default: all."`
-	RadiusM      *units.Metres `name:"radius" placeholder:"DISTANCE" help:"Greatest distance, as in 500m or 2km."`
-	MinDistanceM units.Metres  `name:"min-distance" placeholder:"DISTANCE" help:"Least distance."`
-	Bbox         string        `name:"bbox" placeholder:"W,S,E,N" help:"Only within this box."`
-	Polygon      textOrFile    `name:"polygon" placeholder:"TEXT|@FILE" help:"Only within this polygon, as GeoJSON or WKT."`
-	Route        textOrFile    `name:"route" placeholder:"TEXT|@FILE" help:"Only along this line: an encoded polyline, GeoJSON or WKT."`
-	RouteBufferM *units.Metres `name:"route-buffer" placeholder:"DISTANCE" help:"How far off the route. Default: 500m."`
-	Filter       string        `name:"filter" placeholder:"EXPR" help:"A condition, as in 'price < 300 AND tags:wifi'."`
-	OpenNow      bool          `name:"open-now" help:"Only what is open at --time, by its opening_hours."`
-	CheckIn      string        `name:"check-in" placeholder:"DATE" help:"Only what is on sale on every night from this date, as in 2027-02-01."`
-	CheckOut     string        `name:"check-out" placeholder:"DATE" help:"The date of leaving."`
-	Units        int32         `name:"units" placeholder:"N" help:"How many units each night must have left. Default: 1."`
-	Time         time.Time     `name:"time" placeholder:"RFC3339" help:"The query's clock. Default: now."`
+	Lat            *float64      `name:"lat" placeholder:"DEGREES" help:"Latitude. With an area, its centre or the route's start stands in."`
+	Lon            *float64      `name:"lon" placeholder:"DEGREES" help:"Longitude."`
+	Datum          string        `name:"datum" placeholder:"NAME" help:"Of the position, the areas and the results: wgs84 (default), gcj02 or bd09."`
+	Q              string        `name:"q" short:"q" placeholder:"TEXT" help:"What someone typed: words of a name, Chinese or pinyin."`
+	Category       []string      `name:"category" sep:"none" placeholder:"NAME" help:"One category, or several with commas. Default: all."`
+	RadiusM        *units.Metres `name:"radius" placeholder:"DISTANCE" help:"Greatest distance, as in 500m or 2km."`
+	MinDistanceM   units.Metres  `name:"min-distance" placeholder:"DISTANCE" help:"Least distance."`
+	Bbox           string        `name:"bbox" placeholder:"W,S,E,N" help:"Only within this box."`
+	Polygon        textOrFile    `name:"polygon" placeholder:"TEXT|@FILE" help:"Only within this polygon, as GeoJSON or WKT."`
+	Route          textOrFile    `name:"route" placeholder:"TEXT|@FILE" help:"Only along this line: an encoded polyline, lon,lat;lon,lat, GeoJSON or WKT."`
+	RouteBufferM   *units.Metres `name:"route-buffer" placeholder:"DISTANCE" help:"How far off the route. Default: 500m."`
+	RoutePrecision int32         `name:"route-precision" placeholder:"N" help:"The decimals of an encoded polyline. Default: 5."`
+	Filter         string        `name:"filter" placeholder:"EXPR" help:"A condition, as in 'price < 300 AND tags:wifi'."`
+	OpenNow        bool          `name:"open-now" help:"Only what is open at --time, by its opening_hours."`
+	CheckIn        string        `name:"check-in" placeholder:"DATE" help:"Only what is on sale on every night from this date, as in 2027-02-01."`
+	CheckOut       string        `name:"check-out" placeholder:"DATE" help:"The date of leaving."`
+	Units          int32         `name:"units" placeholder:"N" help:"How many units each night must have left. Default: 1."`
+	Time           time.Time     `name:"time" placeholder:"RFC3339" help:"The query's clock. Default: now."`
 }
 
 // fill gives a request the conditions.
@@ -46,6 +47,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Polygon = string(f.Polygon)
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
+		r.RoutePrecision = f.RoutePrecision
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn
@@ -64,6 +66,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Polygon = string(f.Polygon)
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
+		r.RoutePrecision = f.RoutePrecision
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn
@@ -82,6 +85,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Polygon = string(f.Polygon)
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
+		r.RoutePrecision = f.RoutePrecision
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn

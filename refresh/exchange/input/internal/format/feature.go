@@ -10,7 +10,7 @@ import (
 
 	"github.com/paulmach/orb"
 
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 )
 
 // addPosition must come first in a record, so as to outrank properties of the same names.
@@ -20,7 +20,7 @@ func (r *Record) addPosition(p orb.Point) {
 }
 
 func (r *Record) addCentre(geoJSON string) error {
-	centre, err := centroid.FromGeoJSON([]byte(geoJSON))
+	centre, err := geometry.CentreOfText(geoJSON)
 	r.addPosition(centre)
 	return err
 }
@@ -44,11 +44,11 @@ func (r *Record) looksLikeFeature() bool {
 // rebuildFeature makes a plain record of a GeoJSON feature.
 func rebuildFeature(record, feature *Record) error {
 	record.reset(0)
-	if err := centroid.CheckCRS(feature.Get("crs.properties.name").Text); err != nil {
+	if err := geometry.CheckCRS(feature.Get("crs.properties.name").Text); err != nil {
 		return err
 	}
-	if geometry := feature.Get("geometry").Text; geometry != "" {
-		if err := record.addCentre(geometry); err != nil {
+	if text := feature.Get("geometry").Text; text != "" {
+		if err := record.addCentre(text); err != nil {
 			return err
 		}
 	}
@@ -93,12 +93,12 @@ func (r *Record) looksLikeEsriFeature() bool {
 func rebuildEsriFeature(record, feature *Record) error {
 	record.reset(0)
 	if wkid := feature.Get("geometry.spatialReference.wkid").Text; wkid != "" {
-		if err := centroid.CheckCRS("EPSG:" + wkid); err != nil {
+		if err := geometry.CheckCRS("EPSG:" + wkid); err != nil {
 			return err
 		}
 	}
-	if geometry := feature.esriGeometry(); geometry != "" {
-		if err := record.addCentre(geometry); err != nil {
+	if text := feature.esriGeometry(); text != "" {
+		if err := record.addCentre(text); err != nil {
 			return err
 		}
 	}
@@ -130,9 +130,9 @@ func addElementPosition(record, element *Record) error {
 		}
 	}
 	var outline orb.Ring
-	if geometry := element.Get("geometry").Text; geometry != "" {
+	if text := element.Get("geometry").Text; text != "" {
 		var nodes []*struct{ Lat, Lon float64 } // null where the query's box clips the way
-		if err := json.Unmarshal([]byte(geometry), &nodes); err != nil {
+		if err := json.Unmarshal([]byte(text), &nodes); err != nil {
 			return fmt.Errorf("the geometry is damaged: %w", err)
 		}
 		for _, node := range nodes {
@@ -150,11 +150,11 @@ func addElementPosition(record, element *Record) error {
 			outline = append(outline, orb.Point{lon, lat})
 		}
 	}
-	var geometry orb.Geometry = orb.LineString(outline)
+	var way orb.Geometry = orb.LineString(outline)
 	if outline.Closed() {
-		geometry = outline
+		way = outline
 	}
-	centre, err := centroid.Centre(geometry)
+	centre, err := geometry.Centre(way)
 	record.addPosition(centre)
 	return err
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 )
 
 // Flattener turns JSON objects into records. The members of a nested object
@@ -152,7 +152,7 @@ func (r *Record) joinGeometry(name string, first int) {
 		member = "geometries"
 	}
 	content := object.Get(name + "." + member)
-	if kind == "" || name != "geometry" && (content.Kind != JSON || !centroid.IsGeoJSONType(kind)) {
+	if kind == "" || name != "geometry" && (content.Kind != JSON || !geometry.IsGeoJSONType(kind)) {
 		return
 	}
 	if content.Kind != JSON {

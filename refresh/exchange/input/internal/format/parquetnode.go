@@ -9,7 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 )
 
 // parquetNode is a field of a Parquet schema, which puts its nested value
@@ -230,7 +230,7 @@ func declareGeometry(file *parquet.File, root *parquetNode) (column string, faul
 			declared := geo.Columns[node.name]
 			node.geometry = geoArrowTypes[strings.TrimPrefix(strings.ToLower(declared.Encoding), "geoarrow.")]
 			node.markVertices()
-			return node.name, centroid.CheckCRS(centroid.CRSName(declared.CRS))
+			return node.name, geometry.CheckCRS(geometry.CRSName(declared.CRS))
 		}
 	}
 	for _, node := range root.children {
@@ -238,7 +238,7 @@ func declareGeometry(file *parquet.File, root *parquetNode) (column string, faul
 			if key, ok := strings.CutPrefix(crs, "projjson:"); ok {
 				crs, _ = file.Lookup(key)
 			}
-			return node.name, centroid.CheckCRS(centroid.CRSName([]byte(crs)))
+			return node.name, geometry.CheckCRS(geometry.CRSName([]byte(crs)))
 		}
 	}
 	return "", nil

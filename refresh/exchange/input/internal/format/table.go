@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -77,10 +77,10 @@ func asHeading(cells []Value, line int, config Config) heading {
 
 // wktWithNumbers tells POINT(12 55) from the heading "Point (WGS84)".
 func wktWithNumbers(text string) bool {
-	if !centroid.IsWKT(text) {
+	if !geometry.IsWKT(text) {
 		return false
 	}
-	_, _, err := centroid.FromText(text)
+	_, err := geometry.CentreOfText(text)
 	return err == nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"lbs/refresh/exchange/input/internal/centroid"
+	"lbs/grid/geometry"
 )
 
 // WholeObject is the Config.Records which says that a JSON object is itself the record.
@@ -215,9 +215,9 @@ func declaresCRS(key string) bool {
 func (d *jsonDocuments) heed(key string, value []byte) error {
 	switch {
 	case declaresCRS(key) && len(d.wrapper.open) == 0:
-		name := centroid.CRSName(value)
+		name := geometry.CRSName(value)
 		if !shiftedDatum.MatchString(name) {
-			return centroid.CheckCRS(name)
+			return geometry.CheckCRS(name)
 		}
 		if !d.config.Shifted {
 			return fmt.Errorf("the positions are declared to be in %.40q: give Options.Datum gcj02 or bd09", name)

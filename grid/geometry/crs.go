@@ -1,4 +1,4 @@
-package centroid
+package geometry
 
 import (
 	"cmp"

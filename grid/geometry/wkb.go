@@ -1,7 +1,8 @@
-package centroid
+package geometry
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -25,10 +26,26 @@ const (
 	wkbHasSRID    = 1 << 29
 	isoStep       = 1000
 
-	maxWKBDepth = 8
+	wgs84SRID = 4326
 )
 
 var errShortWKB = errors.New("the WKB is cut short")
+
+func parseWKB(hexadecimal string) (orb.Geometry, error) {
+	raw, err := hex.DecodeString(hexadecimal)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	reader := wkbReader{data: raw}
+	geometry := reader.geometry(0)
+	if reader.err != nil {
+		return nil, damaged(reader.err)
+	}
+	if reader.srid == 0 || reader.srid == wgs84SRID {
+		return geometry, nil
+	}
+	return geometry, CheckCRS(fmt.Sprint("SRID=", reader.srid))
+}
 
 // wkbReader reads well-known binary. orb's reader cannot serve: it knows no
 // heights or measures, which many exports have.
@@ -98,7 +115,7 @@ func (r *wkbReader) geometry(depth int) orb.Geometry {
 		return orb.LineString(counted(r, r.point))
 	case kind == wkbPolygon:
 		return orb.Polygon(counted(r, func() orb.Ring { return counted(r, r.point) }))
-	case kind < wkbMultiPoint || kind > wkbCollection || depth == maxWKBDepth:
+	case kind < wkbMultiPoint || kind > wkbCollection || depth == maxDepth:
 		r.err = fmt.Errorf("WKB of kind %d is not made of points, lines and polygons", kind)
 	default:
 		return gather(counted(r, func() orb.Geometry { return r.geometry(depth + 1) }))
@@ -109,32 +126,13 @@ func (r *wkbReader) geometry(depth int) orb.Geometry {
 // gather makes one geometry of the members that have the most dimensions,
 // since the others do not move a centroid.
 func gather(members []orb.Geometry) orb.Geometry {
-	var (
-		points   orb.MultiPoint
-		lines    orb.MultiLineString
-		polygons orb.MultiPolygon
-	)
-	for _, member := range members {
-		switch member := member.(type) {
-		case orb.Point:
-			points = append(points, member)
-		case orb.MultiPoint:
-			points = append(points, member...)
-		case orb.LineString:
-			lines = append(lines, member)
-		case orb.MultiLineString:
-			lines = append(lines, member...)
-		case orb.Polygon:
-			polygons = append(polygons, member)
-		case orb.MultiPolygon:
-			polygons = append(polygons, member...)
-		}
-	}
+	var parts Parts
+	parts.Add(orb.Collection(members))
 	switch {
-	case len(polygons) > 0:
-		return polygons
-	case len(lines) > 0:
-		return lines
+	case len(parts.Polygons) > 0:
+		return parts.Polygons
+	case len(parts.Lines) > 0:
+		return parts.Lines
 	}
-	return points
+	return parts.Points
 }
