@@ -9,6 +9,7 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/base/safely"
 	"lbs/internal/layout/changelog"
+	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
 )
 
@@ -68,6 +69,9 @@ type Edit struct {
 	// is no such resource. It may run more than once, and must not use the index.
 	// If it panics, Update changes nothing and returns an error.
 	Apply func(current *resource.Resource) (*resource.Resource, error)
+	// Sets, if it is not empty, names all that Apply writes. Otherwise that is whatever
+	// it changes. An import under way, or an undo, leaves just those fields alone.
+	Sets mask.Mask
 }
 
 // ErrSkipEdit is what an Edit's Apply returns to leave that resource as it is.
@@ -113,7 +117,18 @@ func (e Edit) decide(state live.State) (changelog.Change, error) {
 	if err := next.Validate(); err != nil {
 		return live.NoChange, err
 	}
-	return changelog.Change{Kind: changelog.Put, Record: record.Append(nil, next).Keeping(state.Record), SourceVersion: version}, nil
+	change := changelog.Change{Kind: changelog.Put, Record: record.Append(nil, next).Keeping(state.Record), SourceVersion: version}
+	if !state.Exists || e.Sets.Fields == mask.Whole.Fields {
+		return change, nil
+	}
+	change.Kind = changelog.Update
+	change.Base = state.Fingerprint
+	change.Mask = &e.Sets
+	if e.Sets.IsEmpty() {
+		// Apply may have changed current in place.
+		change.Mask = new(mask.Between(new(state.Record.Resource()), next))
+	}
+	return change, nil
 }
 
 // order returns the source version that the edit leaves, and whether it comes after the last.

@@ -22,7 +22,7 @@ type NightSource func(add func(NightRow) error) error
 
 // ImportCalendar sets any number of nights, in order, and leaves the others
 // alone. Like Import it bypasses the change log, takes effect whole or not at
-// all, and gives way to a live write made after it began.
+// all, and gives way to a live write made after it began. It can be undone.
 //
 // A night of an unknown resource fails it, unless SkipConflicts is set.
 func ImportCalendar(ctx context.Context, s store.Store, source NightSource, options ImportOptions) (Report, error) {
@@ -32,15 +32,9 @@ func ImportCalendar(ctx context.Context, s store.Store, source NightSource, opti
 	if err := EnsureFormat(ctx, s, options.Options); err != nil {
 		return Report{}, err
 	}
-	// Nights have no versions, so live ones win by being applied again. That needs their log entries kept.
-	release, err := Hold(ctx, s)
-	if err != nil {
-		return Report{}, err
-	}
 	defer collectGarbage(ctx, s, options.Options)
-	defer release()
 	options.CatalogueOnly = true
-	return stageAndPublish(ctx, s, options, func(stager *build.Stager) error {
+	return stageAndPublish(ctx, s, options.Options, options.how(), func(stager *build.Stager) error {
 		horizon := calendar.Horizon()
 		return source(func(row NightRow) error {
 			if err := row.Night.Validate(); err != nil {

@@ -45,22 +45,34 @@ type ImportOptions struct {
 	Merge bool
 	// Replace removes the resources that the source lacks: those of
 	// ReplaceCategory whose ids start with ReplacePrefix, either of which may be
-	// empty. Unless Force is set, it refuses to remove more than half of them.
+	// empty.
 	Replace         bool
 	ReplaceCategory string
 	ReplacePrefix   string
-	Force           bool
+	// Force passes over the guard. Without it, an import is refused if it would
+	// wreck over a fifth of the stored resources that it touches, and more than five:
+	// remove them, move them far, change their category or take a value from them.
+	Force bool
+	// DryRun only reports what the import would do.
+	DryRun bool
+}
+
+func (o *ImportOptions) how() build.Import {
+	return build.Import{
+		SkipConflicts: o.SkipConflicts, KeepAvailability: o.KeepAvailability || o.Merge, Merge: o.Merge, Force: o.Force, DryRun: o.DryRun,
+		Replace: o.Replace, ReplaceTiling: idpage.TilingOf(o.ReplaceCategory), ReplacePrefix: o.ReplacePrefix,
+	}
 }
 
 // Import adds or replaces any number of resources, bypassing the change log,
-// and refreshes. It takes effect whole or not at all. A live write made after
-// it began wins over it.
+// and refreshes. It takes effect whole or not at all, and can be undone. A live
+// write made after it began wins over it, in the fields that it names.
 func Import(ctx context.Context, s store.Store, source Source, options ImportOptions) (Report, error) {
 	if err := EnsureFormat(ctx, s, options.Options); err != nil {
 		return Report{}, err
 	}
 	defer collectGarbage(ctx, s, options.Options)
-	return stageAndPublish(ctx, s, options, func(stager *build.Stager) error {
+	return stageAndPublish(ctx, s, options.Options, options.how(), func(stager *build.Stager) error {
 		return source(func(row Row) error {
 			err := row.Resource.Validate()
 			if err == nil && row.Unplaced && !options.Merge {
@@ -74,7 +86,7 @@ func Import(ctx context.Context, s store.Store, source Source, options ImportOpt
 	})
 }
 
-func stageAndPublish(ctx context.Context, s store.Store, options ImportOptions, stage func(*build.Stager) error) (Report, error) {
+func stageAndPublish(ctx context.Context, s store.Store, options Options, how build.Import, stage func(*build.Stager) error) (Report, error) {
 	if err := options.check(); err != nil {
 		return Report{}, err
 	}
@@ -83,14 +95,10 @@ func stageAndPublish(ctx context.Context, s store.Store, options ImportOptions, 
 		return Report{}, err
 	}
 	defer staging.End(ctx)
-	since, err := endOfLog(ctx, s, staging.Base.Absorbed)
-	if err != nil {
+	if how.Since, err = endOfLog(ctx, s, staging.Base.Absorbed); err != nil {
 		return Report{}, err
 	}
-	stager := build.NewStager(s, staging.ID, build.Import{
-		Since: since, SkipConflicts: options.SkipConflicts, KeepAvailability: options.KeepAvailability || options.Merge, Merge: options.Merge,
-		Replace: options.Replace, ReplaceTiling: idpage.TilingOf(options.ReplaceCategory), ReplacePrefix: options.ReplacePrefix, Force: options.Force,
-	})
+	stager := build.NewStager(s, staging.ID, how)
 	if err := stage(stager); err != nil {
 		return Report{}, err
 	}
@@ -98,7 +106,7 @@ func stageAndPublish(ctx context.Context, s store.Store, options ImportOptions, 
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := publish(ctx, s, options.Options, staged)
+	report, err := publish(ctx, s, options, staged)
 	report.Rows = staged.Rows.Total() + staged.NightCount + staged.PastNights
 	report.PastNights = staged.PastNights
 	return report, err

@@ -17,6 +17,7 @@ import (
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/history"
 	"lbs/internal/people/derived"
 	"lbs/refresh/internal/build"
 	"lbs/refresh/internal/collect"
@@ -50,45 +51,6 @@ type Options struct {
 	// Prepare, if set, is given the new generation just before it is published.
 	// Its failure is only logged.
 	Prepare func(ctx context.Context, generation uint32) error
-}
-
-// Report says what a refresh or an import did.
-type Report struct {
-	// Generation is the current one. Published is false if there was nothing to change.
-	Generation uint32
-	Published  bool
-	Resources  int
-	// Changes is how many live changes were absorbed.
-	Changes int
-	// An import counts only what its own rows did, and a refresh everything.
-	Added, Updated, Removed int
-	// Of an import's Rows, Repeated were replaced by a later one with the same
-	// id and position, and Conflicting were left out for having an earlier
-	// one's id at another position.
-	Rows, Repeated, Conflicting int
-	// Unknown rows were left out for having neither a position nor a resource to
-	// merge into, and Overtaken ones for a live write made after the import began.
-	Unknown, Overtaken int
-	// Of a calendar's Rows, Nights were set, and the rest had passed or were of no resource.
-	Nights, PastNights, UnknownNights int
-	// Tiles and Shortlists count those rewritten.
-	Tiles, Shortlists int
-	// People is nil unless the refresh learned from events or tags.
-	People *PeopleReport
-}
-
-// PeopleReport says what a refresh made of all the events and tags.
-type PeopleReport struct {
-	Events, Tags, People, Sessions int
-	// Bots are kept out of training, and SharedIDs touch too many accounts to link any.
-	Bots, SharedIDs int
-	// Unplaced events name a resource that is not in the catalogue.
-	Unplaced int
-	// Examples is how many choices training had, and Fitted whether it beat the default weights.
-	Examples int
-	Fitted   bool
-	// Incremental says that the refresh worked only on the people and places that were touched. The counts are still of all.
-	Incremental bool
 }
 
 // Run refreshes a store. If another refresh is building, it waits its turn.
@@ -145,10 +107,9 @@ func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, st
 		return Report{}, err
 	}
 	job.Import = staged
-	if staged != nil && staged.NightCount > 0 && staged.Since < job.Base.Absorbed {
-		if job.Absorbed, err = changelog.Between(ctx, s, staged.Since, job.Base.Absorbed); err != nil {
-			return Report{}, err
-		}
+	// An undo restores the constants too, unless they have changed again.
+	if staged != nil && staged.Undoes != nil && job.Quality == staged.Undoes.QualityAfter {
+		job.Quality = staged.Undoes.QualityBefore
 	}
 	worker := NewWorker(s, r.ID)
 	job.Execute = worker.executor(options)
@@ -174,19 +135,21 @@ func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, st
 			Incremental: len(people.Earlier) > 0,
 		}
 	}
-	next, counts, err := worker.tiles.Build(ctx, job)
+	next, built, err := worker.tiles.Build(ctx, job)
 	if err != nil {
 		return Report{}, err
 	}
-	report.Added, report.Updated, report.Removed = counts.Added, counts.Updated, counts.Removed
-	report.Repeated, report.Conflicting = counts.Repeated, counts.Conflicting
-	report.Unknown, report.Overtaken = counts.Unknown, counts.Overtaken
-	report.Nights, report.UnknownNights = counts.Nights, counts.UnknownNights
-	report.Tiles, report.Shortlists = counts.Tiles, counts.Shortlists
-	if next == nil {
+	report.include(&built)
+	switch {
+	case staged != nil && staged.DryRun:
+		return report, nil
+	case next == nil:
 		return report, r.Confirm(ctx)
 	}
 	if err := next.Save(ctx, s); err != nil {
+		return Report{}, err
+	}
+	if report.Import, err = recordImport(ctx, s, r, &job, &built); err != nil {
 		return Report{}, err
 	}
 	if options.Prepare != nil {
@@ -214,20 +177,14 @@ func newJob(ctx context.Context, s store.Store, options Options, r *run.Run) (bu
 	if err != nil {
 		return build.Job{}, err
 	}
-	// An import that this head lacks began after those entries.
-	h, err := head.Load(ctx, s)
+	floor, err := history.Floor(ctx, s, base.Absorbed+uint64(len(entries)))
 	if err != nil {
 		return build.Job{}, err
 	}
 	job := build.Job{
-		Run: r.ID, Base: base, Entries: entries, Floor: base.Absorbed + uint64(len(entries)),
+		Run: r.ID, Base: base, Entries: entries, Floor: floor,
 		People: base.People, Quality: base.Quality, Full: options.Full,
 		Settings: r.Settings,
-	}
-	for _, other := range h.Running {
-		if !other.Builds && other.Holds == nil {
-			job.Floor = min(job.Floor, other.Floor)
-		}
 	}
 	job.Quality.Scale = cmp.Or(options.ScaleM, job.Quality.Scale)
 	job.Quality.RatingMax = cmp.Or(options.RatingMax, job.Quality.RatingMax)

@@ -16,6 +16,7 @@ import (
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/history"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
 )
@@ -30,7 +31,7 @@ func keysOf(t *testing.T, s store.Store, table store.Table) (keys []string) {
 	return keys
 }
 
-// expectNoGarbage checks that a store holds its current generation and nothing else.
+// expectNoGarbage checks that a store holds its current generation, its history and nothing else.
 func expectNoGarbage(t *testing.T, s store.Store) {
 	t.Helper()
 	h, err := head.Load(t.Context(), s)
@@ -39,7 +40,18 @@ func expectNoGarbage(t *testing.T, s store.Store) {
 	must(t, err)
 	named := slices.AppendSeq([]string{blob.PartKey(generation.ManifestKey(manifest.ID), 0)}, manifest.Superseded(generation.Empty()))
 	slices.Sort(named)
-	if stored := keysOf(t, s, store.Tiles); !slices.Equal(stored, named) {
+	stored := keysOf(t, s, store.Tiles)
+	imports, err := history.List(t.Context(), s)
+	must(t, err)
+	for _, entry := range imports {
+		for part := range entry.Parts {
+			stored = slices.DeleteFunc(stored, func(key string) bool { return strings.HasPrefix(key, generation.HistoryKey(entry.Run, part)) })
+		}
+	}
+	if entries := slices.DeleteFunc(keysOf(t, s, store.Meta), func(key string) bool { return !strings.HasPrefix(key, "import/") }); len(entries) != len(imports) {
+		t.Errorf("%d entries are stored for %d imports", len(entries), len(imports))
+	}
+	if !slices.Equal(stored, named) {
 		t.Errorf("%d rows are stored and %d are named", len(stored), len(named))
 	}
 	log := slices.DeleteFunc(keysOf(t, s, store.Meta), func(key string) bool { return !strings.HasPrefix(key, "log/") })

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -21,10 +20,8 @@ const maxTagChanges = 100
 
 // update is what a request does to each of its resources.
 type update struct {
-	mask    mask.Mask
-	datum   datum.Datum
-	added   []string
-	removed map[string]bool // by fold.Key
+	mask  mask.Mask
+	datum datum.Datum
 }
 
 // UpdateResources decides each change as it is logged, from the resource's state
@@ -46,7 +43,7 @@ func (c *Catalogue) UpdateResources(ctx context.Context, request *lbsv1.UpdateRe
 		if err != nil {
 			return nil, resource.Within(fmt.Sprintf("resources[%d]", i), err)
 		}
-		edits = append(edits, index.Edit{ID: given.ID, Apply: func(current *resource.Resource) (*resource.Resource, error) {
+		edits = append(edits, index.Edit{ID: given.ID, Sets: u.mask, Apply: func(current *resource.Resource) (*resource.Resource, error) {
 			return u.apply(current, &given)
 		}})
 		response.Ids = append(response.Ids, given.ID)
@@ -55,7 +52,7 @@ func (c *Catalogue) UpdateResources(ctx context.Context, request *lbsv1.UpdateRe
 }
 
 func newUpdate(request *lbsv1.UpdateResourcesRequest) (u *update, err error) {
-	u = &update{added: request.AddTags, removed: map[string]bool{}}
+	u = new(update)
 	if u.datum, err = convert.Datum(request.Datum); err != nil {
 		return nil, err
 	}
@@ -68,11 +65,14 @@ func newUpdate(request *lbsv1.UpdateResourcesRequest) (u *update, err error) {
 	case tags > maxTagChanges:
 		return nil, resource.Invalid("tags", "add_tags and remove_tags may each have %d items, not %d", maxTagChanges, tags)
 	}
+	u.mask.AddedTags = request.AddTags
+	u.mask.RemovedTags = request.RemoveTags
+	removed := map[string]bool{}
 	for _, tag := range request.RemoveTags {
-		u.removed[fold.Key(tag)] = true
+		removed[fold.Key(tag)] = true
 	}
 	for _, tag := range request.AddTags {
-		if key := fold.Key(tag); key == "" || u.removed[key] {
+		if key := fold.Key(tag); key == "" || removed[key] {
 			return nil, resource.Invalid("add_tags", "%.60q is empty, or is in remove_tags too", tag)
 		}
 	}
@@ -108,17 +108,5 @@ func (u *update) apply(current, given *resource.Resource) (*resource.Resource, e
 	if current == nil {
 		return nil, fmt.Errorf("%w: %q", index.ErrNotFound, given.ID)
 	}
-	next := u.mask.Apply(current, given)
-	held := map[string]bool{}
-	next.Tags = slices.DeleteFunc(slices.Clone(next.Tags), func(tag string) bool {
-		held[fold.Key(tag)] = true
-		return u.removed[fold.Key(tag)]
-	})
-	for _, tag := range u.added {
-		if key := fold.Key(tag); !held[key] {
-			held[key] = true
-			next.Tags = append(next.Tags, tag)
-		}
-	}
-	return &next, nil
+	return new(u.mask.Apply(current, given)), nil
 }

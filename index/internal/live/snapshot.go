@@ -67,16 +67,12 @@ func (s *Snapshot) after(item *overlay.Item, change *changelog.Change, entry uin
 	if change.Kind == changelog.SetNights {
 		return item
 	}
-	next := &overlay.Item{Locator: item.Locator, Record: item.Record, StoredHome: item.StoredHome}
+	next := &overlay.Item{Locator: item.Locator, StoredHome: item.StoredHome}
 	if change.Removes() {
 		next.StoredHome = calendar.Nowhere
 	}
-	next.Apply(change, entry)
-	if change.Kind == changelog.Put {
-		next.Record = change.Record
-	}
+	next.Record = next.Apply(change, entry, item.Record)
 	if !next.Exists {
-		next.Record = nil
 		return next
 	}
 	next.Record = next.Record.With(next.Available, next.Popularity)
@@ -89,7 +85,7 @@ func (s *Snapshot) with(ctx context.Context, entries []changelog.Entry) (*Snapsh
 	wanted := map[string]bool{}
 	for _, entry := range entries {
 		for _, change := range entry.Changes {
-			wanted[change.ID] = wanted[change.ID] || change.Kind == changelog.SellOut || change.Kind == changelog.Restock
+			wanted[change.ID] = wanted[change.ID] || change.IsPartial()
 		}
 	}
 	state, err := s.lookup(ctx, wanted)

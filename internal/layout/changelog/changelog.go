@@ -16,77 +16,7 @@ import (
 
 	"lbs/index/store"
 	"lbs/internal/base/wire"
-	"lbs/internal/layout/calendar"
-	"lbs/internal/layout/record"
 )
-
-// Kind is what a change does.
-type Kind byte
-
-// The kinds of change. SellOut and Restock name no other field, so they
-// cannot bring back an old one.
-const (
-	Put Kind = iota + 1
-	Delete
-	SellOut
-	Restock
-	// Forget is a Delete that also drops the source version.
-	Forget
-	// SetNights changes some nights of a calendar, and nothing of its resource. Format 1 lacks it.
-	SetNights
-)
-
-// Change is one write to one resource.
-type Change struct {
-	Kind   Kind
-	ID     string
-	Record record.Record    // of a Put
-	Nights calendar.Changes // of a SetNights
-	// SourceVersion orders the changes that come from another system.
-	SourceVersion string
-}
-
-// Removes reports whether c deletes its resource, and so its calendar.
-func (c *Change) Removes() bool { return c.Kind == Delete || c.Kind == Forget }
-
-// Size returns at least the bytes that c takes in an entry.
-func (c *Change) Size() int {
-	return len(c.ID) + len(c.Record) + len(c.Nights) + len(c.SourceVersion) + 10
-}
-
-// Append encodes c as its kind(1), then its id, its record or nights, and its source version, each after its length.
-func (c *Change) Append(dst []byte) []byte {
-	dst = wire.AppendBytes(append(dst, byte(c.Kind)), c.ID)
-	if c.Kind == SetNights {
-		dst = wire.AppendBytes(dst, c.Nights)
-	} else {
-		dst = wire.AppendBytes(dst, c.Record)
-	}
-	return wire.AppendBytes(dst, c.SourceVersion)
-}
-
-// ReadChange undoes Append.
-func ReadChange(r *wire.Reader) Change {
-	change := Change{Kind: Kind(r.Byte()), ID: r.Text()}
-	body := r.Bytes()
-	change.SourceVersion = r.Text()
-	var damage error
-	switch change.Kind {
-	case Put:
-		change.Record = body
-		damage = change.Record.Check()
-	case SetNights:
-		change.Nights = body
-		_, damage = change.Nights.Decode(nil)
-	case Delete, Forget, SellOut, Restock:
-	default:
-		damage = wire.ErrCorrupt
-	}
-	if damage != nil {
-		r.Fail()
-	}
-	return change
-}
 
 // Entry is changes that take effect together. Its row holds a nonce(8) and then the changes.
 type Entry struct {
@@ -129,17 +59,8 @@ var errGap = errors.New("gap in the change log")
 // afterwards before trusting them.
 func Read(ctx context.Context, s store.Store, after uint64) ([]Entry, error) {
 	var entries []Entry
-	keys := After(after)
-	err := s.Scan(ctx, store.Meta, keys, func(row store.Row) error {
-		number := after + 1 + uint64(len(entries))
-		if row.Key != key(number) {
-			return errGap
-		}
-		changes, err := decode(row.Value(column))
-		if err != nil {
-			return fmt.Errorf("change log entry %d: %w", number, err)
-		}
-		entries = append(entries, Entry{number, changes})
+	_, err := scan(ctx, s, after, After(after), func(entry Entry) error {
+		entries = append(entries, entry)
 		return nil
 	})
 	if err != nil && !errors.Is(err, errGap) {
@@ -148,16 +69,33 @@ func Read(ctx context.Context, s store.Store, after uint64) ([]Entry, error) {
 	return entries, nil
 }
 
-// Between returns the entries that follow a number, up to and including another.
-func Between(ctx context.Context, s store.Store, after, through uint64) ([]Entry, error) {
-	entries, err := Read(ctx, s, after)
-	if err != nil {
-		return nil, err
+// Between calls visit with the entries that follow a number, up to and including another. All must be there.
+func Between(ctx context.Context, s store.Store, after, through uint64, visit func(Entry) error) error {
+	if after >= through {
+		return nil
 	}
-	if uint64(len(entries)) < through-after {
-		return nil, fmt.Errorf("%w after entry %d", errGap, after+uint64(len(entries)))
+	last, err := scan(ctx, s, after, store.Range{Start: key(after + 1), End: key(through + 1)}, visit)
+	if errors.Is(err, errGap) || err == nil && last < through {
+		return fmt.Errorf("%w after entry %d", errGap, last)
 	}
-	return entries[:through-after], nil
+	return err
+}
+
+// scan visits the entries in some keys, which must follow a number without a gap, and returns the number of the last.
+func scan(ctx context.Context, s store.Store, after uint64, keys store.Range, visit func(Entry) error) (last uint64, err error) {
+	last = after
+	err = s.Scan(ctx, store.Meta, keys, func(row store.Row) error {
+		if row.Key != key(last+1) {
+			return errGap
+		}
+		last++
+		changes, err := decode(row.Value(column))
+		if err != nil {
+			return fmt.Errorf("change log entry %d: %w", last, err)
+		}
+		return visit(Entry{last, changes})
+	})
+	return last, err
 }
 
 func decode(value []byte) ([]Change, error) {

@@ -9,6 +9,7 @@ import (
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
 )
 
@@ -19,6 +20,10 @@ var everyKind = []Change{
 	{Kind: Restock, ID: "d"},
 	{Kind: Forget, ID: "e"},
 	{Kind: SetNights, ID: "f", Nights: calendar.Changes{}.With(calendar.Night{Date: 20000, Units: 2, Price: calendar.Unset})},
+	{
+		Kind: Update, ID: "g", Record: record.Append(nil, &resource.Resource{ID: "g"}), Base: 9,
+		Mask: &mask.Mask{Fields: mask.Price, Attributes: []string{"stars"}, AddedTags: []string{"a", "b"}, RemovedTags: []string{"c"}},
+	},
 }
 
 func encode(changes ...Change) []byte {
@@ -66,6 +71,11 @@ func TestReadingStopsAtAGap(t *testing.T) {
 	for after, want := range []int{0, 2, 1, 0, 1, 0} {
 		if entries, err := Read(t.Context(), s, uint64(after)); err != nil || len(entries) != want {
 			t.Errorf("after %d: %d entries, want %d: %v", after, len(entries), want, err)
+		}
+	}
+	for span, whole := range map[[2]uint64]bool{{1, 3}: true, {3, 3}: true, {0, 2}: false, {2, 4}: false, {2, 5}: false} {
+		if err := Between(t.Context(), s, span[0], span[1], func(Entry) error { return nil }); (err == nil) != whole {
+			t.Errorf("between %v: %v", span, err)
 		}
 	}
 }

@@ -16,7 +16,11 @@ import (
 //	id page    first byte of its ids' MD5 | run(4) | 'i' | page(4)
 //	shelf page first byte of its name's MD5 | run(4) | kind | the rest of that MD5(15)
 //	manifest   salt | run(4) | 'g'
-const kindManifest = 'g'
+//	history    salt | run(4) | 'h' | part(4) | chunk(4)
+const (
+	kindManifest = 'g'
+	kindHistory  = 'h'
+)
 
 // saltBits is the prefix, about 20 km square, whose tiles share a salt. A city
 // spreads over regions, and neighbours stay adjacent for one scan.
@@ -61,6 +65,13 @@ func pageKey(kind Kind, run uint32, name string) string {
 // ManifestKey returns the key of a generation's manifest.
 func ManifestKey(id uint32) string {
 	return string(append(runPrefix(byte(id*167), id), kindManifest))
+}
+
+// HistoryKey returns the start of the keys of one part of what an import changed.
+// No manifest names those rows: package history keeps them.
+func HistoryKey(run uint32, part int) string {
+	salt := byte((run + uint32(part)) * 167)
+	return string(binary.BigEndian.AppendUint32(append(runPrefix(salt, run), kindHistory), uint32(part)))
 }
 
 // RunRanges returns ranges that hold every row that a run wrote, and no other.

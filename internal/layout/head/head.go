@@ -35,6 +35,8 @@ type Head struct {
 	Abandoned []uint32 `json:"abandoned,omitempty"`
 	// Finished are the other runs that have ended, whose scratch rows await collection.
 	Finished []uint32 `json:"finished,omitempty"`
+	// LastImport is the newest entry of the history.
+	LastImport Import `json:"last_import,omitzero"`
 	// Trimmed is the last log entry that may have been removed.
 	Trimmed uint64 `json:"trimmed"`
 	// Refreshed is when a refresh last succeeded, even one with nothing to do.
@@ -56,6 +58,12 @@ type Generation struct {
 	KeepUntil time.Time `json:"keep_until,omitzero"`
 }
 
+// Import names a published import by its number and its run.
+type Import struct {
+	Number int    `json:"number"`
+	Run    uint32 `json:"run"`
+}
+
 // Run is a refresh, the staging of an import, or a long read, that is under way.
 type Run struct {
 	ID uint32 `json:"id"`
@@ -63,7 +71,7 @@ type Run struct {
 	Token string `json:"token"`
 	// Builds is false for a run that only stages rows or reads.
 	Builds bool `json:"builds"`
-	// Floor is a log entry from before the run began.
+	// Floor is a log entry from before the run began. Later ones are kept, for an import to apply again.
 	Floor uint64 `json:"floor"`
 	// Holds, if set, is a generation that must not be collected, nor any later one, nor their log entries.
 	Holds *uint32 `json:"holds,omitempty"`

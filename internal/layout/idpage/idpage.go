@@ -11,6 +11,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/mask"
 )
 
 // Hash is the first eight bytes of an id's MD5.
@@ -62,12 +63,14 @@ func Encode(locators []Locator) Page {
 	return page
 }
 
+// Formats 1 and 2 had an entry's number in the place of Edited. That does no
+// harm: an undo looks only at the bits that its import has cleared.
 func appendLocator(dst []byte, l *Locator) []byte {
 	dst = wire.AppendBytes(wire.AppendBytes(dst, l.ID), l.Tiling)
 	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, uint64(l.Spot)), l.Fingerprint)
 	dst = wire.AppendBool(wire.AppendBool(dst, l.Exists), l.Available)
 	dst = binary.AppendUvarint(dst, uint64(l.Popularity))
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, l.Written), l.Stocked)
+	dst = binary.AppendUvarint(binary.AppendUvarint(dst, l.Written), uint64(l.Edited))
 	return wire.AppendBytes(dst, l.SourceVersion)
 }
 
@@ -98,7 +101,7 @@ func (p Page) Locator(i int) Locator {
 	return Locator{
 		ID: r.Text(), Tiling: r.Text(), Spot: grid.Spot(r.Uint64()), Fingerprint: r.Uint64(),
 		Exists: r.Bool(), Available: r.Bool(), Popularity: int32(r.Uvarint()),
-		Written: r.Uvarint(), Stocked: r.Uvarint(), SourceVersion: r.Text(),
+		Written: r.Uvarint(), Edited: mask.Field(r.Uvarint()), SourceVersion: r.Text(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"lbs/internal/base/fold"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/changelog"
+	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
 )
 
@@ -20,11 +21,13 @@ type Locator struct {
 	Available   bool
 	Popularity  int32
 
-	// Written is the number of the last log entry that put or deleted the
-	// resource, and Stocked of the last that sold it out or restocked it.
-	// They let a live write win over an import that began before it.
-	Written, Stocked uint64
-	SourceVersion    string
+	// These tell an undo what has been written since its import. Written is the last log
+	// entry that put or deleted the resource. Edited has the fields that live
+	// writes have set, even to the same value, since an import last changed them.
+	Written uint64
+	Edited  mask.Field
+
+	SourceVersion string
 }
 
 // TilingOf returns the name of a category's tiling. A resource with no
@@ -57,25 +60,47 @@ func (l *Locator) Release() {
 	l.Fingerprint = 0
 }
 
-// Apply records a change from the log entry with that number. Servers and
+// Apply records a change from the log entry with that number, and returns the
+// id's record after it, whose own availability does not count. Servers and
 // refresh both go through it, so they agree on what the log means.
-func (l *Locator) Apply(change *changelog.Change, entry uint64) {
+//
+// current may be nil, unless the change is an Update of another base than l.
+func (l *Locator) Apply(change *changelog.Change, entry uint64, current record.Record) (next record.Record) {
+	next = current
 	switch change.Kind {
 	case changelog.Put:
-		l.Hold(change.Record)
+		next = change.Record
+		l.Hold(next)
 		l.Written = entry
-	case changelog.Delete:
+	case changelog.Update:
+		next = l.update(change, current)
+	case changelog.Delete, changelog.Forget:
+		next = nil
 		l.Release()
 		l.Written = entry
-	case changelog.Forget:
-		l.Release()
-		l.Written = entry
-		l.SourceVersion = ""
 	case changelog.SellOut, changelog.Restock:
 		l.Available = l.Exists && change.Kind == changelog.Restock
-		l.Stocked = entry
+		l.Edited |= mask.Available
 	}
-	if change.SourceVersion != "" {
+	if change.SourceVersion != "" || change.Kind == changelog.Forget {
 		l.SourceVersion = change.SourceVersion
 	}
+	return next
+}
+
+func (l *Locator) update(change *changelog.Change, current record.Record) record.Record {
+	if !l.Exists { // An import has removed it.
+		return nil
+	}
+	next := change.Record
+	if l.Fingerprint != change.Base {
+		next = change.Rebased(current)
+	}
+	available := l.Available
+	l.Hold(next)
+	if !change.Mask.Has(mask.Available) {
+		l.Available = available
+	}
+	l.Edited |= change.Mask.Fields
+	return next
 }

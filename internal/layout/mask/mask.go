@@ -1,5 +1,5 @@
 // Package mask changes some fields of a resource and leaves the rest, for a
-// live update and for an import that merges.
+// live update, an import that merges, and an undo.
 package mask
 
 import (
@@ -14,7 +14,7 @@ import (
 // Field is a set of a resource's fields.
 type Field uint16
 
-// The fields that can be changed.
+// The fields that can be changed. Their bits are stored, so a new one goes last.
 const (
 	Name Field = 1 << iota
 	Category
@@ -26,7 +26,11 @@ const (
 	Available
 	ExpiresAt
 	Attributes // all of them
+	endOfFields
 )
+
+// Whole names every field.
+var Whole = Mask{Fields: endOfFields - 1}
 
 // paths has the fields by their names in the API, without the underscores that JSON's camel case drops.
 var paths = map[string]Field{
@@ -41,6 +45,8 @@ const MaxPaths = 1000
 type Mask struct {
 	Fields     Field
 	Attributes []string // single ones
+	// These change single tags, without regard to case, after any Tags are taken.
+	AddedTags, RemovedTags []string
 }
 
 // path is one item of a mask. An attribute's name with a comma goes between backticks.
@@ -99,7 +105,7 @@ func Filled(r *resource.Resource) Mask {
 func (m Mask) Has(field Field) bool { return m.Fields&field != 0 }
 
 // IsEmpty is true if the mask names nothing.
-func (m Mask) IsEmpty() bool { return m.Fields == 0 && len(m.Attributes) == 0 }
+func (m Mask) IsEmpty() bool { return m.Touched() == 0 }
 
 // Apply returns current with the masked fields of given. One that given lacks
 // is cleared. It changes neither, and the result may share their slices and maps.
@@ -115,6 +121,7 @@ func (m Mask) Apply(current, given *resource.Resource) resource.Resource {
 	take(m.Has(Available), &next.Unavailable, given.Unavailable)
 	take(m.Has(ExpiresAt), &next.ExpiresAt, given.ExpiresAt)
 	take(m.Has(Attributes), &next.Attributes, given.Attributes)
+	next.Tags = m.retag(next.Tags)
 	if len(m.Attributes) == 0 {
 		return next
 	}

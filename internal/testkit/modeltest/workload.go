@@ -79,10 +79,10 @@ func Memory(t testing.TB) store.Store {
 	return s
 }
 
-// Import imports resources.
+// Import imports resources, whatever that does to the stored ones.
 func Import(t testing.TB, s store.Store, resources ...resource.Resource) refresh.Report {
 	t.Helper()
-	report, err := refresh.Import(t.Context(), s, refresh.Resources(slices.Values(resources)), refresh.ImportOptions{})
+	report, err := refresh.Import(t.Context(), s, refresh.Resources(slices.Values(resources)), refresh.ImportOptions{Force: true})
 	Must(t, err)
 	return report
 }

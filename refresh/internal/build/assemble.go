@@ -17,7 +17,7 @@ const editCountsName = "edit counts"
 
 // tileAll runs the tile stage, and gives next its tilings. A tile whose
 // shortlist must be recomputed has next's id as its ListsRun.
-func (w *Worker) tileAll(ctx context.Context, job *Job, p *plan, edits *scratch.Shuffle, next *generation.Manifest, counts *Counts) error {
+func (w *Worker) tileAll(ctx context.Context, job *Job, p *plan, edits *scratch.Shuffle, next *generation.Manifest, result *Result) error {
 	if err := scratch.Put(ctx, w.store, w.run, editCountsName, 0, edits); err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (w *Worker) tileAll(ctx context.Context, job *Job, p *plan, edits *scratch.
 			whole.Tiles = append(whole.Tiles, part.Tiles...)
 			whole.Disturbed = append(whole.Disturbed, part.Disturbed...)
 			whole.Everywhere = whole.Everywhere || part.Everywhere
-			counts.Tiles += len(part.Tiles)
+			result.Tiles += len(part.Tiles)
 		}
 	})
 	if err != nil {

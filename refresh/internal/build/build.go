@@ -3,6 +3,7 @@
 // It runs stages of idempotent tasks that read and write only the store:
 //
 //	merge     by id hash   settles each changed id, rewrites its id page, and emits edits
+//	compare   by geohash   sets an import's changes beside what is stored, for the guard and the history
 //	tile      by geohash   applies the edits to tiles, splitting and joining them
 //	calendar  by geohash   applies changed nights to calendars, and moves those whose resources moved
 //	list      by geohash   recomputes the shortlists that the edits can reach
@@ -22,12 +23,14 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/quality"
+	"lbs/refresh/internal/guard"
 	"lbs/refresh/internal/scratch"
 )
 
 // The stages.
 const (
 	stageMerge    = "merge"
+	stageCompare  = "compare"
 	stageTile     = "tile"
 	stageCalendar = "calendar"
 	stageList     = "list"
@@ -41,9 +44,7 @@ type Job struct {
 	Base *generation.Manifest
 	// Entries are those of the log that follow the base.
 	Entries []changelog.Entry
-	// Absorbed are those that the base has absorbed since an import of nights began.
-	Absorbed []changelog.Entry
-	// Floor is an entry that no import, running or to come, began before.
+	// Floor is an entry that no import which can be undone came before.
 	Floor  uint64
 	Import *Import
 	// Popularity is nil if the refresh has not learned from events.
@@ -63,69 +64,100 @@ type Job struct {
 	Remote bool
 }
 
-// Counts says what a build did.
+// Counts says what the merge stage did.
 type Counts struct {
 	Added, Updated, Removed int
 	// Of an import's rows: Repeated were replaced by a later row with the same
 	// id and position, and Conflicting had an earlier row's id elsewhere.
 	Repeated, Conflicting int
-	// Unknown had no resource to merge into, and Overtaken gave way to a live write.
-	Unknown, Overtaken int
-	// Of the resources that an import may replace, how many it does not list.
-	Replaceable, Unlisted int
+	// Unknown had no resource to merge into, and Unchanged left theirs as it was.
+	Unknown, Unchanged int
+	// Overtaken rows, or revisions of an undo, gave way in some field to a later write.
+	Overtaken int
 	// Of an import's nights: those that were set, and those of no resource.
 	Nights, UnknownNights int
+}
+
+// Result says what a build did.
+type Result struct {
+	Counts
 	// Rewritten rows.
 	Tiles, Shortlists int
+
+	// The rest is of an import.
+	Wrecks                       guard.Tally
+	ChangedNights, RemovedNights int
+	// Revisions counts each part of its history.
+	Revisions []int
+	// Refusal is the error that a dry run would have had, were it real.
+	Refusal error
+}
+
+// Revised reports whether an import changed any resource or night.
+func (r *Result) Revised() bool {
+	return slices.ContainsFunc(r.Revisions, func(count int) bool { return count > 0 })
 }
 
 // Build writes a generation's rows and returns its manifest, unsaved. It
-// returns nil if the generation would be the same as the base.
-func (w *Worker) Build(ctx context.Context, job Job) (*generation.Manifest, Counts, error) {
+// returns nil if the generation would be the same as the base, and for a dry run.
+func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest, result Result, err error) {
 	asBefore := len(job.Entries) == 0 && !job.Full && !job.Upgrade && job.Quality == job.Base.Quality && bytes.Equal(job.People, job.Base.People)
 	asBefore = asBefore && slices.Equal(job.Settings.SearchAttributes, job.Base.Searched)
 	if asBefore && job.Import == nil && job.Popularity == nil {
-		return nil, Counts{}, nil
+		return nil, result, nil
 	}
 	p, err := newPlan(ctx, w.store, &job)
 	if err != nil {
-		return nil, Counts{}, err
+		return nil, result, err
 	}
 	if job.Base, err = p.buildsOn(job.Base); err != nil {
-		return nil, Counts{}, err
+		return nil, result, err
 	}
 	w.plan.set(p)
 	w.base.set(generation.NewReader(w.store, job.Base, 0, 0))
 	if err := scratch.Put(ctx, w.store, w.run, planName, 0, p); err != nil {
-		return nil, Counts{}, err
+		return nil, result, err
 	}
-	next := &generation.Manifest{
+	next = &generation.Manifest{
 		Format: head.Format, ID: job.Run, Absorbed: job.Base.Absorbed + uint64(len(job.Entries)), Quality: job.Quality, People: job.People,
 		Shelves: map[generation.Kind]generation.Shelf{}, Searched: job.Settings.SearchAttributes,
 	}
 	// A shelf stays as it is unless a stage replaces it.
 	maps.Copy(next.Shelves, job.Base.Shelves)
 	merged, err := w.mergeAll(ctx, &job, p, next)
-	counts := merged.Counts
 	if err != nil {
-		return nil, counts, err
+		return nil, result, err
 	}
-	if asBefore && counts.Added+counts.Updated+counts.Removed+counts.Nights == 0 && job.Popularity == nil {
-		return nil, counts, nil
+	result = Result{Counts: merged.Counts, Revisions: merged.Additions}
+	if imp := job.Import; imp != nil {
+		if err := w.compareAll(ctx, &job, p, &merged.Comparisons, &result); err != nil {
+			return nil, result, err
+		}
+		result.Wrecks.Touched += result.Unchanged
+		result.Refusal = imp.refusal(merged.Fault, &result.Wrecks)
+		switch {
+		case imp.DryRun:
+			return nil, result, nil
+		case result.Refusal != nil:
+			return nil, result, result.Refusal
+		// An undo is published even if nothing is left to take back, so that the history shows it.
+		case asBefore && !result.Revised() && imp.Undoes == nil:
+			return nil, result, nil
+		}
 	}
-	if err := w.tileAll(ctx, &job, p, &merged.Edits, next, &counts); err != nil {
-		return nil, counts, err
+	if err := w.tileAll(ctx, &job, p, &merged.Edits, next, &result); err != nil {
+		return nil, result, err
 	}
 	if err := w.rebookAll(ctx, &job, p, &merged.Rebookings, next); err != nil {
-		return nil, counts, err
+		return nil, result, err
 	}
-	if err := w.listAll(ctx, &job, next, &counts); err != nil {
-		return nil, counts, err
+	if err := w.listAll(ctx, &job, next, &result); err != nil {
+		return nil, result, err
 	}
 	if err := w.indexText(ctx, &job, p.Full, next); err != nil {
-		return nil, counts, err
+		return nil, result, err
 	}
-	return next, counts, next.Link()
+	return next, result, next.Link()
 }
 
 // runStage runs a stage and passes each task's output, in order, to gather.

@@ -27,20 +27,16 @@ const (
 	movedCacheBytes = 8 << 20
 )
 
-// rebooking says what an id's calendar at a key becomes: the one that the base
-// has for it at some home, after some changes. If that has no nights, it goes.
+// rebooking says what an id's calendar at a key becomes. If that has no nights, it goes.
 type rebooking struct {
-	key     calendar.Key
-	id      []byte
-	from    calendar.Home
-	changes calendar.Changes
+	key calendar.Key
+	id  []byte
+	calendarEdit
 }
 
 func (r *rebooking) append(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(r.key))
-	dst = wire.AppendBytes(dst, r.id)
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(r.from))
-	return append(dst, r.changes...)
+	return r.calendarEdit.append(wire.AppendBytes(dst, r.id))
 }
 
 // chooseCalendarCuts divides the keys among tasks as the resources lie.
@@ -121,7 +117,6 @@ type rebooker struct {
 	first, end calendar.Key
 	pages      calendarPacker
 	replaced   []int
-	nights     []calendar.Night
 }
 
 func (w *Worker) rebook(ctx context.Context, task int) (*calendarOutput, error) {
@@ -161,7 +156,7 @@ func (w *Worker) readRebookings(ctx context.Context, task int) ([]rebooking, err
 	var rebookings []rebooking
 	err = shuffle.Read(ctx, w.store, task, func(item []byte) error {
 		r := wire.NewReader(item)
-		rebookings = append(rebookings, rebooking{key: calendar.Key(r.Uint64()), id: r.Bytes(), from: calendar.Home(r.Uint32()), changes: r.Rest()})
+		rebookings = append(rebookings, rebooking{calendar.Key(r.Uint64()), r.Bytes(), readCalendarEdit(&r)})
 		return r.Err()
 	})
 	slices.SortFunc(rebookings, func(a, b rebooking) int { return cmp.Or(cmp.Compare(a.key, b.key), bytes.Compare(a.id, b.id)) })
@@ -209,7 +204,7 @@ func (r *rebooker) rewrite(ctx context.Context, number int, rebookings []rebooki
 	}
 	for _, entry := range append(entries, stored...) {
 		if entry.Calendar != nil && entry.Calendar.First() < r.plan.Horizon {
-			entry.Calendar = calendar.Encode(calendar.Settle(entry.Calendar.Decode(r.nights[:0]), r.plan.Horizon))
+			entry.Calendar = calendar.Encode(calendar.Settle(entry.Calendar.Decode(nil), r.plan.Horizon))
 		}
 		if err := r.pages.add(ctx, entry); err != nil {
 			return err
@@ -242,14 +237,9 @@ func (r *rebooker) ownEntries(ctx context.Context, number int) ([]calendar.Entry
 }
 
 // rebooked returns the calendar that a rebooking leaves, given the one that its key has now.
-func (r *rebooker) rebooked(ctx context.Context, rebooking *rebooking, stored calendar.Calendar) (_ calendar.Calendar, err error) {
-	if rebooking.from != rebooking.key.Home() {
-		if stored, err = r.base.Calendar(ctx, rebooking.from, rebooking.id); err != nil {
-			return nil, err
-		}
+func (r *rebooker) rebooked(ctx context.Context, rebooking *rebooking, stored calendar.Calendar) (calendar.Calendar, error) {
+	if rebooking.from == rebooking.key.Home() {
+		return rebooking.applyTo(stored, r.plan.Horizon)
 	}
-	if r.nights, err = rebooking.changes.Decode(stored.Decode(r.nights[:0])); err != nil {
-		return nil, err
-	}
-	return calendar.Encode(calendar.Settle(r.nights, r.plan.Horizon)), nil
+	return rebooking.result(ctx, r.base, rebooking.id, r.plan.Horizon)
 }

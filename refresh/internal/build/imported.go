@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"lbs/index/resource"
+	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
+	"lbs/refresh/internal/guard"
 )
 
 // fault is a row that fails its import, unless such rows are to be skipped.
@@ -66,67 +70,81 @@ func (in *inbox) merged(current record.Record, r row) (record.Record, error) {
 	return record.Append(nil, &next).Keeping(current), nil
 }
 
-// readForMerge reads from the tiles the resources that rows will be merged into.
-func (m *merger) readForMerge(ctx context.Context, page []idpage.Locator, incoming map[string]*news) error {
-	if m.plan.Import == nil || !m.plan.Import.Merge {
-		return nil
-	}
-	var wanted []idpage.Locator
-	for _, locator := range page {
-		if n := incoming[locator.ID]; locator.Exists && n != nil && n.row.record != nil && n.carried == nil {
-			wanted = append(wanted, locator)
+// applyImport returns an id's live state as the import leaves it.
+//
+// The import counts as made when it began. So the live writes made since are
+// applied again after it, and win in the fields that they name.
+func (m *merger) applyImport(ctx context.Context, live state, n *news) (state, error) {
+	meanwhile := n.loggedAfter(m.plan.Import.Since)
+	listed := n.row.record != nil
+	switch {
+	case n.revision != nil:
+		return m.undo(ctx, live, n.revision)
+	case n.imported != nil:
+		return m.applyNights(live, n.imported, meanwhile), nil
+	case slices.ContainsFunc(meanwhile, replacesWhole):
+		if listed {
+			m.counts.Overtaken++
 		}
+	case listed:
+		return m.applyRow(live, n.row, meanwhile)
+	case m.plan.Import.replaces(&live.Locator):
+		live.remove()
 	}
-	records, err := m.base.Records(ctx, wanted)
-	for i, stored := range records {
-		incoming[wanted[i].ID].stored = stored
-	}
-	return err
+	return live, nil
 }
 
-// applyImport changes the live state of an id as the import says. Like settle,
-// it returns the id's record if that is not the base's.
-func (in *inbox) applyImport(locator *idpage.Locator, latest record.Record, n *news) (record.Record, error) {
-	imp, listed := in.plan.Import, n.row.record != nil
-	if locator.Written > imp.Since {
-		if listed {
-			in.counts.Overtaken++
-		}
-		return latest, nil
-	}
-	if imp.replaces(locator) {
-		in.counts.Replaceable++
-		if !listed {
-			in.counts.Unlisted++
-			locator.Release()
-		}
-	}
-	if !listed {
-		return latest, nil
-	}
-	if !locator.Exists && !n.row.placed() {
+func replacesWhole(logged loggedChange) bool {
+	return logged.change.Kind == changelog.Put || logged.change.Removes()
+}
+
+func (in *inbox) applyRow(live state, r row, meanwhile []loggedChange) (_ state, err error) {
+	if !live.Exists && !r.placed() {
 		in.counts.Unknown++
-		in.refuse(n.row, "has no position, and there is no such resource to merge it into; give it one, or use ImportOptions.SkipConflicts to leave it out")
-		return latest, nil
+		in.refuse(r, "has no position, and there is no such resource to merge it into; give it one, or use ImportOptions.SkipConflicts to leave it out")
+		return live, nil
 	}
-	next := n.row.record
-	if imp.Merge && locator.Exists {
-		if latest == nil {
-			latest = n.stored
-		}
-		var err error
-		if next, err = in.merged(latest, n.row); err != nil {
-			return nil, err
+	imported := r.record
+	if in.plan.Import.Merge && live.Exists {
+		if imported, err = in.merged(live.record, r); err != nil {
+			return live, err
 		}
 	}
-	// A sell-out during the import stands, and so does the import's price.
-	stands := locator.Exists && (locator.Stocked > imp.Since || imp.KeepAvailability && n.row.stated&mask.Available == 0)
-	available := locator.Available
-	locator.Hold(next)
-	if stands {
-		locator.Available = available
+	listed := live
+	listed.put(imported)
+	if live.Exists && in.plan.Import.KeepAvailability && r.stated&mask.Available == 0 {
+		listed.Available = live.Available
+	}
+	next := listed
+	for _, logged := range meanwhile {
+		next.record = next.Apply(&logged.change, logged.entry, next.record)
+	}
+	if !next.sameResource(&listed) {
+		in.counts.Overtaken++
+	}
+	if next.sameResource(&live) {
+		in.counts.Unchanged++
+		return live, nil
 	}
 	return next, nil
+}
+
+// refusal returns why the import must change nothing, or nil.
+func (imp *Import) refusal(first *fault, wrecks *guard.Tally) error {
+	if first != nil && !imp.SkipConflicts {
+		return resource.Invalid("id", "%s", first.Message)
+	}
+	if imp.Force || !wrecks.TooMany() {
+		return nil
+	}
+	advice := "Check that the source is whole."
+	switch {
+	case wrecks.Moved.Count+wrecks.Recategorised.Count > wrecks.Removed.Count:
+		advice = "Check the coordinates. If these are other places with the same ids, set them apart with Options.Source."
+	case wrecks.Blanked.Count > wrecks.Removed.Count:
+		advice = "To keep the values that the rows lack, use ImportOptions.Merge."
+	}
+	return resource.Invalid("rows", "would wreck %v. %s To import them as they are, use ImportOptions.Force", wrecks, advice)
 }
 
 // replaces is true of a resource that goes unless the import lists it.

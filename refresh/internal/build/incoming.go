@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"strings"
 
+	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
+	"lbs/internal/layout/history"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
@@ -38,7 +40,10 @@ type Import struct {
 	// Replace removes the resources that the rows lack, in one tiling and with one prefix to their ids.
 	Replace                      bool
 	ReplaceTiling, ReplacePrefix string
-	Force                        bool
+	// Force passes over the guard, and DryRun stops after it.
+	Force, DryRun bool
+	// Undoes, if set, is the import whose revisions Rows has, in the place of rows.
+	Undoes *history.Entry
 }
 
 // sampleEvery is how many rows one sample of where they lie stands for.
@@ -63,14 +68,17 @@ func NewStager(s store.Store, run uint32, how Import) *Stager {
 func (s *Stager) Add(ctx context.Context, r *resource.Resource, stated mask.Field, file string, line int) error {
 	hash := idpage.HashOf(r.ID)
 	if hash%sampleEvery == 0 && stated&mask.Position != 0 {
-		cell := r.Position.Cell()
-		s.staged.Samples = append(s.staged.Samples, Position{generation.All, cell}, Position{strings.Clone(idpage.TilingOf(r.Category)), cell})
+		s.sample(r.Position, r.Category)
 	}
 	s.item = binary.AppendUvarint(s.item[:0], uint64(s.fileNumber(file)))
 	s.item = binary.AppendUvarint(s.item, uint64(line))
 	s.item = binary.AppendUvarint(s.item, uint64(stated))
 	s.item = record.Append(s.item, r)
 	return s.rows.Add(ctx, hash.Page(partitionBits), s.item)
+}
+
+func (s *Stager) sample(at grid.Point, category string) {
+	s.staged.Samples = append(s.staged.Samples, Position{generation.All, at.Cell()}, Position{strings.Clone(idpage.TilingOf(category)), at.Cell()})
 }
 
 func (s *Stager) fileNumber(file string) int {
@@ -123,18 +131,35 @@ func Origin(file string, line int) string {
 	return fmt.Sprintf("%s line %d", file, line)
 }
 
-func shuffleLog(ctx context.Context, s store.Store, run uint32, entries []changelog.Entry) (scratch.Shuffle, error) {
-	w := scratch.NewWriter(s, run, "log", 0)
+// shuffleLog shuffles the entries that follow the base. Before them come any that the base has
+// absorbed since an import began, which must win over it. It also counts the changes to nights.
+func shuffleLog(ctx context.Context, s store.Store, job *Job) (log scratch.Shuffle, ofNights int, err error) {
+	w := scratch.NewWriter(s, job.Run, "log", 0)
 	var item []byte
-	for _, entry := range entries {
+	add := func(entry changelog.Entry) error {
 		for _, change := range entry.Changes {
+			if change.Kind == changelog.SetNights {
+				ofNights++
+			}
 			item = change.Append(binary.AppendUvarint(item[:0], entry.Number))
 			if err := w.Add(ctx, partitionOf(change.ID), item); err != nil {
-				return scratch.Shuffle{}, err
+				return err
 			}
 		}
+		return nil
 	}
-	return w.Close(ctx)
+	if job.Import != nil {
+		if err := changelog.Between(ctx, s, job.Import.Since, job.Base.Absorbed, add); err != nil {
+			return log, 0, err
+		}
+	}
+	for _, entry := range job.Entries {
+		if err := add(entry); err != nil {
+			return log, 0, err
+		}
+	}
+	log, err = w.Close(ctx)
+	return log, ofNights, err
 }
 
 // Popularity is what learning found of the resources' visitors.

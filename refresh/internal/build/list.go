@@ -43,7 +43,7 @@ func newDraft(s store.Store, manifest *generation.Manifest) *draft {
 }
 
 // listAll runs the list stage, and gives next's outdated tiles their bounds.
-func (w *Worker) listAll(ctx context.Context, job *Job, next *generation.Manifest, counts *Counts) error {
+func (w *Worker) listAll(ctx context.Context, job *Job, next *generation.Manifest, result *Result) error {
 	d := newDraft(w.store, next)
 	w.draft.set(d)
 	if job.Remote {
@@ -55,7 +55,7 @@ func (w *Worker) listAll(ctx context.Context, job *Job, next *generation.Manifes
 		for i, at := range d.shares[task] {
 			entry := &at.tiling.Tiles[at.number]
 			entry.NearestBound, entry.BestBound = (*output)[i][0], (*output)[i][1]
-			counts.Shortlists++
+			result.Shortlists++
 		}
 	})
 }

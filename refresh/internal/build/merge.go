@@ -7,21 +7,23 @@ import (
 	"maps"
 	"slices"
 
-	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/generation"
+	"lbs/internal/layout/history"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
 	"lbs/refresh/internal/scratch"
 )
 
 type mergeOutput struct {
-	Pages             map[int]generation.Rows
-	Edits, Rebookings scratch.Shuffle
-	Counts            Counts
-	Fault             *fault
+	Pages                          map[int]generation.Rows
+	Edits, Rebookings, Comparisons scratch.Shuffle
+	// Additions counts the revisions in each task's part of the history.
+	Additions []int
+	Counts    Counts
+	Fault     *fault
 }
 
 // mergeAll runs the merge stage, and gives next its id pages.
@@ -36,29 +38,26 @@ func (w *Worker) mergeAll(ctx context.Context, job *Job, p *plan, next *generati
 		}
 		all.Edits.Include(&output.Edits)
 		all.Rebookings.Include(&output.Rebookings)
+		all.Comparisons.Include(&output.Comparisons)
+		all.Additions = append(all.Additions, output.Additions...)
 		all.Fault = firstFault(all.Fault, output.Fault)
 		all.Counts.include(&output.Counts)
 	})
-	counts := &all.Counts
-	switch {
-	case err != nil || p.Import == nil:
-	case all.Fault != nil && !p.Import.SkipConflicts:
-		err = resource.Invalid("id", "%s", all.Fault.Message)
-	case 2*counts.Unlisted > counts.Replaceable && !p.Import.Force:
-		err = resource.Invalid("replace", "would remove %d of %d resources; check the source, or use ImportOptions.Force", counts.Unlisted, counts.Replaceable)
-	}
 	return all, err
 }
 
 // merger is one merge task.
 type merger struct {
 	inbox
-	run               uint32
-	base              *generation.Reader
-	edits, rebookings *scratch.Writer
-	rows              blob.Writer
-	written           map[int]generation.Rows
-	item              []byte
+	run  uint32
+	base *generation.Reader
+	// calendars is the base with a cache, for an undo.
+	calendars                      *generation.Reader
+	edits, rebookings, comparisons *scratch.Writer
+	additions                      *history.Writer
+	rows                           blob.Writer
+	written                        map[int]generation.Rows
+	item                           []byte
 }
 
 const pagesPerRead = 256
@@ -74,7 +73,11 @@ func (w *Worker) merge(ctx context.Context, task int) (*mergeOutput, error) {
 	m := &merger{
 		inbox: inbox{plan: p, pages: map[int]map[string]*news{}}, run: w.run, base: base, written: map[int]generation.Rows{},
 		edits: scratch.NewWriter(w.store, w.run, editsName, task), rows: blob.Writer{Store: w.store, Table: store.Tiles},
-		rebookings: scratch.NewWriter(w.store, w.run, rebookingsName, task),
+		rebookings: scratch.NewWriter(w.store, w.run, rebookingsName, task), comparisons: scratch.NewWriter(w.store, w.run, comparisonsName, task),
+		additions: history.NewWriter(w.store, w.run, task),
+	}
+	if p.Import != nil && p.Import.Undoes != nil {
+		m.calendars = generation.NewReader(w.store, base.Manifest, undoCacheBytes, 0)
 	}
 	for i := range 1 << (partitionBits - p.MergeBits) {
 		if err := m.read(ctx, w.store, task<<(partitionBits-p.MergeBits)+i); err != nil {
@@ -94,15 +97,26 @@ func (w *Worker) merge(ctx context.Context, task int) (*mergeOutput, error) {
 			return nil, err
 		}
 	}
-	edits, err := m.edits.Close(ctx)
+	return m.close(ctx)
+}
+
+func (m *merger) close(ctx context.Context) (_ *mergeOutput, err error) {
+	output := &mergeOutput{Pages: m.written, Counts: m.counts, Fault: m.fault}
+	if output.Edits, err = m.edits.Close(ctx); err != nil {
+		return nil, err
+	}
+	if output.Rebookings, err = m.rebookings.Close(ctx); err != nil {
+		return nil, err
+	}
+	if output.Comparisons, err = m.comparisons.Close(ctx); err != nil {
+		return nil, err
+	}
+	additions, err := m.additions.Close(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rebookings, err := m.rebookings.Close(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &mergeOutput{Pages: m.written, Edits: edits, Rebookings: rebookings, Counts: m.counts, Fault: m.fault}, m.rows.Flush(ctx)
+	output.Additions = []int{additions}
+	return output, m.rows.Flush(ctx)
 }
 
 func (m *merger) resized() bool { return m.plan.IDBits != m.base.IDBits() }
@@ -134,32 +148,17 @@ func (m *merger) mergePage(ctx context.Context, page int, stored idpage.Page) er
 	for _, id := range slices.Sorted(maps.Keys(unknown)) {
 		before = append(before, idpage.Locator{ID: id})
 	}
-	if err := m.readForMerge(ctx, before, incoming); err != nil {
+	if err := m.readRecords(ctx, before, incoming); err != nil {
 		return err
 	}
 	var nothing news
 	kept := before[:0]
 	for _, old := range before {
-		n := cmp.Or(incoming[old.ID], &nothing)
-		locator, latest := m.settle(old, n)
-		// An import counts what it changes of the live state, and a refresh what changes of the base.
-		counted := old
-		if m.plan.Import != nil {
-			counted = locator
-			var err error
-			if latest, err = m.applyImport(&locator, latest, n); err != nil {
-				return err
-			}
-		}
-		m.counts.note(&counted, &locator)
-		if err := m.emitEdits(ctx, &old, &locator, latest); err != nil {
+		locator, err := m.mergeID(ctx, old, cmp.Or(incoming[old.ID], &nothing))
+		if err != nil {
 			return err
 		}
-		unlisted := m.plan.Import != nil && counted.Exists && !locator.Exists
-		if err := m.emitRebookings(ctx, &old, &locator, n, unlisted); err != nil {
-			return err
-		}
-		// A tombstone is kept only while something could still be judged against it.
+		// A tombstone is kept only while something could still be judged against it: a source's next change, or an undo.
 		if locator.Exists || locator.Popularity > 0 || locator.SourceVersion != "" || locator.Written > m.plan.Floor {
 			kept = append(kept, locator)
 		} else {
@@ -177,6 +176,45 @@ func (m *merger) mergePage(ctx context.Context, page int, stored idpage.Page) er
 	encoded := idpage.Encode(kept)
 	m.written[page] = generation.Rows{Run: m.run, Parts: uint32(blob.Parts(len(encoded)))}
 	return m.rows.Add(ctx, generation.IDPageKey(m.run, page, m.plan.IDBits), encoded)
+}
+
+// readRecords reads from the tiles the resources that will be changed in part.
+func (m *merger) readRecords(ctx context.Context, page []idpage.Locator, incoming map[string]*news) error {
+	var wanted []idpage.Locator
+	for _, locator := range page {
+		if n := incoming[locator.ID]; locator.Exists && n != nil && m.needsRecord(&locator, n) {
+			wanted = append(wanted, locator)
+		}
+	}
+	records, err := m.base.Records(ctx, wanted)
+	for i, stored := range records {
+		incoming[wanted[i].ID].stored = stored
+	}
+	return err
+}
+
+// mergeID applies an id's news, sends on what follows from it, and returns its next locator.
+func (m *merger) mergeID(ctx context.Context, locator idpage.Locator, n *news) (_ idpage.Locator, err error) {
+	stored := state{Locator: locator, record: n.stored, nights: calendarEdit{from: m.calendarHome(&locator)}}
+	live := m.settle(stored, n)
+	next := live
+	// A refresh counts what changes of the base, and an import what it changes of the live state.
+	if m.plan.Import == nil {
+		m.counts.note(&stored.Locator, &next.Locator)
+	} else {
+		if next, err = m.applyImport(ctx, live, n); err != nil {
+			return locator, err
+		}
+		next.Edited = live.stillEdited(&next)
+		m.counts.note(&live.Locator, &next.Locator)
+		if err := m.emitComparison(ctx, &stored, &live, &next); err != nil {
+			return locator, err
+		}
+	}
+	if err := m.emitEdits(ctx, &stored.Locator, &next.Locator, next.record); err != nil {
+		return locator, err
+	}
+	return next.Locator, m.emitRebookings(ctx, &stored, &next)
 }
 
 // emitEdits sends what turns a resource's old state in the tiles into its next.
@@ -215,8 +253,7 @@ func (c *Counts) include(task *Counts) {
 	c.Conflicting += task.Conflicting
 	c.Unknown += task.Unknown
 	c.Overtaken += task.Overtaken
-	c.Replaceable += task.Replaceable
-	c.Unlisted += task.Unlisted
+	c.Unchanged += task.Unchanged
 }
 
 // note counts what became of one resource.

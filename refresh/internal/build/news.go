@@ -2,11 +2,14 @@ package build
 
 import (
 	"context"
+	"sort"
 
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/changelog"
+	"lbs/internal/layout/history"
 	"lbs/internal/layout/idpage"
+	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
 )
 
@@ -14,8 +17,9 @@ import (
 type news struct {
 	carried    record.Record // in an upgrade, what the base holds
 	logged     []loggedChange
-	row        row           // its record is nil if there is none
-	stored     record.Record // for a row to merge into, what the base holds
+	row        row               // its record is nil if there is none
+	stored     record.Record     // what the base holds, if needsRecord
+	revision   *history.Revision // to take back
 	imported   *nightRun
 	popularity int32
 }
@@ -23,6 +27,11 @@ type news struct {
 type loggedChange struct {
 	entry  uint64
 	change changelog.Change
+}
+
+// loggedAfter returns the changes that follow a log entry.
+func (n *news) loggedAfter(entry uint64) []loggedChange {
+	return n.logged[sort.Search(len(n.logged), func(i int) bool { return n.logged[i].entry > entry }):]
 }
 
 // inbox is the news of one merge task, by id page and then id.
@@ -61,7 +70,11 @@ func (in *inbox) read(ctx context.Context, s store.Store, partition int) error {
 		err = in.plan.Carried.Read(ctx, s, partition, in.addCarried)
 	}
 	if err == nil && in.plan.Import != nil {
-		err = in.plan.Import.Rows.Read(ctx, s, partition, in.addRow)
+		addRow := in.addRow
+		if in.plan.Import.Undoes != nil {
+			addRow = in.addRevision
+		}
+		err = in.plan.Import.Rows.Read(ctx, s, partition, addRow)
 	}
 	if err == nil && in.plan.Import != nil {
 		err = in.plan.Import.Nights.Read(ctx, s, partition, in.addNights)
@@ -86,25 +99,35 @@ func (in *inbox) addCarried(item []byte) error {
 	return nil
 }
 
-// settle returns an id's locator after all its news but the import's, and its record if that is new.
-func (in *inbox) settle(locator idpage.Locator, n *news) (idpage.Locator, record.Record) {
-	latest := n.carried
-	if latest != nil {
-		locator.Hold(latest)
+// needsRecord reports whether an id's news cannot be applied without the record that the base has for it.
+func (in *inbox) needsRecord(stored *idpage.Locator, n *news) bool {
+	for _, logged := range n.loggedAfter(in.plan.Absorbed) {
+		switch change := &logged.change; {
+		case change.Kind == changelog.Update:
+			// It brings its whole result, which holds unless an import came before it.
+			return change.Base != stored.Fingerprint
+		case change.Kind == changelog.Put || change.Removes():
+			return false
+		}
 	}
-	for i := range n.logged {
-		logged := &n.logged[i]
-		if logged.entry <= in.plan.Absorbed {
-			continue
-		}
-		locator.Apply(&logged.change, logged.entry)
-		if logged.change.Kind == changelog.Put {
-			latest = logged.change.Record
-		}
+	if n.row.record == nil {
+		return n.revision != nil && n.revision.Kind == history.Changed
+	}
+	// Which of the edited fields a row changes shows only beside the record.
+	return in.plan.Import.Merge || stored.Edited&^mask.Available != 0 && stored.Fingerprint != n.row.record.Fingerprint()
+}
+
+// settle returns an id's live state: that after all its news but the import's.
+func (in *inbox) settle(s state, n *news) state {
+	if n.carried != nil {
+		s.put(n.carried)
+	}
+	for _, logged := range n.loggedAfter(in.plan.Absorbed) {
+		s.apply(&logged)
 	}
 	if in.plan.Popularity.replaces() {
-		locator.Popularity = 0
+		s.Popularity = 0
 	}
-	locator.Popularity += n.popularity
-	return locator, latest
+	s.Popularity += n.popularity
+	return s
 }

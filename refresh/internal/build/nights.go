@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/calendar"
-	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/idpage"
 )
 
@@ -71,110 +71,56 @@ func (in *inbox) addNights(item []byte) error {
 	return r.Err()
 }
 
-// settleNights returns the changes to an id's calendar in the order in which
-// they take effect, and whether its stored nights went with a deleted resource.
-func (in *inbox) settleNights(next *idpage.Locator, n *news) (changes calendar.Changes, cleared bool) {
-	imported := in.acceptNights(next, n.imported)
-	for i := range n.logged {
-		logged := &n.logged[i]
-		// An entry that the base has absorbed is here only to win over the import.
-		absorbed := logged.entry <= in.plan.Absorbed
-		if absorbed && n.imported == nil {
-			continue
-		}
-		if imported != nil && logged.entry > in.plan.Import.Since {
-			changes = append(changes, imported...)
-			imported = nil
-		}
-		changes = append(changes, logged.change.Nights...)
-		if logged.change.Removes() {
-			changes = nil
-			cleared = cleared || !absorbed
-		}
+// applyNights returns an id's live state with its imported nights, and then again those written meanwhile.
+func (in *inbox) applyNights(s state, run *nightRun, meanwhile []loggedChange) state {
+	deleted := slices.ContainsFunc(meanwhile, func(logged loggedChange) bool { return logged.change.Removes() })
+	if !s.Exists && !deleted {
+		in.counts.UnknownNights += run.count
+		in.fault = firstFault(in.fault, &fault{run.file, run.line, fmt.Sprintf(
+			"%q at %s is not in the catalogue; import its resource first, or use ImportOptions.SkipConflicts to leave out its nights",
+			run.id, in.plan.Import.origin(row{file: run.file, line: run.line}))})
+		return s
 	}
-	return append(changes, imported...), cleared
+	in.counts.Nights += run.count
+	if deleted {
+		return s
+	}
+	s.nights.changes = slices.Concat(s.nights.changes, run.changes)
+	for _, logged := range meanwhile {
+		s.nights.changes = append(s.nights.changes, logged.change.Nights...)
+	}
+	return s
 }
 
-// acceptNights returns the imported nights of a resource, unless it is unknown.
-func (in *inbox) acceptNights(next *idpage.Locator, run *nightRun) calendar.Changes {
-	if run == nil {
+// emitRebookings sends what becomes of an id's calendar, which follows its resource.
+func (m *merger) emitRebookings(ctx context.Context, stored, next *state) error {
+	from, to := stored.nights.from, next.CalendarHome()
+	stays := from == to && next.nights.from == from
+	if next.nights.changesNothing() && (from == calendar.Nowhere || stays) {
 		return nil
 	}
-	if deletedMeanwhile := next.Written > in.plan.Import.Since; next.Exists || deletedMeanwhile {
-		in.counts.Nights += run.count
-		return run.changes
-	}
-	in.counts.UnknownNights += run.count
-	in.fault = firstFault(in.fault, &fault{run.file, run.line, fmt.Sprintf(
-		"%q at %s is not in the catalogue; import its resource first, or use ImportOptions.SkipConflicts to leave out its nights",
-		run.id, in.plan.Import.origin(row{file: run.file, line: run.line}))})
-	return nil
-}
-
-// emitRebookings sends what an id's news does to its calendar, which follows its
-// resource. unlisted is true if an import has removed that.
-func (m *merger) emitRebookings(ctx context.Context, old, next *idpage.Locator, n *news, unlisted bool) error {
-	changes, cleared := m.settleNights(next, n)
-	from, to := old.CalendarHome(), next.CalendarHome()
-	if !m.mayHaveCalendar(from) {
-		from = calendar.Nowhere
-	}
-	if unlisted {
-		changes = nil
-		cleared = true
-	}
-	if len(changes) == 0 && (from == calendar.Nowhere || from == to && !cleared) {
-		return nil
-	}
-	id := []byte(old.ID)
+	id := []byte(stored.ID)
 	if from != to && from != calendar.Nowhere {
-		if err := m.rebook(ctx, rebooking{key: calendar.KeyOf(from, id), id: id, from: calendar.Nowhere}); err != nil {
+		if err := m.rebook(ctx, rebooking{calendar.KeyOf(from, id), id, noNights}); err != nil {
 			return err
 		}
 	}
-	if cleared {
-		from = calendar.Nowhere
-	}
-	return m.rebook(ctx, rebooking{key: calendar.KeyOf(to, id), id: id, from: from, changes: changes})
+	return m.rebook(ctx, rebooking{calendar.KeyOf(to, id), id, next.nights})
 }
 
-// mayHaveCalendar spares a catalogue the work of moving calendars that it cannot have.
-func (m *merger) mayHaveCalendar(home calendar.Home) bool {
+// calendarHome returns where the base may have an id's calendar. It is Nowhere
+// if there are none, which spares a catalogue the work of moving them.
+func (m *merger) calendarHome(stored *idpage.Locator) calendar.Home {
+	home := stored.CalendarHome()
 	last := m.base.CalendarPage(calendar.Nowhere.FirstKey())
-	if home == calendar.Waiting {
-		// Waiting calendars come last, on pages of their own.
-		return last > m.base.CalendarPage(calendar.Waiting.FirstKey()-1)
+	// Waiting calendars come last, on pages of their own.
+	if last < 0 || home == calendar.Waiting && last == m.base.CalendarPage(calendar.Waiting.FirstKey()-1) {
+		return calendar.Nowhere
 	}
-	return last >= 0
+	return home
 }
 
 func (m *merger) rebook(ctx context.Context, r rebooking) error {
 	m.item = r.append(m.item[:0])
 	return m.rebookings.Add(ctx, m.plan.calendarTask(r.key), m.item)
-}
-
-// replayed returns the changes of some absorbed entries that bear on calendars.
-func replayed(entries []changelog.Entry) []changelog.Entry {
-	var kept []changelog.Entry
-	for _, entry := range entries {
-		bearing := changelog.Entry{Number: entry.Number}
-		for _, change := range entry.Changes {
-			if change.Kind == changelog.SetNights || change.Removes() {
-				bearing.Changes = append(bearing.Changes, change)
-			}
-		}
-		kept = append(kept, bearing)
-	}
-	return kept
-}
-
-func countNightChanges(entries []changelog.Entry) (count int) {
-	for _, entry := range entries {
-		for _, change := range entry.Changes {
-			if change.Kind == changelog.SetNights {
-				count++
-			}
-		}
-	}
-	return count
 }

@@ -46,8 +46,8 @@ type plan struct {
 	IDBits, MergeBits int
 	// Cuts divide all the tilings, laid end to end, among the tile tasks.
 	Cuts []Position
-	// CalendarCuts divide the calendars among the calendar tasks.
-	CalendarCuts []calendar.Key
+	// CalendarCuts divide the calendars among the calendar tasks, and ComparisonCuts the map among the compare tasks.
+	CalendarCuts, ComparisonCuts []calendar.Key
 }
 
 // Position is a cell of a tiling.
@@ -64,7 +64,7 @@ func comparePositions(a, b Position) int {
 }
 
 func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
-	log, err := shuffleLog(ctx, s, job.Run, append(replayed(job.Absorbed), job.Entries...))
+	log, rebooked, err := shuffleLog(ctx, s, job)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,6 @@ func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
 		Floor: job.Floor, Log: log, Popularity: job.Popularity, Absorbed: job.Base.Absorbed, Horizon: calendar.Horizon(),
 	}
 	stored := job.Base.ResourceCount()
-	rebooked := countNightChanges(job.Absorbed) + countNightChanges(job.Entries)
 	incoming := log.Total() - rebooked
 	var samples []Position
 	if job.Import != nil {
@@ -83,6 +82,9 @@ func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
 		samples = job.Import.Samples
 		incoming += job.Import.Rows.Total()
 		rebooked += job.Import.NightCount / nightsPerItem
+		if undone := job.Import.Undoes; undone != nil {
+			rebooked += (undone.ChangedNights + undone.RemovedNights) / nightsPerItem
+		}
 	}
 	if job.Upgrade {
 		if p.Carried, err = carry(ctx, s, job.Run, job.Base); err != nil {
@@ -106,6 +108,7 @@ func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
 	// Each resource is in two tilings.
 	p.Cuts = chooseCuts(base, samples, taskCount(2*work))
 	p.CalendarCuts = chooseCalendarCuts(base, taskCount(rebooked))
+	p.ComparisonCuts = chooseCalendarCuts(base, taskCount(work+rebooked))
 	return p, nil
 }
 

@@ -34,6 +34,8 @@ func (w *Worker) Do(ctx context.Context, stage string, task int) error {
 	switch stage {
 	case stageMerge:
 		output, err = w.merge(ctx, task)
+	case stageCompare:
+		output, err = w.compare(ctx, task)
 	case stageTile:
 		output, err = w.tile(ctx, task)
 	case stageCalendar:

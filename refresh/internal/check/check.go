@@ -14,6 +14,7 @@ import (
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/history"
 )
 
 // Report is refresh.CheckReport.
@@ -61,6 +62,7 @@ func Store(ctx context.Context, s store.Store) (Report, error) {
 	c.report.Generation = h.Current.ID
 	c.note("the head", c.checkHead(ctx, h))
 	c.note("the change log", c.checkLog(ctx, h.Current.Absorbed))
+	c.note("the history", checkHistory(ctx, s))
 	c.note("the events", checkJournal(ctx, s))
 	manifest, err := generation.Load(ctx, s, h.Current.ID)
 	if c.note("the manifest", err) {
@@ -122,6 +124,14 @@ func (c *checker) checkHead(ctx context.Context, h head.Head) error {
 	tile, err := c.firstRow(ctx, store.Tiles, store.Range{})
 	if tile != "" {
 		return fmt.Errorf("%w, though there are tiles", blob.ErrMissing)
+	}
+	return err
+}
+
+func checkHistory(ctx context.Context, s store.Store) error {
+	entries, err := history.List(ctx, s)
+	for _, entry := range entries {
+		err = errors.Join(err, entry.Each(ctx, s, func(*history.Revision) error { return nil }))
 	}
 	return err
 }

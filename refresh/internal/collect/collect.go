@@ -15,6 +15,7 @@ import (
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/history"
 	"lbs/internal/people/derived"
 	"lbs/refresh/internal/run"
 	"lbs/refresh/internal/scratch"
@@ -25,10 +26,10 @@ const (
 	parallelDeletes = 16
 )
 
-// Garbage removes the rows of ended runs, the generations that were replaced
-// over a grace period ago and that no run holds, and the log entries that all the others have
-// absorbed. The head forgets each only once its rows are gone, so a collection
-// may be cut short or run twice.
+// Garbage removes the rows of ended runs, the imports that can no longer be
+// undone, the generations that were replaced over a grace period ago and that no
+// run holds, and the log entries that nothing needs. The head forgets each only
+// once its rows are gone, so a collection may be cut short or run twice.
 func Garbage(ctx context.Context, s store.Store, grace time.Duration) error {
 	h, err := head.Update(ctx, s, func(h *head.Head) (changed bool) {
 		for _, r := range slices.Clone(h.Running) {
@@ -42,13 +43,16 @@ func Garbage(ctx context.Context, s store.Store, grace time.Duration) error {
 	if err := removeRuns(ctx, s, &h); err != nil {
 		return err
 	}
+	if err := history.Expire(ctx, s); err != nil {
+		return err
+	}
 	var removed []uint32
-	history := append(slices.Clip(h.Retired), h.Current)
-	for ; len(history) > 1 && time.Since(history[1].Published) >= grace && !h.Held(history[0].ID); history = history[1:] {
-		if err := removeGeneration(ctx, s, history[0].ID, history[1].ID); err != nil {
+	generations := append(slices.Clip(h.Retired), h.Current)
+	for ; len(generations) > 1 && time.Since(generations[1].Published) >= grace && !h.Held(generations[0].ID); generations = generations[1:] {
+		if err := removeGeneration(ctx, s, generations[0].ID, generations[1].ID); err != nil {
 			return err
 		}
-		removed = append(removed, history[0].ID)
+		removed = append(removed, generations[0].ID)
 	}
 	if len(removed)+len(h.Finished)+len(h.Abandoned) == 0 {
 		return nil
@@ -58,7 +62,11 @@ func Garbage(ctx context.Context, s store.Store, grace time.Duration) error {
 		next.Finished = slices.DeleteFunc(next.Finished, func(id uint32) bool { return slices.Contains(h.Finished, id) })
 		next.Abandoned = slices.DeleteFunc(next.Abandoned, func(id uint32) bool { return slices.Contains(h.Abandoned, id) })
 		next.Retired = slices.DeleteFunc(next.Retired, func(g head.Generation) bool { return slices.Contains(removed, g.ID) })
-		next.Trimmed = max(next.Trimmed, history[0].Absorbed)
+		unneeded := generations[0].Absorbed
+		for _, r := range next.Running {
+			unneeded = min(unneeded, r.Floor)
+		}
+		next.Trimmed = max(next.Trimmed, unneeded)
 		return true
 	})
 	if err != nil || after.Trimmed == 0 {
@@ -80,6 +88,7 @@ func removeRuns(ctx context.Context, s store.Store, h *head.Head) error {
 	}
 	for _, id := range h.Abandoned {
 		remove(store.Tiles, generation.RunRanges(id))
+		remove(store.Meta, []store.Range{store.Only(history.Key(id))})
 		group.Go(func() error { return derived.Collect(ctx, s, id) })
 	}
 	return group.Wait()

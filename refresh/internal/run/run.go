@@ -71,6 +71,9 @@ type Run struct {
 	Base     head.Generation
 	Format   int
 	Settings head.Settings
+	// LastImport is the history's newest entry then. If Imports is set, publishing makes this run's the next.
+	LastImport head.Import
+	Imports    bool
 	// Partial keeps the run's success from being recorded as the last refresh.
 	Partial bool
 
@@ -111,6 +114,7 @@ func begin(ctx context.Context, r *Run) (*Run, error) {
 		if err == nil && r.ID != 0 {
 			r.Base = h.Current
 			r.Format = h.Format
+			r.LastImport = h.LastImport
 			r.Settings = h.Settings
 			break
 		}
@@ -191,6 +195,9 @@ func (r *Run) Publish(ctx context.Context, absorbed uint64) error {
 				makeCurrent(h, r.previous.ID, r.Base.Absorbed)
 			}
 			makeCurrent(h, r.ID, absorbed)
+			if r.Imports {
+				h.LastImport = head.Import{Number: r.LastImport.Number + 1, Run: r.ID}
+			}
 			return true
 		}
 		return false

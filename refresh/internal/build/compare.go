@@ -1,0 +1,240 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+	"sort"
+	"strings"
+
+	"lbs/grid"
+	"lbs/internal/base/wire"
+	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/generation"
+	"lbs/internal/layout/history"
+	"lbs/internal/layout/idpage"
+	"lbs/internal/layout/record"
+	"lbs/refresh/internal/guard"
+	"lbs/refresh/internal/scratch"
+)
+
+// The compare stage sets what an import changes beside what is stored, for the
+// guard and for the history. The merge stage cannot: its ids lie all over the
+// map, so each of its tasks would read nearly every tile.
+
+const (
+	comparisonsName      = "comparisons"
+	comparisonCountsName = "comparison counts"
+	// comparisonsPerRead have their stored records in some hundreds of neighbouring tiles.
+	comparisonsPerRead = 4096
+)
+
+// comparison is an id's live state and its state after the import.
+type comparison struct {
+	id   string
+	kind history.Kind
+	// home and spot are where the base has the resource.
+	home calendar.Home
+	spot grid.Spot
+
+	// before is left empty if it is the base's record.
+	before, after record.Record
+	wasAvailable  bool
+
+	nightsBefore, nightsAfter calendarEdit
+}
+
+func (c *comparison) hasBefore() bool { return c.kind == history.Changed || c.kind == history.Removed }
+func (c *comparison) hasAfter() bool  { return c.kind == history.Changed || c.kind == history.Added }
+
+func (c *comparison) append(dst []byte) []byte {
+	dst = append(wire.AppendBytes(dst, c.id), byte(c.kind))
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(c.home))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(c.spot))
+	dst = wire.AppendBytes(wire.AppendBytes(dst, c.before), c.after)
+	dst = wire.AppendBool(dst, c.wasAvailable)
+	return c.nightsAfter.append(c.nightsBefore.append(dst))
+}
+
+func decodeComparison(item []byte) (comparison, error) {
+	r := wire.NewReader(item)
+	c := comparison{
+		id: r.Text(), kind: history.Kind(r.Byte()), home: calendar.Home(r.Uint32()), spot: grid.Spot(r.Uint64()),
+		before: r.Bytes(), after: r.Bytes(), wasAvailable: r.Bool(),
+		nightsBefore: readCalendarEdit(&r), nightsAfter: readCalendarEdit(&r),
+	}
+	if len(c.before) > 0 && c.before.Check() != nil || c.hasAfter() && c.after.Check() != nil {
+		r.Fail()
+	}
+	return c, r.Err()
+}
+
+// emitComparison sends on what the import does to an id. A new resource needs no comparing, and goes straight into the history.
+func (m *merger) emitComparison(ctx context.Context, stored, live, next *state) error {
+	kind := history.Changed
+	switch {
+	case live.sameResource(next) && live.nights.equal(&next.nights):
+		return nil
+	case live.sameResource(next):
+		kind = history.Unchanged
+	case !live.Exists && live.nights.equal(&next.nights):
+		return m.additions.Add(ctx, &history.Revision{Kind: history.Added, ID: next.ID, Fingerprint: next.Fingerprint, Available: next.Available})
+	case !live.Exists: // An undo brings it back with its nights.
+		kind = history.Added
+	case !next.Exists:
+		kind = history.Removed
+	}
+	c := comparison{
+		id: live.ID, kind: kind, home: stored.CalendarHome(), spot: stored.Spot,
+		before: live.record, wasAvailable: live.Available, nightsBefore: live.nights, nightsAfter: next.nights,
+	}
+	if c.hasAfter() {
+		c.after = next.record.With(next.Available, 0)
+	}
+	m.item = c.append(m.item[:0])
+	cuts := m.plan.ComparisonCuts
+	task := sort.Search(len(cuts), func(i int) bool { return cuts[i] > c.home.FirstKey() })
+	return m.comparisons.Add(ctx, task, m.item)
+}
+
+type compareOutput struct {
+	Wrecks                       guard.Tally
+	ChangedNights, RemovedNights int
+	Revisions                    int
+}
+
+// compareAll runs the compare stage, and adds what it finds to the result.
+func (w *Worker) compareAll(ctx context.Context, job *Job, p *plan, comparisons *scratch.Shuffle, result *Result) error {
+	if comparisons.Total() == 0 {
+		return nil
+	}
+	if err := scratch.Put(ctx, w.store, w.run, comparisonCountsName, 0, comparisons); err != nil {
+		return err
+	}
+	return runStage(ctx, w.store, job, stageCompare, len(p.ComparisonCuts)+1, func(_ int, output *compareOutput) {
+		result.Wrecks.Include(&output.Wrecks)
+		result.ChangedNights += output.ChangedNights
+		result.RemovedNights += output.RemovedNights
+		result.Revisions = append(result.Revisions, output.Revisions)
+	})
+}
+
+// comparer is one compare task.
+type comparer struct {
+	compareOutput
+	plan      *plan
+	calendars *generation.Reader
+	revisions *history.Writer
+}
+
+func (w *Worker) compare(ctx context.Context, task int) (*compareOutput, error) {
+	p, base, err := w.inputs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkTask(task, len(p.ComparisonCuts)+1); err != nil {
+		return nil, err
+	}
+	comparisons, err := w.readComparisons(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	c := comparer{
+		plan: p, calendars: generation.NewReader(w.store, base.Manifest, movedCacheBytes, 0),
+		// The merge tasks have written the parts before these.
+		revisions: history.NewWriter(w.store, w.run, 1<<p.MergeBits+task),
+	}
+	for batch := range slices.Chunk(comparisons, comparisonsPerRead) {
+		if err := readRecordsBefore(ctx, base, batch); err != nil {
+			return nil, err
+		}
+		for i := range batch {
+			if err := c.compare(ctx, batch[i]); err != nil {
+				return nil, err
+			}
+			batch[i] = nil // Its record holds on to a whole tile.
+		}
+	}
+	c.Revisions, err = c.revisions.Close(ctx)
+	return &c.compareOutput, err
+}
+
+// readComparisons returns a task's comparisons in the order of the tiles.
+func (w *Worker) readComparisons(ctx context.Context, task int) ([]*comparison, error) {
+	shuffle, err := scratch.Get[scratch.Shuffle](ctx, w.store, w.run, comparisonCountsName, 0)
+	if err != nil {
+		return nil, err
+	}
+	comparisons := make([]*comparison, 0, shuffle.Len(task))
+	err = shuffle.Read(ctx, w.store, task, func(item []byte) error {
+		c, err := decodeComparison(item)
+		comparisons = append(comparisons, &c)
+		return err
+	})
+	slices.SortFunc(comparisons, func(a, b *comparison) int {
+		if a.home != b.home {
+			return cmp.Compare(a.home, b.home)
+		}
+		return strings.Compare(a.id, b.id)
+	})
+	return comparisons, err
+}
+
+func readRecordsBefore(ctx context.Context, base *generation.Reader, batch []*comparison) error {
+	var (
+		lacking  []*comparison
+		locators []idpage.Locator
+	)
+	for _, c := range batch {
+		if c.hasBefore() && len(c.before) == 0 {
+			lacking = append(lacking, c)
+			locators = append(locators, idpage.Locator{ID: c.id, Tiling: generation.All, Spot: c.spot})
+		}
+	}
+	records, err := base.Records(ctx, locators)
+	for i, stored := range records {
+		lacking[i].before = stored
+	}
+	return err
+}
+
+func (c *comparer) compare(ctx context.Context, id *comparison) (err error) {
+	revision := history.Revision{Kind: id.kind, ID: id.id}
+	switch id.kind {
+	case history.Added:
+		revision.Fingerprint = id.after.Fingerprint()
+		revision.Available = id.after.Available()
+	case history.Changed:
+		c.Wrecks.Note(id.before, id.after)
+		revision.Before, revision.After = record.Differences(id.before.With(id.wasAvailable, 0), id.after)
+	case history.Removed:
+		c.Wrecks.Note(id.before, nil)
+		revision.Before = id.before.With(id.wasAvailable, 0)
+	}
+	if revision.Nights, err = c.compareNights(ctx, id); err != nil {
+		return err
+	}
+	if id.kind == history.Unchanged && revision.Nights.IsEmpty() {
+		return nil
+	}
+	return c.revisions.Add(ctx, &revision)
+}
+
+func (c *comparer) compareNights(ctx context.Context, id *comparison) (calendar.Difference, error) {
+	if id.nightsBefore.equal(&id.nightsAfter) {
+		return calendar.Difference{}, nil
+	}
+	before, err := id.nightsBefore.result(ctx, c.calendars, []byte(id.id), c.plan.Horizon)
+	if err != nil {
+		return calendar.Difference{}, err
+	}
+	after, err := id.nightsAfter.result(ctx, c.calendars, []byte(id.id), c.plan.Horizon)
+	if err != nil {
+		return calendar.Difference{}, err
+	}
+	difference, changed, removed := calendar.Compare(before, after)
+	c.ChangedNights += changed
+	c.RemovedNights += removed
+	return difference, nil
+}

@@ -1,0 +1,68 @@
+package refresh
+
+import "lbs/refresh/internal/build"
+
+// Report says what a refresh or an import did.
+type Report struct {
+	// Generation is the current one. Published is false if there was nothing to change.
+	Generation uint32
+	Published  bool
+	Resources  int
+	// Import is the number by which Undo knows this import, or 0 if it changed nothing.
+	Import int
+	// Changes is how many live changes were absorbed.
+	Changes int
+	// An import counts only what its own rows did, and a refresh everything.
+	Added, Updated, Removed int
+	// Of an import's Rows, Repeated were replaced by a later one with the same
+	// id and position, and Conflicting were left out for having an earlier
+	// one's id at another position.
+	Rows, Repeated, Conflicting int
+	// Unknown rows were left out for having neither a position nor a resource to
+	// merge into, and Unchanged ones left their resources as they were.
+	Unknown, Unchanged int
+	// Overtaken resources kept, in some field, a write made after the import began.
+	Overtaken int
+	// MovedFar of the updated resources moved by over 250 m. Wrecked says what the
+	// guard saw, if anything, as in `2 of 90 stored resources: 2 removed ("h1")`.
+	MovedFar int
+	Wrecked  string
+	// Refusal is the error that a dry run would have had, were it real.
+	Refusal string
+	// Of a calendar's Rows, Nights were set, and the rest had passed or were of no resource.
+	Nights, PastNights, UnknownNights int
+	// ChangedNights are new or differ, and RemovedNights went with their resources or were undone.
+	ChangedNights, RemovedNights int
+	// Tiles and Shortlists count those rewritten.
+	Tiles, Shortlists int
+	// People is nil unless the refresh learned from events or tags.
+	People *PeopleReport
+}
+
+// PeopleReport says what a refresh made of all the events and tags.
+type PeopleReport struct {
+	Events, Tags, People, Sessions int
+	// Bots are kept out of training, and SharedIDs touch too many accounts to link any.
+	Bots, SharedIDs int
+	// Unplaced events name a resource that is not in the catalogue.
+	Unplaced int
+	// Examples is how many choices training had, and Fitted whether it beat the default weights.
+	Examples int
+	Fitted   bool
+	// Incremental says that the refresh worked only on the people and places that were touched. The counts are still of all.
+	Incremental bool
+}
+
+// include adds what the stages counted.
+func (r *Report) include(built *build.Result) {
+	r.Added, r.Updated, r.Removed, r.Unchanged = built.Added, built.Updated, built.Removed, built.Unchanged
+	r.Repeated, r.Conflicting = built.Repeated, built.Conflicting
+	r.Unknown, r.Overtaken = built.Unknown, built.Overtaken
+	r.Nights, r.UnknownNights = built.Nights, built.UnknownNights
+	r.ChangedNights, r.RemovedNights = built.ChangedNights, built.RemovedNights
+	r.MovedFar, r.Wrecked = built.Wrecks.Moved.Count, built.Wrecks.String()
+	r.Tiles, r.Shortlists = built.Tiles, built.Shortlists
+	if built.Refusal != nil {
+		r.Refusal = built.Refusal.Error()
+	}
+}
