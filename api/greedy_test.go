@@ -366,7 +366,7 @@ func TestLargeRequestsAreLimitedByBytes(t *testing.T) {
 // longFilter is as dear as a filter can be, and passes nothing.
 var longFilter = strings.Repeat("name:z OR ", 204) + "name:z"
 
-func TestLongSearchesWaitInALane(t *testing.T) {
+func TestLongSearchesQueueByThemselves(t *testing.T) {
 	var (
 		resume  = make(chan struct{})
 		entered = make(chan struct{}, 100)
@@ -392,53 +392,12 @@ func TestLongSearchesWaitInALane(t *testing.T) {
 	awaitMetric(t, server, "lbs_searches_long_total", 6)
 	<-entered
 	<-entered
-	// The lane is full, and short searches pass it, even those of the same key.
+	// The long slots are all taken, and short searches still pass, even those of the same key.
 	expectNearby(t, server, greedy, http.StatusOK)
 	expectNearby(t, server, modest, http.StatusOK)
 	if len(entered) > 0 {
-		t.Errorf("%d searches are in a lane for two", 2+len(entered))
+		t.Errorf("%d searches hold the two long slots", 2+len(entered))
 	}
-	close(resume)
-	calls.Wait()
-	nothingIsHeld(t, server)
-}
-
-func TestALongSearchRestsWhileItsKeyUsesItsTurns(t *testing.T) {
-	var (
-		grownLong     = make(chan context.Context)
-		enter, resume = make(chan struct{}), make(chan struct{})
-	)
-	server := crowd(t, 3000, 16, func(c *api.Config) {
-		c.Limits.SearchCores = 1
-		c.Index.AdmitLong = func(ctx context.Context) (rest, leave func(), err error) {
-			grownLong <- ctx
-			<-enter
-			rest, leave, err = gate.AdmitLong(ctx)
-			<-resume
-			return rest, leave, err
-		}
-	})
-	search := lbsv1.NewSearchClient(server.Dial(t))
-	var calls sync.WaitGroup
-	askLong := func() context.Context {
-		calls.Go(func() {
-			if _, err := search.Nearby(greedy.Context(t.Context()), &lbsv1.NearbyRequest{Lat: here.Lat, Lon: here.Lon, Filter: longFilter}); err != nil {
-				t.Error(err)
-			}
-		})
-		return <-grownLong
-	}
-	inLane := askLong()
-	restsBesideOtherKeys := func() bool {
-		expectNearby(t, server, modest, http.StatusOK)
-		expectNearby(t, server, admin, http.StatusOK)
-		return gate.CallOf(inLane).RestInLane() > 0
-	}
-	enter <- struct{}{}
-	askLong() // It keeps the key's only turn, until it may enter.
-	apitest.Eventually(t, "the search in the lane rests", restsBesideOtherKeys)
-	enter <- struct{}{}
-	apitest.Eventually(t, "it works on, since the turn is free", func() bool { return !restsBesideOtherKeys() })
 	close(resume)
 	calls.Wait()
 	nothingIsHeld(t, server)

@@ -253,7 +253,7 @@ func BenchmarkGate(b *testing.B) {
 	modeltest.Must(b, err)
 	keyless, guarded := apitest.Start(b, modeltest.Memory(b), api.Config{}), apitest.Start(b, modeltest.Memory(b), config)
 	run := func(name string, server *apitest.Server, caller apitest.Caller) {
-		headers := gate.Headers{Authorization: []string{"Bearer " + caller.Key}, Token: caller.Token}
+		headers := gate.Headers{Authorization: "Bearer " + caller.Key, Token: caller.Token}
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for ctx := b.Context(); b.Loop(); {

@@ -52,7 +52,8 @@ func FuzzReadKeys(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		keys, _ := ReadKeys(strings.NewReader(text))
 		for _, key := range keys {
-			if grant, err := NewKeyring(keys).Find([]string{"Bearer " + key.Secret}); err != nil || grant.Role != key.Role {
+			again, err := ReadKeys(strings.NewReader(key.Role.String() + " " + key.Secret))
+			if err != nil || again[0].Role != key.Role || again[0].Secret != key.Secret {
 				t.Errorf("%v: %v", key, err)
 			}
 		}

@@ -13,6 +13,13 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/time/rate"
+)
+
+// The headers, or gRPC metadata, that carry credentials.
+const (
+	KeyHeader   = "authorization"
+	TokenHeader = "x-user-token"
 )
 
 const (
@@ -31,6 +38,22 @@ type Key struct {
 
 // NewKey returns a key with a random secret.
 func NewKey(role Role) Key { return Key{Role: role, Secret: rand.Text()} }
+
+// NewLimiter returns a limiter of the key's rate, or nil if it has none.
+func (k Key) NewLimiter() *rate.Limiter {
+	switch {
+	case k.Rate > 0:
+		return newLimiter(k.Rate)
+	case k.Role == App:
+		return newLimiter(defaultAppRate)
+	}
+	return nil
+}
+
+// newLimiter lets a second's worth of calls come at once.
+func newLimiter(perSecond float64) *rate.Limiter {
+	return rate.NewLimiter(rate.Limit(perSecond), int(min(math.Ceil(perSecond), math.MaxInt32)))
+}
 
 // ReadKeys reads lines of ROLE SECRET [RATE]. A word that starts with # begins a comment.
 func ReadKeys(r io.Reader) ([]Key, error) {

@@ -63,7 +63,7 @@ func (u *User) Allow(now time.Time) bool { return u.limiter.AllowN(now, 1) }
 type Tokens struct {
 	parser   *jwt.Parser
 	keys     atomic.Pointer[jwt.Keyfunc]
-	stop     *context.CancelFunc // a pointer keeps Tokens comparable, as it was released
+	stop     context.CancelFunc
 	rate     float64
 	verified *otter.Cache[string, verdict]
 	limiters *otter.Cache[string, *rate.Limiter]
@@ -93,7 +93,7 @@ func NewTokens(options TokenOptions) (*Tokens, error) {
 		checks = append(checks, jwt.WithAudience(options.Audience))
 	}
 	t := &Tokens{
-		parser: jwt.NewParser(checks...), stop: &stop, rate: cmp.Or(options.Rate, defaultUserRate),
+		parser: jwt.NewParser(checks...), stop: stop, rate: cmp.Or(options.Rate, defaultUserRate),
 		verified: otter.Must(&otter.Options[string, verdict]{MaximumSize: remembered}),
 		limiters: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: remembered}),
 	}
@@ -111,7 +111,7 @@ func (t *Tokens) SetPublicKey(pem []byte) error {
 }
 
 // Close stops the fetching of a JWKS.
-func (t *Tokens) Close() { (*t.stop)() }
+func (t *Tokens) Close() { t.stop() }
 
 // Verify returns a token's user, or an Unauthenticated status. A nil *Tokens trusts none.
 func (t *Tokens) Verify(token string, now time.Time) (*User, error) {

@@ -1,13 +1,15 @@
 package gate
 
 import (
+	"crypto/sha256"
 	"errors"
 	"math"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -15,34 +17,51 @@ import (
 	"lbs/api/internal/admission"
 )
 
-// account is what the holders of one key hold and have spent, together.
+var (
+	errNoKey      = status.Error(codes.Unauthenticated, "a key is required: send the header Authorization: Bearer KEY, or pass --key")
+	errUnknownKey = status.Error(codes.Unauthenticated, "the key is not one of this server's")
+)
+
+// account is what the holders of one key may do, hold and have spent, together.
 type account struct {
+	role access.Role
 	// public says that anyone may have the key, so that it gets the stricter limits.
-	public  bool
-	revoked atomic.Bool
+	public   bool
+	revoked  atomic.Bool
+	callRate atomic.Pointer[rate.Limiter] // nil for no limit
 
 	calls, streams *admission.Places
 	// others is for HTTP requests that are no RPC, such as for metrics.
 	others *admission.Places
 	memory admission.Memory
-	// turns and lane are its shares of the cores, and atWork is what it has taken of both. See cpu.go.
-	turns, lane *semaphore.Weighted
-	atWork      atomic.Int64
+	cpu    *keyCPU
 	// The allowances are nil unless the key is public.
 	requestBytes *admission.Allowance
 	events       eventAllowance
 }
 
+// allow spends one call of the key's rate.
+func (a *account) allow(now time.Time) bool {
+	limiter := a.callRate.Load()
+	return limiter == nil || limiter.AllowN(now, 1)
+}
+
+// wouldAllow is allow, but spends nothing.
+func (a *account) wouldAllow(now time.Time) bool {
+	limiter := a.callRate.Load()
+	return limiter == nil || limiter.TokensAt(now) >= 1
+}
+
 // accounts finds the account of a key. The keys can be replaced while it is in use.
 type accounts struct {
-	limits Limits
+	config *Config
 	// Each role has its own places, so that phones cannot crowd out a sell-out.
-	roles                   map[access.Role]rolePlaces
-	maxInFlight, maxStreams int
+	roles map[access.Role]rolePlaces
 	// strangers is for the calls that need no key.
 	strangers *account
-	// owner is the key of Server.Conn.
-	owner access.Key
+	// owner is a key that only this process knows. With no other keys, every caller gets its account.
+	owner        access.Key
+	ownerAccount *account
 
 	replacing sync.Mutex
 	current   atomic.Pointer[keyring]
@@ -50,39 +69,37 @@ type accounts struct {
 
 type rolePlaces struct{ calls, streams *admission.Places }
 
-type keyring struct {
-	*access.Keyring
-	byGrant map[*access.Grant]*account
-	byKey   map[access.Key]*account // with no rates
-}
+// keyring has accounts by a hash of their secret, so that the time of a lookup tells nothing of it.
+type keyring map[[sha256.Size]byte]*account
+
+func hashOf(secret string) [sha256.Size]byte { return sha256.Sum256([]byte(secret)) }
 
 func newAccounts(config *Config) *accounts {
-	a := &accounts{
-		limits: config.Limits, maxInFlight: config.MaxInFlight, maxStreams: config.MaxStreams,
-		roles: map[access.Role]rolePlaces{}, owner: access.NewKey(access.Admin),
-	}
+	a := &accounts{config: config, roles: map[access.Role]rolePlaces{}, owner: access.NewKey(access.Admin)}
 	for role := access.Writer; role <= access.Admin; role++ {
-		a.roles[role] = rolePlaces{admission.NewPlaces(a.maxInFlight, nil), admission.NewPlaces(a.maxStreams, nil)}
+		a.roles[role] = rolePlaces{admission.NewPlaces(config.MaxInFlight, nil), admission.NewPlaces(config.MaxStreams, nil)}
 	}
 	a.strangers = a.open(access.Anyone)
-	a.current.Store(new(keyring))
+	a.ownerAccount = a.open(access.Admin)
+	a.current.Store(&keyring{hashOf(a.owner.Secret): a.ownerAccount})
 	a.replace(config.Keys)
 	return a
 }
 
 func (a *accounts) open(role access.Role) *account {
+	config := a.config
 	opened := &account{
+		role:    role,
 		public:  role == access.App || role == access.Anyone,
-		calls:   admission.NewPlaces(a.maxInFlight, a.roles[role].calls),
-		streams: admission.NewPlaces(a.maxStreams, a.roles[role].streams),
-		others:  admission.NewPlaces(a.maxInFlight, nil),
-		turns:   semaphore.NewWeighted(int64(a.limits.SearchCores)),
-		lane:    semaphore.NewWeighted(int64(a.limits.SearchCores)),
+		calls:   admission.NewPlaces(config.MaxInFlight, a.roles[role].calls),
+		streams: admission.NewPlaces(config.MaxStreams, a.roles[role].streams),
+		others:  admission.NewPlaces(config.MaxInFlight, nil),
+		cpu:     newKeyCPU(int64(config.Limits.SearchCores)),
 	}
 	if opened.public {
-		opened.memory.Limit = a.limits.HeldBytes
-		opened.requestBytes = admission.NewAllowance(a.limits.RequestBytesRate, time.Second)
-		opened.events = newEventAllowance(a.limits, 1)
+		opened.memory.Limit = config.Limits.HeldBytes
+		opened.requestBytes = admission.NewAllowance(config.Limits.RequestBytesRate, time.Second)
+		opened.events = newEventAllowance(config.Limits, 1)
 	}
 	return opened
 }
@@ -95,68 +112,63 @@ func (a *accounts) replace(keys []access.Key) {
 	for _, key := range keys {
 		keysOfRole[key.Role]++
 	}
-	all := append([]access.Key{a.owner}, keys...)
-	old := a.current.Load()
-	next := &keyring{Keyring: access.NewKeyring(nil), byGrant: map[*access.Grant]*account{}, byKey: map[access.Key]*account{}}
-	// With no keys, every caller gets the owner's grant.
-	if len(keys) > 0 {
-		next.Keyring = access.NewKeyring(all)
-	}
-	for _, key := range all {
-		key.Rate = 0
-		kept := old.byKey[key]
-		if kept == nil {
+	old, next := *a.current.Load(), keyring{}
+	for _, key := range append([]access.Key{a.owner}, keys...) {
+		kept := old[hashOf(key.Secret)]
+		if kept == nil || kept.role != key.Role {
 			kept = a.open(key.Role)
 		}
 		share := 1.0
 		if keysOfRole[key.Role] > 1 {
-			share = a.limits.KeyShare
+			share = a.config.Limits.KeyShare
 		}
-		kept.calls.SetLimit(int(math.Ceil(share * float64(a.maxInFlight))))
-		kept.streams.SetLimit(int(math.Ceil(share * float64(a.maxStreams))))
-		grant, _ := next.Find([]string{"Bearer " + key.Secret}) // A secret that no header can carry is never asked for.
-		next.byGrant[grant] = kept
-		next.byKey[key] = kept
+		kept.calls.SetLimit(int(math.Ceil(share * float64(a.config.MaxInFlight))))
+		kept.streams.SetLimit(int(math.Ceil(share * float64(a.config.MaxStreams))))
+		kept.callRate.Store(key.NewLimiter())
+		next[hashOf(key.Secret)] = kept
 	}
-	a.current.Store(next)
-	for key, gone := range old.byKey {
-		if next.byKey[key] == nil {
-			gone.revoked.Store(true)
+	a.current.Store(&next)
+	for hash, before := range old {
+		if next[hash] != before {
+			before.revoked.Store(true)
 		}
 	}
 }
 
-// authorize finds a request's key, which must include a role.
-func (a *accounts) authorize(authorization []string, least access.Role) (*access.Grant, *account, error) {
-	ring := a.current.Load()
-	grant, err := ring.Find(authorization)
-	if err != nil {
-		return nil, nil, err
+// authorize finds the account of a request's key, whose role must include another.
+func (g *Gate) authorize(authorization string, least access.Role) (*account, error) {
+	if g.Keyless() {
+		return g.accounts.ownerAccount, nil
 	}
-	if !grant.Role.Includes(least) {
-		return nil, nil, status.Errorf(codes.PermissionDenied, "this needs the role %s, and the key's is %s", least, grant.Role)
+	scheme, secret, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "bearer") {
+		return nil, errNoKey
 	}
-	return grant, ring.byGrant[grant], nil
+	found := (*g.accounts.current.Load())[hashOf(strings.TrimSpace(secret))]
+	if found == nil {
+		return nil, errUnknownKey
+	}
+	if !found.role.Includes(least) {
+		return nil, status.Errorf(codes.PermissionDenied, "this needs the role %s, and the key's is %s", least, found.role)
+	}
+	return found, nil
 }
 
 // total adds up something over every account.
 func (a *accounts) total(of func(*account) int64) func() float64 {
 	return func() float64 {
 		sum := of(a.strangers)
-		for _, each := range a.current.Load().byKey {
+		for _, each := range *a.current.Load() {
 			sum += of(each)
 		}
 		return float64(sum)
 	}
 }
 
-// RoleOf returns the role of the key in an Authorization header, or access.Anyone if it is unknown.
-func (g *Gate) RoleOf(authorization []string) access.Role {
-	grant, err := g.accounts.current.Load().Find(authorization)
-	if err != nil {
-		return access.Anyone
-	}
-	return grant.Role
+// IsSecret reports whether an Authorization header holds a key that must not be made public.
+func (g *Gate) IsSecret(authorization string) bool {
+	found, err := g.authorize(authorization, access.App)
+	return err == nil && !found.public && !g.Keyless()
 }
 
 // OwnerKey returns an admin key that only this process knows.
@@ -164,7 +176,7 @@ func (g *Gate) OwnerKey() string { return g.accounts.owner.Secret }
 
 // SetKeys replaces the keys. The streams of a key that is gone end at their next message.
 func (g *Gate) SetKeys(keys []access.Key) error {
-	if len(keys) == 0 || g.keyless {
+	if len(keys) == 0 || g.Keyless() {
 		return errors.New("a running server cannot change between having keys and having none")
 	}
 	g.accounts.replace(keys)

@@ -39,7 +39,7 @@ func (c *Call) Personal(request any) bool {
 }
 
 // Trusted reports whether the caller may act as anyone, and see private attributes.
-func (c *Call) Trusted() bool { return c.grant.Role >= access.Backend }
+func (c *Call) Trusted() bool { return c.account.role.Includes(access.Backend) }
 
 func (c *Call) confineQuery(query *lbsv1.NearbyRequest) error {
 	if query.IdKind == "" || query.IdKind == event.User.String() {

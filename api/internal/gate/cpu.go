@@ -6,137 +6,168 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"lbs/internal/base/pace"
 )
 
-// Go's scheduler is fair to goroutines, not to keys: beside a hundred busy
-// calls of one key, another key's call would wait for all of them. So calls
-// wait here instead, asleep, and leave some cores free.
+// This file shares the CPU between keys.
 //
-// An app key's call works only during a turn, of which the key has one for each
-// core. A search of any key that proves long gives up its turn and moves to the
-// lane, so that it does not hold up short ones. While several keys are calling,
-// a turn and a place in the lane each count double, and a key's long searches
-// rest when the two together come to more than the cores.
+// Go's scheduler is fair to goroutines, not to keys: beside a hundred busy
+// calls of one key, another key's call would wait for all of them. So a call
+// first takes a CPU slot from a semaphore, and sleeps until one is free.
+//
+//   - Each call of an app key takes one of that key's short slots, of which
+//     there is one for each core. Calls of other roles are trusted, and take none.
+//     A call gives its slot back when it ends, or before it waits for the store.
+//   - A search of any key that has worked for a millisecond or two is a long
+//     search. It gives back its short slot, so that quick calls can pass it, and
+//     queues for two others: a long slot of its key, and then one of the server.
+//
+// The server is contended while more than one key is calling. Each call then
+// takes two of its key's slots, so a key gets half of the cores for short calls
+// and half for long ones. Lest the two halves add up to the whole machine, a key's
+// long searches are throttled while it holds more slots than there are cores.
 
 const (
-	// contendedFor is how long the server counts as shared after calls of two keys.
+	// contendedFor is how long the server counts as contended after calls of two keys.
 	contendedFor = time.Second
-	// lanePatience is how long a search may wait for the lane.
-	lanePatience = 10 * time.Second
-	// refusalPause slows a public key's caller that retries at once, since refusals take time too.
+	// longQueueTimeout is how long a long search may wait for its slots.
+	longQueueTimeout = 10 * time.Second
+	// throttledRest is how many times longer than it works a throttled search sleeps.
+	throttledRest = 6
+	// refusalPause slows an app key's caller that retries at once, since refusals use the CPU too.
 	refusalPause = 20 * time.Millisecond
 )
 
-// contention knows whether more than one key is calling.
-type contention struct {
-	last  atomic.Pointer[account]
-	until atomic.Int64 // since the gate's epoch
+// serverCPU is what all keys share.
+type serverCPU struct {
+	cores int64
+	long  *semaphore.Weighted
+
+	lastCaller atomic.Pointer[keyCPU]
+	// contendedUntil is a time.Duration since start, which a change of the wall clock cannot move.
+	contendedUntil atomic.Int64
+	start          time.Time
 }
 
-func (g *Gate) noteCaller(a *account, now time.Duration) {
-	if g.contention.last.Load() != a && g.contention.last.Swap(a) != nil {
-		g.contention.until.Store(int64(now + contendedFor))
+// keyCPU is the slots of one key.
+type keyCPU struct {
+	short, long *semaphore.Weighted
+	// held is how many slots of both kinds the key's calls hold.
+	held atomic.Int64
+}
+
+func newServerCPU(cores int64) *serverCPU {
+	return &serverCPU{cores: cores, long: semaphore.NewWeighted(cores), start: time.Now()}
+}
+
+func newKeyCPU(cores int64) *keyCPU {
+	return &keyCPU{short: semaphore.NewWeighted(cores), long: semaphore.NewWeighted(cores)}
+}
+
+// noteCaller marks the server as contended if the call before this one came with another key.
+func (s *serverCPU) noteCaller(key *keyCPU, now time.Time) {
+	// Most calls repeat the last key, and a read is cheaper than a write.
+	if s.lastCaller.Load() == key {
+		return
+	}
+	if previous := s.lastCaller.Swap(key); previous != nil {
+		s.contendedUntil.Store(int64(now.Sub(s.start) + contendedFor))
 	}
 }
 
-func (g *Gate) contended() bool { return int64(time.Since(g.epoch)) < g.contention.until.Load() }
+func (s *serverCPU) contended() bool { return int64(time.Since(s.start)) < s.contendedUntil.Load() }
 
-// turnWeight is how many of its key's cores a call takes.
-func (g *Gate) turnWeight() int64 {
-	if g.limits.SearchCores > 1 && g.contended() {
+// slotsPerCall is how many of its key's slots a call takes now.
+func (s *serverCPU) slotsPerCall() int64 {
+	if s.cores > 1 && s.contended() {
 		return 2
 	}
 	return 1
 }
 
-// PauseAfter returns how long to hold back a caller whose call has ended with err.
-func (c *Call) PauseAfter(err error) time.Duration {
-	if status.Code(err) == codes.ResourceExhausted && c.account.public && c.gate.contended() {
-		return refusalPause
-	}
-	return 0
-}
-
-// AcquireCPU waits for a turn, if the call needs one and has none.
+// AcquireCPU waits for a short slot, if the call needs one and has none.
 func (c *Call) AcquireCPU() error {
-	if !c.account.public || c.turn.Load() > 0 {
+	if !c.account.public || c.shortSlots.Load() > 0 {
 		return nil
 	}
-	weight := c.gate.turnWeight()
-	if err := c.account.turns.Acquire(c.Context, weight); err != nil {
+	key := c.account.cpu
+	slots := c.gate.cpu.slotsPerCall()
+	if err := key.short.Acquire(c, slots); err != nil {
 		return err
 	}
-	c.account.atWork.Add(weight)
-	c.turn.Store(weight)
+	key.held.Add(slots)
+	c.shortSlots.Store(slots)
 	return nil
 }
 
-// ReleaseCPU frees the slot.
+// ReleaseCPU gives back the call's short slot, if it has one. Code below the
+// gate reaches it through pace.BeforeWait.
 func (c *Call) ReleaseCPU() {
-	if weight := c.turn.Swap(0); weight > 0 {
-		c.account.atWork.Add(-weight)
-		c.account.turns.Release(weight)
+	if slots := c.shortSlots.Swap(0); slots > 0 {
+		c.account.cpu.held.Add(-slots)
+		c.account.cpu.short.Release(slots)
 	}
 }
 
-// Done ends the call's turn. Code asks for this channel when it is about to
-// wait, as for the store, and a call that waits needs no core.
-func (c *Call) Done() <-chan struct{} {
-	c.ReleaseCPU()
-	return c.Context.Done()
-}
-
-// AdmitLong is index.Options.AdmitLong.
-func AdmitLong(ctx context.Context) (rest, leave func(), err error) {
+// AdmitLong is index.Options.AdmitLong: it waits until a long search may go on.
+// The search then calls throttle between its steps, and release when it ends.
+func AdmitLong(ctx context.Context) (throttle, release func(), err error) {
 	c, isCall := ctx.Value(callKey{}).(*Call)
 	if !isCall {
+		// The server's own work, such as an evaluation, is paced elsewhere.
 		return func() {}, func() {}, nil
 	}
 	c.ReleaseCPU()
-	g := c.gate
-	g.longSearches.Inc()
-	// Refusing a stream would only make its phone connect and ask again.
+	c.gate.longSearches.Inc()
+	tooMany := &c.gate.tooManyLong
+	// A Track stream waits without limit: refused, its phone would only connect and ask again.
 	if !c.method.lasting {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, lanePatience, g.laneFull.err)
+		ctx, cancel = context.WithTimeoutCause(ctx, longQueueTimeout, tooMany.err)
 		defer cancel()
 	}
-	// The key's own queue comes first, so that the shared one serves keys by turns.
-	weight := g.turnWeight()
-	if c.account.lane.Acquire(ctx, weight) != nil {
-		return nil, nil, g.laneError(ctx)
+	release, err = c.gate.cpu.acquireLong(ctx, c.account.cpu)
+	if err != nil && errors.Is(context.Cause(ctx), tooMany.err) {
+		return nil, nil, tooMany.refuse()
 	}
-	if g.lane.Acquire(ctx, 1) != nil {
-		c.account.lane.Release(weight)
-		return nil, nil, g.laneError(ctx)
-	}
-	c.account.atWork.Add(weight)
-	paced := pace.With(c, c.RestInLane)
-	rest = func() { pace.Step(paced) }
-	leave = func() {
-		c.account.atWork.Add(-weight)
-		g.lane.Release(1)
-		c.account.lane.Release(weight)
-	}
-	return rest, leave, nil
+	paced := pace.With(c, c.restPerWork)
+	return func() { pace.Step(paced) }, release, err
 }
 
-// RestInLane says how many times longer than it has worked a long search should rest now.
-// Without it, one key could fill half of the cores with turns and the rest with its lane.
-func (c *Call) RestInLane() float64 {
-	if c.account.atWork.Load() > int64(c.gate.limits.SearchCores) && c.gate.contended() {
-		return 6
+// acquireLong takes the key's slots first, so that no key can fill the server's queue.
+func (s *serverCPU) acquireLong(ctx context.Context, key *keyCPU) (release func(), err error) {
+	slots := s.slotsPerCall()
+	if err := key.long.Acquire(ctx, slots); err != nil {
+		return nil, err
+	}
+	if err := s.long.Acquire(ctx, 1); err != nil {
+		key.long.Release(slots)
+		return nil, err
+	}
+	key.held.Add(slots)
+	return func() {
+		key.held.Add(-slots)
+		s.long.Release(1)
+		key.long.Release(slots)
+	}, nil
+}
+
+// restPerWork says how many times longer than it has worked a long search should sleep now.
+func (c *Call) restPerWork() float64 {
+	if c.account.cpu.held.Load() > c.gate.cpu.cores && c.gate.cpu.contended() {
+		return throttledRest
 	}
 	return 0
 }
 
-func (g *Gate) laneError(ctx context.Context) error {
-	if errors.Is(context.Cause(ctx), g.laneFull.err) {
-		return g.laneFull.refuse()
+// PauseAfter returns how long to hold back the answer of a call that has ended with err.
+func (c *Call) PauseAfter(err error) time.Duration {
+	if status.Code(err) == codes.ResourceExhausted && c.account.public && c.gate.cpu.contended() {
+		return refusalPause
 	}
-	return ctx.Err()
+	return 0
 }

@@ -43,7 +43,7 @@ func (c *Call) spendEvents(request *lbsv1.RecordEventsRequest) error {
 	}
 	var user eventAllowance
 	if c.user != nil {
-		user, _ = c.gate.userEvents.SetIfAbsent(c.user.ID, newEventAllowance(c.gate.limits, userEventShare))
+		user, _ = c.gate.userEvents.SetIfAbsent(c.user.ID, newEventAllowance(c.gate.config.Limits, userEventShare))
 	}
 	now := time.Now()
 	if !user.left(now) || !c.account.events.left(now) {

@@ -18,7 +18,6 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
-	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -26,6 +25,7 @@ import (
 	"lbs/api/internal/admission"
 	"lbs/api/internal/metrics"
 	"lbs/api/internal/tracing"
+	"lbs/internal/base/pace"
 )
 
 // Config configures a gate. It has no defaults.
@@ -39,20 +39,16 @@ type Config struct {
 // Gate is safe for concurrent use.
 type Gate struct {
 	refusals
-	limits   Limits
-	keyless  bool
-	accounts *accounts
-	tokens   *access.Tokens
-	methods  map[string]*Method
-	tracer   *tracing.Tracer
-	epoch    time.Time
+	config     Config
+	accounts   *accounts
+	methods    map[string]*Method
+	cpu        *serverCPU
+	userEvents *otter.Cache[string, eventAllowance]
+
+	tracer       *tracing.Tracer
+	longSearches prometheus.Counter
 	// otherRequests counts the refusals of HTTP requests that are no RPC.
 	otherRequests metrics.RPC
-
-	contention   contention
-	lane         *semaphore.Weighted
-	longSearches prometheus.Counter
-	userEvents   *otter.Cache[string, eventAllowance]
 }
 
 // Method is an RPC and its access rule.
@@ -65,11 +61,11 @@ type Method struct {
 // New returns a gate, and adds its series to m. The tracer may be nil.
 func New(config Config, tracer *tracing.Tracer, m *metrics.Metrics) *Gate {
 	g := &Gate{
-		refusals: newRefusals(m), limits: config.Limits, keyless: len(config.Keys) == 0, accounts: newAccounts(&config), tokens: config.Tokens,
-		methods: map[string]*Method{}, tracer: tracer, epoch: time.Now(), otherRequests: m.RPC("http"),
-		lane:         semaphore.NewWeighted(int64(config.Limits.SearchCores)),
-		longSearches: m.Counter("lbs_searches_long_total", "Searches that moved to the lane for long ones."),
-		userEvents:   otter.Must(&otter.Options[string, eventAllowance]{MaximumSize: rememberedUsers}),
+		refusals: newRefusals(m), config: config, accounts: newAccounts(&config), methods: map[string]*Method{},
+		cpu:        newServerCPU(int64(config.Limits.SearchCores)),
+		userEvents: otter.Must(&otter.Options[string, eventAllowance]{MaximumSize: rememberedUsers}),
+		tracer:     tracer, otherRequests: m.RPC("http"),
+		longSearches: m.Counter("lbs_searches_long_total", "Searches that worked long enough to queue as long ones."),
 	}
 	for name, rule := range rules {
 		g.methods[name] = &Method{rule, m.RPC(path.Base(name)), name}
@@ -84,10 +80,10 @@ func New(config Config, tracer *tracing.Tracer, m *metrics.Metrics) *Gate {
 func (g *Gate) Method(name string) *Method { return g.methods[name] }
 
 // Keyless reports whether the server has no keys, so that every caller is an admin.
-func (g *Gate) Keyless() bool { return g.keyless }
+func (g *Gate) Keyless() bool { return len(g.config.Keys) == 0 }
 
 // CallerTimeout is how long a caller may take to send a request, and to read an answer.
-func (g *Gate) CallerTimeout() time.Duration { return g.limits.CallerTimeout }
+func (g *Gate) CallerTimeout() time.Duration { return g.config.Limits.CallerTimeout }
 
 // Stalled counts a caller that was cut off for not sending or not reading.
 func (g *Gate) Stalled() { g.stalled.Inc() }
@@ -103,13 +99,13 @@ type Call struct {
 	arrived time.Time
 	span    trace.Span // nil without tracing
 
-	grant   *access.Grant
 	account *account
 	token   string
 	user    *access.User // nil without a token
 
 	hold admission.Hold
-	turn atomic.Int64 // the weight of its turn, while it has one
+	// shortSlots is how many of its key's CPU slots it holds. See cpu.go.
+	shortSlots atomic.Int64
 }
 
 type callKey struct{}
@@ -133,46 +129,44 @@ func (c *Call) Release() { c.hold.Release() }
 
 // Headers is what the gate reads of a call's headers.
 type Headers struct {
-	Authorization []string
-	Token         string
-	Trace         tracing.Parent
+	Authorization, Token string
+	Trace                tracing.Parent
 }
 
-var noGrant = &access.Grant{Role: access.Anyone}
-
 // Arrive runs before a byte of the request is read, so a refusal costs next to
-// nothing. It must not wait. Unless it fails, the transport has the call's hold.
+// nothing. It must not wait. Unless it fails, the transport must Release the call.
 func (g *Gate) Arrive(ctx context.Context, m *Method, f *Format, h Headers) (*Call, error) {
-	sinceEpoch := time.Since(g.epoch)
-	c := &Call{Context: ctx, gate: g, method: m, Format: f, arrived: g.epoch.Add(sinceEpoch), grant: noGrant, account: g.accounts.strangers}
-	if m.role != access.Anyone {
-		grant, account, err := g.accounts.authorize(h.Authorization, m.role)
-		if err != nil {
-			m.Ended(status.Code(err))
-			return c, err
-		}
-		c.grant, c.account = grant, account
-		c.token = h.Token
-		g.noteCaller(account, sinceEpoch)
-	}
-	if err := c.admit(); err != nil {
+	c := &Call{Context: ctx, gate: g, method: m, Format: f, arrived: time.Now(), account: g.accounts.strangers}
+	if err := c.admit(h); err != nil {
 		m.Ended(status.Code(err))
 		return c, err
 	}
+	if c.account.public {
+		c.Context = pace.WithCPU(c.Context, c)
+	}
 	if g.tracer != nil && m.role != access.Anyone {
-		c.Context, c.span = g.tracer.StartCall(ctx, m.name, h.Trace)
+		c.Context, c.span = g.tracer.StartCall(c.Context, m.name, h.Trace)
 	}
 	return c, nil
 }
 
-func (c *Call) admit() error {
+func (c *Call) admit(h Headers) error {
 	g := c.gate
+	if c.method.role != access.Anyone {
+		account, err := g.authorize(h.Authorization, c.method.role)
+		if err != nil {
+			return err
+		}
+		c.account = account
+		c.token = h.Token
+		g.cpu.noteCaller(account.cpu, c.arrived)
+	}
 	// With a token, the user's own rate comes first, once the token has been checked.
 	if c.token == "" {
 		if err := c.spend(c.arrived); err != nil {
 			return err
 		}
-	} else if c.grant.Spent(c.arrived) {
+	} else if !c.account.wouldAllow(c.arrived) {
 		return g.keyRate.refuse()
 	}
 	places, full := c.account.calls, &g.busy
@@ -192,21 +186,21 @@ func (c *Call) spend(now time.Time) error {
 		return c.gate.bytesRate.refuse()
 	case c.user != nil && !c.user.Allow(now):
 		return c.gate.userRate.refuse()
-	case !c.grant.Allow(now):
+	case !c.account.allow(now):
 		return c.gate.keyRate.refuse()
 	}
 	return nil
 }
 
-// identify checks the call's user token. A signature is too slow to check in arrive.
+// identify checks the call's user token. A signature is too slow to check in Arrive.
 func (c *Call) identify() (err error) {
 	if c.token == "" {
 		return nil
 	}
 	now := time.Now()
-	c.user, err = c.gate.tokens.Verify(c.token, now)
+	c.user, err = c.gate.config.Tokens.Verify(c.token, now)
 	if err != nil {
-		c.grant.Allow(now) // Checking a forgery is work too.
+		c.account.allow(now) // Checking a forgery is work too.
 		return err
 	}
 	return c.spend(now)
@@ -240,7 +234,7 @@ func (c *Call) ended(code codes.Code) {
 
 // Enter admits an HTTP request that is no RPC, such as one for metrics, until it calls leave.
 func (g *Gate) Enter(h Headers, least access.Role) (leave func(), err error) {
-	_, account, err := g.accounts.authorize(h.Authorization, least)
+	account, err := g.authorize(h.Authorization, least)
 	if err == nil && !account.others.Enter() {
 		err = g.busy.refuse()
 	}

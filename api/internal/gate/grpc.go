@@ -41,13 +41,13 @@ func (g *Gate) NewGRPCServer(secure *tls.Config, register func(grpc.ServiceRegis
 	if secure != nil {
 		transport = credentials.NewTLS(secure)
 	}
-	watch := h2watch.Config{Patience: g.limits.CallerTimeout, Stalled: g.stalled.Inc, Overfull: g.held.count.Inc}
+	watch := h2watch.Config{Patience: g.CallerTimeout(), Stalled: g.stalled.Inc, Overfull: g.held.count.Inc}
 	server := gatedServer{grpc.NewServer(append(h2watch.ServerOptions(transport, watch),
 		grpc.InTapHandle(g.tap),
 		grpc.ForceServerCodecV2(codec{}),
 		grpc.MaxHeaderListSize(MaxHeaderBytes),
 		grpc.MaxRecvMsgSize(MaxRequestBytes),
-		grpc.ConnectionTimeout(g.limits.CallerTimeout),
+		grpc.ConnectionTimeout(g.CallerTimeout()),
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionIdle: IdleConnectionLife}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: leastPingGap, PermitWithoutStream: true}),
 		grpc.WaitForHandlers(true),
@@ -77,7 +77,7 @@ func (g *Gate) tap(ctx context.Context, info *tap.Info) (context.Context, error)
 
 func headersOf(md metadata.MD) Headers {
 	return Headers{
-		Authorization: md[access.KeyHeader],
+		Authorization: first(md[access.KeyHeader]),
 		Token:         first(md[access.TokenHeader]),
 		Trace:         tracing.Parent{ID: first(md["traceparent"]), State: first(md["tracestate"])},
 	}

@@ -78,7 +78,7 @@ func (r *refusal) refuse() error {
 }
 
 type refusals struct {
-	busy, crowded, held, laneFull           refusal
+	busy, crowded, held, tooManyLong        refusal
 	keyRate, userRate, bytesRate, eventRate refusal
 	// stalled counts the callers that were cut off for not sending or not reading.
 	stalled prometheus.Counter
@@ -89,14 +89,14 @@ func newRefusals(m *metrics.Metrics) refusals {
 		return refusal{m.Shed(name), status.Error(codes.ResourceExhausted, cause+"; retry after a pause")}
 	}
 	return refusals{
-		busy:      limit("in_flight", "the server is at its limit of calls in flight"),
-		crowded:   limit("streams", "the server is at its limit of open streams"),
-		held:      limit("held_bytes", "the key's requests and unread answers are at their limit of memory"),
-		laneFull:  limit("long_searches", "this search is a long one, and too many others are waiting"),
-		keyRate:   limit("key_rate", "the key is over its rate"),
-		userRate:  limit("user_rate", "the user is over their rate"),
-		bytesRate: limit("request_bytes", "the key is over its rate of bytes"),
-		eventRate: limit("event_rate", "the key or the user is over their rate of events"),
-		stalled:   m.Shed("stalled"),
+		busy:        limit("in_flight", "the server is at its limit of calls in flight"),
+		crowded:     limit("streams", "the server is at its limit of open streams"),
+		held:        limit("held_bytes", "the key's requests and unread answers are at their limit of memory"),
+		tooManyLong: limit("long_searches", "this search is a long one, and too many others are waiting"),
+		keyRate:     limit("key_rate", "the key is over its rate"),
+		userRate:    limit("user_rate", "the user is over their rate"),
+		bytesRate:   limit("request_bytes", "the key is over its rate of bytes"),
+		eventRate:   limit("event_rate", "the key or the user is over their rate of events"),
+		stalled:     m.Shed("stalled"),
 	}
 }

@@ -89,7 +89,7 @@ func (c *Call) Decode(request []byte, target any) error {
 	}
 	if events, records := message.(*lbsv1.RecordEventsRequest); records {
 		// The rest of its time is spent waiting for the disk.
-		defer c.ReleaseCPU()
+		c.ReleaseCPU()
 		return c.spendEvents(events)
 	}
 	return nil

@@ -47,7 +47,7 @@ type rpcHandler struct {
 
 func headersOf(h http.Header) gate.Headers {
 	return gate.Headers{
-		Authorization: h["Authorization"],
+		Authorization: h.Get("Authorization"),
 		Token:         h.Get("X-User-Token"),
 		Trace:         tracing.Parent{ID: h.Get("Traceparent"), State: h.Get("Tracestate")},
 	}

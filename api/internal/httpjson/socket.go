@@ -96,7 +96,7 @@ func (b *trackBridge) track(r *http.Request, socket *websocket.Conn) error {
 	}
 	defer b.server.sockets.RUnlock()
 	headers := headersOf(r.Header)
-	headers.Authorization = []string{"Bearer " + hello.Key}
+	headers.Authorization = "Bearer " + hello.Key
 	headers.Token = hello.UserToken
 	g := b.server.gate
 	ctx, hangUp := context.WithCancel(r.Context())

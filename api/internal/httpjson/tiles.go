@@ -59,9 +59,8 @@ func (s *Server) keyFromURL(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		authorization := []string{"Bearer " + query.Get("key")}
-		role := s.gate.RoleOf(authorization)
-		if role != access.Anyone && role != access.App && !s.gate.Keyless() {
+		authorization := "Bearer " + query.Get("key")
+		if s.gate.IsSecret(authorization) {
 			s.refuse(w, status.Error(codes.PermissionDenied, "only an app key may be in a URL; send any other in the Authorization header"))
 			return
 		}
@@ -74,7 +73,7 @@ func (s *Server) keyFromURL(next http.Handler) http.Handler {
 		}
 		r = r.Clone(r.Context())
 		r.URL.RawQuery = strings.Join(rest, "&")
-		r.Header["Authorization"] = authorization
+		r.Header.Set("Authorization", authorization)
 		next.ServeHTTP(w, r)
 	})
 }

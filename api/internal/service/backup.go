@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/internal/people/journal"
 	"lbs/refresh"
@@ -24,25 +24,12 @@ func (b *Backups) CheckStore(ctx context.Context, _ *lbsv1.CheckStoreRequest) (*
 }
 
 func (b *Backups) ExportEvents(_ *lbsv1.ExportEventsRequest, stream grpc.ServerStreamingServer[lbsv1.ExportEventsResponse]) error {
-	part := new(lbsv1.ExportEventsResponse)
-	size := 0
+	out := parts.NewWriter(func(some []*lbsv1.Event) error { return stream.Send(&lbsv1.ExportEventsResponse{Events: some}) })
 	err := journal.New(b.Store).EachEntry(b.Pacing.paced(stream.Context()), func(entry *journal.Entry) error {
 		if entry.IsTag {
 			return nil
 		}
-		message := convert.EventMessage(new(entry.Event()))
-		part.Events = append(part.Events, message)
-		size += proto.Size(message)
-		if size < exportMessageBytes {
-			return nil
-		}
-		full := part
-		part = new(lbsv1.ExportEventsResponse)
-		size = 0
-		return stream.Send(full)
+		return out.Add(convert.EventMessage(new(entry.Event())))
 	})
-	if err != nil || size == 0 {
-		return err
-	}
-	return stream.Send(part)
+	return out.Close(err)
 }

@@ -9,9 +9,9 @@ import (
 	"log/slog"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
@@ -20,20 +20,38 @@ import (
 	"lbs/refresh/exchange/reconcile"
 )
 
-// exportMessageBytes keeps each message of an export under any client's default limit.
-const exportMessageBytes = 256 << 10
-
-func (c *Catalogue) ImportResources(stream grpc.ClientStreamingServer[lbsv1.ImportResourcesRequest, lbsv1.RefreshResponse]) error {
-	first, err := stream.Recv()
+// firstMessage returns the message that begins an import, and a function that visits it and all after it.
+func firstMessage[T any](stream interface{ Recv() (*T, error) }) (first *T, each func(visit func(*T) error) error, err error) {
+	first, err = stream.Recv()
 	if errors.Is(err, io.EOF) {
-		return resource.Invalid("rows", "the stream has no message")
-	} else if err != nil {
+		err = resource.Invalid("rows", "the stream has no message")
+	}
+	return first, func(visit func(*T) error) error {
+		if err := visit(first); err != nil {
+			return err
+		}
+		return parts.Each(stream, visit)
+	}, err
+}
+
+// finishImport reports an import, once this server answers from its result.
+func (c *Catalogue) finishImport(stream grpc.ServerStream, report refresh.Report, err error) error {
+	if err != nil {
 		return err
 	}
-	ctx := stream.Context()
-	ids := reconcile.IDs{Lookup: c.Index.GetAll}
+	if err := c.Index.Sync(stream.Context()); err != nil {
+		return err
+	}
+	return stream.SendMsg(convert.ReportMessage(report))
+}
+
+func (c *Catalogue) ImportResources(stream grpc.ClientStreamingServer[lbsv1.ImportResourcesRequest, lbsv1.RefreshResponse]) error {
+	first, eachPart, err := firstMessage(stream)
+	if err != nil {
+		return err
+	}
 	rows := func(add func(reconcile.Row) error) error {
-		for part := first; ; {
+		return eachPart(func(part *lbsv1.ImportResourcesRequest) error {
 			for _, message := range part.Rows {
 				row, err := importedRow(message, first.Options.GetMerge())
 				if err != nil {
@@ -44,19 +62,13 @@ func (c *Catalogue) ImportResources(stream grpc.ClientStreamingServer[lbsv1.Impo
 					return err
 				}
 			}
-			if part, err = stream.Recv(); err != nil {
-				return unlessEOF(err)
-			}
-		}
+			return nil
+		})
 	}
+	ctx := stream.Context()
+	ids := reconcile.IDs{Lookup: c.Index.GetAll}
 	report, err := refresh.Import(c.Pacing.paced(ctx), c.Store, ids.Settle(ctx, rows), convert.ImportOptions(first.Options, c.Options))
-	if err == nil {
-		err = c.Index.Sync(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return stream.SendAndClose(convert.ReportMessage(report))
+	return c.finishImport(stream, report, err)
 }
 
 func importedRow(message *lbsv1.ImportRow, merge bool) (row reconcile.Row, err error) {
@@ -81,21 +93,10 @@ func (c *Catalogue) ExportResources(_ *lbsv1.ExportResourcesRequest, stream grpc
 		return err
 	}
 	defer release()
-	part, size := new(lbsv1.ExportResourcesResponse), 0
-	err = snapshot.Each(ctx, func(r resource.Resource) error {
-		message := convert.ResourceMessage(&r, datum.WGS84)
-		part.Resources = append(part.Resources, message)
-		if size += proto.Size(message); size < exportMessageBytes {
-			return nil
-		}
-		full := part
-		part, size = new(lbsv1.ExportResourcesResponse), 0
-		return stream.Send(full)
+	out := parts.NewWriter(func(some []*lbsv1.Resource) error {
+		return stream.Send(&lbsv1.ExportResourcesResponse{Resources: some})
 	})
-	if err != nil || size == 0 {
-		return err
-	}
-	return stream.Send(part)
+	return out.Close(snapshot.Each(ctx, func(r resource.Resource) error { return out.Add(convert.ResourceMessage(&r, datum.WGS84)) }))
 }
 
 // heldSnapshot returns the latest snapshot, which stays readable until it is released.

@@ -2,20 +2,16 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 
 	"google.golang.org/grpc"
 
 	"lbs/api/convert"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/index/resource"
 	"lbs/refresh"
 )
-
-// exportMessageNights, and one calendar more, stay under any client's default limit, even with the longest ids.
-const exportMessageNights = 2048
 
 func (c *Catalogue) SetCalendar(ctx context.Context, request *lbsv1.SetCalendarRequest) (*lbsv1.SetCalendarResponse, error) {
 	nights := make([]resource.Night, len(request.Nights))
@@ -31,25 +27,20 @@ func (c *Catalogue) SetCalendar(ctx context.Context, request *lbsv1.SetCalendarR
 
 func (c *Catalogue) GetCalendar(ctx context.Context, request *lbsv1.GetCalendarRequest) (*lbsv1.Calendar, error) {
 	nights, err := c.Index.Calendar(ctx, request.Id)
-	return &lbsv1.Calendar{Nights: appendNights(nil, nights)}, err
-}
-
-func appendNights(messages []*lbsv1.Night, nights []resource.Night) []*lbsv1.Night {
+	calendar := new(lbsv1.Calendar)
 	for i := range nights {
-		messages = append(messages, convert.NightMessage(&nights[i]))
+		calendar.Nights = append(calendar.Nights, convert.NightMessage(&nights[i]))
 	}
-	return messages
+	return calendar, err
 }
 
 func (c *Catalogue) ImportCalendar(stream grpc.ClientStreamingServer[lbsv1.ImportCalendarRequest, lbsv1.RefreshResponse]) error {
-	first, err := stream.Recv()
-	if errors.Is(err, io.EOF) {
-		return resource.Invalid("rows", "the stream has no message")
-	} else if err != nil {
+	first, eachPart, err := firstMessage(stream)
+	if err != nil {
 		return err
 	}
 	source := func(add func(refresh.NightRow) error) error {
-		for part := first; ; {
+		return eachPart(func(part *lbsv1.ImportCalendarRequest) error {
 			for _, row := range part.Rows {
 				night, err := convert.Night(row.GetNight())
 				if err != nil {
@@ -59,21 +50,12 @@ func (c *Catalogue) ImportCalendar(stream grpc.ClientStreamingServer[lbsv1.Impor
 					return err
 				}
 			}
-			if part, err = stream.Recv(); err != nil {
-				return unlessEOF(err)
-			}
-		}
+			return nil
+		})
 	}
-	ctx := stream.Context()
 	options := refresh.ImportOptions{Options: c.Options, SkipConflicts: first.SkipUnknown}
-	report, err := refresh.ImportCalendar(c.Pacing.paced(ctx), c.Store, source, options)
-	if err == nil {
-		err = c.Index.Sync(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return stream.SendAndClose(convert.ReportMessage(report))
+	report, err := refresh.ImportCalendar(c.Pacing.paced(stream.Context()), c.Store, source, options)
+	return c.finishImport(stream, report, err)
 }
 
 func (c *Catalogue) ExportCalendar(_ *lbsv1.ExportCalendarRequest, stream grpc.ServerStreamingServer[lbsv1.Calendar]) error {
@@ -83,18 +65,14 @@ func (c *Catalogue) ExportCalendar(_ *lbsv1.ExportCalendarRequest, stream grpc.S
 		return err
 	}
 	defer release()
-	var unsent []*lbsv1.Night
+	out := parts.NewWriter(func(some []*lbsv1.Night) error { return stream.Send(&lbsv1.Calendar{Nights: some}) })
 	err = snapshot.EachCalendar(ctx, func(nights []resource.Night) error {
-		unsent = appendNights(unsent, nights)
-		if len(unsent) < exportMessageNights {
-			return nil
+		for i := range nights {
+			if err := out.Add(convert.NightMessage(&nights[i])); err != nil {
+				return err
+			}
 		}
-		part := &lbsv1.Calendar{Nights: unsent}
-		unsent = nil
-		return stream.Send(part)
+		return nil
 	})
-	if err != nil || len(unsent) == 0 {
-		return err
-	}
-	return stream.Send(&lbsv1.Calendar{Nights: unsent})
+	return out.Close(err)
 }

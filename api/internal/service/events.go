@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"google.golang.org/grpc"
 
 	"lbs/api/analytics/querylog"
 	"lbs/api/convert"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
@@ -62,16 +62,14 @@ func (p *People) ImportEvents(stream grpc.ClientStreamingServer[lbsv1.ImportEven
 		outcomes []querylog.Outcome
 	)
 	note := func(e *event.Event) { outcomes = log.AppendOutcome(outcomes, e) }
-	for {
-		part, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
+	err = parts.Each(stream, func(part *lbsv1.ImportEventsRequest) error {
 		if err := stage(staged, part, note); err != nil {
 			return fmt.Errorf("row %d: %w", staged.Added+staged.Anonymous+1, err)
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if err := staged.Commit(stream.Context()); err != nil {
 		return err

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/event"
@@ -74,41 +74,16 @@ func identityMessage(identity *derived.Identity) *lbsv1.Identity {
 	return m
 }
 
-// parts sends items in messages of a size that any client accepts.
-type parts[T proto.Message] struct {
-	send  func([]T) error
-	items []T
-	size  int
-}
-
-func (p *parts[T]) add(item T) error {
-	p.items = append(p.items, item)
-	if p.size += proto.Size(item); p.size < exportMessageBytes {
-		return nil
-	}
-	return p.flush()
-}
-
-func (p *parts[T]) flush() error {
-	items := p.items
-	p.items = nil
-	p.size = 0
-	if len(items) == 0 {
-		return nil
-	}
-	return p.send(items)
-}
-
 func (p *People) ListIdentities(_ *lbsv1.ListIdentitiesRequest, stream grpc.ServerStreamingServer[lbsv1.ListIdentitiesResponse]) error {
 	census, err := p.census(stream.Context())
 	if err != nil {
 		return err
 	}
-	out := parts[*lbsv1.Identity]{send: func(some []*lbsv1.Identity) error {
+	out := parts.NewWriter(func(some []*lbsv1.Identity) error {
 		return stream.Send(&lbsv1.ListIdentitiesResponse{Identities: some})
-	}}
-	err = census.EachIdentity(stream.Context(), func(identity *derived.Identity) error { return out.add(identityMessage(identity)) })
-	return cmp.Or(err, out.flush())
+	})
+	err = census.EachIdentity(stream.Context(), func(identity *derived.Identity) error { return out.Add(identityMessage(identity)) })
+	return out.Close(err)
 }
 
 func (p *People) ListSharedIds(ctx context.Context, _ *lbsv1.ListSharedIdsRequest) (*lbsv1.ListSharedIdsResponse, error) { //nolint:revive // The name is generated.
@@ -157,7 +132,7 @@ func (p *People) ListSessions(request *lbsv1.ListSessionsRequest, stream grpc.Se
 			return resource.Invalid("timezone", "%q is not a zone such as Asia/Shanghai", request.Timezone)
 		}
 	}
-	out := parts[*lbsv1.Session]{send: func(some []*lbsv1.Session) error { return stream.Send(&lbsv1.ListSessionsResponse{Sessions: some}) }}
+	out := parts.NewWriter(func(some []*lbsv1.Session) error { return stream.Send(&lbsv1.ListSessionsResponse{Sessions: some}) })
 	err = byAnyID(request.Person.GetIdKind(), request.Person.GetUserId(), func(id event.ID) error {
 		return census.EachSession(ctx, id, days, func(s *people.Session) error {
 			message := &lbsv1.Session{
@@ -167,10 +142,10 @@ func (p *People) ListSessions(request *lbsv1.ListSessionsRequest, stream grpc.Se
 			if len(s.Pages) > 0 {
 				message.Entry, message.Exit = s.Pages[0], s.Pages[len(s.Pages)-1]
 			}
-			return out.add(message)
+			return out.Add(message)
 		})
 	})
-	return cmp.Or(err, out.flush())
+	return out.Close(err)
 }
 
 func (p *People) GetProfile(ctx context.Context, request *lbsv1.GetProfileRequest) (*lbsv1.Profile, error) {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"lbs/api/analytics/querylog"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/index/resource"
@@ -100,13 +101,10 @@ func (r *Reports) ExportQueries(request *lbsv1.ExportQueriesRequest, stream grpc
 		return err
 	}
 	ctx := stream.Context()
-	out := parts[*lbsv1.LoggedQuery]{send: func(some []*lbsv1.LoggedQuery) error {
+	out := parts.NewWriter(func(some []*lbsv1.LoggedQuery) error {
 		return stream.Send(&lbsv1.ExportQueriesResponse{Queries: some})
-	}}
-	if err := r.current(ctx).Each(ctx, from, until, func(logged querylog.Request) error { return out.add(loggedMessage(logged)) }); err != nil {
-		return err
-	}
-	return out.flush()
+	})
+	return out.Close(r.current(ctx).Each(ctx, from, until, func(logged querylog.Request) error { return out.Add(loggedMessage(logged)) }))
 }
 
 func loggedMessage(r querylog.Request) *lbsv1.LoggedQuery {

@@ -4,8 +4,6 @@
 package service
 
 import (
-	"errors"
-	"io"
 	"sync/atomic"
 
 	"lbs/api/internal/metrics"
@@ -72,11 +70,4 @@ type Backups struct {
 type Watermarks struct {
 	lbsv1.UnimplementedWatermarksServer
 	Store store.Store
-}
-
-func unlessEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"lbs/api/access"
 	"lbs/api/internal/gate"
+	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
 	"lbs/grid/datum"
 	"lbs/index"
@@ -23,6 +25,8 @@ const (
 	// datum, which stretches the map by up to a few percent.
 	shiftedRadiusShare = 0.95
 )
+
+var errTripEnded = errors.New("the phone has sent its last position")
 
 type trackStream = grpc.BidiStreamingServer[lbsv1.TrackRequest, lbsv1.TrackResponse]
 
@@ -48,7 +52,10 @@ func (s *Tracking) Track(stream trackStream) error {
 		case <-s.Closing:
 			err = gate.ErrShuttingDown
 		case <-ctx.Done():
-			return unlessEOF(context.Cause(ctx))
+			err = context.Cause(ctx)
+		}
+		if errors.Is(err, errTripEnded) {
+			return nil
 		}
 		if err != nil {
 			return err
@@ -56,18 +63,17 @@ func (s *Tracking) Track(stream trackStream) error {
 	}
 }
 
+// receiveAll passes on each position, and returns errTripEnded after the last.
 func receiveAll(ctx context.Context, stream trackStream, positions chan<- *lbsv1.TrackRequest) error {
-	for {
-		position, err := stream.Recv()
-		if err != nil {
-			return err
-		}
+	err := parts.Each(stream, func(position *lbsv1.TrackRequest) error {
 		select {
 		case positions <- position:
+			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
+	})
+	return cmp.Or(err, errTripEnded)
 }
 
 // trip is what one phone has asked, and what it has been told.

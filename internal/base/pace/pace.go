@@ -49,3 +49,20 @@ func StepEvery(ctx context.Context, number int) {
 		Step(ctx)
 	}
 }
+
+// CPU is a share of the processor that some work holds, and that other work may be waiting for.
+type CPU interface{ ReleaseCPU() }
+
+type cpuKey struct{}
+
+// WithCPU returns the context of work that holds a share of the processor.
+func WithCPU(ctx context.Context, cpu CPU) context.Context {
+	return context.WithValue(ctx, cpuKey{}, cpu)
+}
+
+// BeforeWait marks a place where work is about to wait for the store, and gives up any share that it holds.
+func BeforeWait(ctx context.Context) {
+	if cpu, holds := ctx.Value(cpuKey{}).(CPU); holds {
+		cpu.ReleaseCPU()
+	}
+}

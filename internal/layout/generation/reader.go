@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 	"lbs/internal/layout/blob"
 )
 
@@ -105,6 +106,9 @@ func (r *Reader) Read(ctx context.Context, slots ...Slot) ([][]byte, error) {
 	values := make([][]byte, len(slots))
 	for {
 		awaited, mine := r.join(slots, values)
+		if awaited != nil {
+			pace.BeforeWait(ctx)
+		}
 		r.fly(ctx, mine)
 		again := false
 		for i, f := range awaited {

@@ -8,14 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"runtime"
 	"runtime/debug"
 	"time"
 
 	"lbs/api"
 	"lbs/cmd/lbs/internal/importcmd"
 	"lbs/cmd/lbs/internal/target"
-	"lbs/cmd/lbs/internal/threads"
 	"lbs/cmd/lbs/internal/units"
 	"lbs/index"
 	"lbs/index/store"
@@ -110,8 +108,6 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 	if err := load(); err != nil {
 		return err
 	}
-	config.Refresh.Workers = max(1, runtime.GOMAXPROCS(0)/2)
-	threads.Widen()
 	debug.FreeOSMemory()
 	go memory.KeepTight(ctx)
 
@@ -119,7 +115,6 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 	if err != nil {
 		return err
 	}
-	go threads.Follow(ctx)
 	keepLoaded(ctx, f.reloadables(server, config.Tokens))
 	slog.Info("serving", "grpc", grpcListener.Addr(), "http", httpListener.Addr())
 	scheme := "http://"

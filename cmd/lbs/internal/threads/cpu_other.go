@@ -1,9 +1,0 @@
-//go:build !unix
-
-package threads
-
-import "time"
-
-const canMeasure = false
-
-func cpuTime() time.Duration { return 0 }
