@@ -15,6 +15,7 @@ import (
 	"lbs/index/event"
 	"lbs/index/resource"
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 	"lbs/internal/people/journal"
 )
 
@@ -105,6 +106,7 @@ func (s *Registry) CatchUp(ctx context.Context) (stale bool) {
 
 // patiently runs reads that a shared store should answer at once.
 func (s *Registry) patiently(ctx context.Context, read func(context.Context) error) error {
+	pace.BeforeWait(ctx)
 	if !s.store.Shared() {
 		return read(ctx)
 	}
