@@ -14,24 +14,12 @@ import (
 
 // Dump is refresh.Dump, of a server's store.
 func Dump(ctx context.Context, conn grpc.ClientConnInterface, visit func(refresh.Batch) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := lbsv1.NewBackupsClient(conn).DumpStore(ctx, new(lbsv1.DumpStoreRequest))
-	if err != nil {
-		return err
-	}
-	return Each(stream, func(part *lbsv1.DumpStoreResponse) error { return visit(convert.Batch(part)) })
+	return download(ctx, lbsv1.NewBackupsClient(conn).DumpStore, func(part *lbsv1.DumpStoreResponse) error { return visit(convert.Batch(part)) })
 }
 
 // ExportEvents calls visit with each of a server's events.
 func ExportEvents(ctx context.Context, conn grpc.ClientConnInterface, visit func(*event.Event) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := lbsv1.NewBackupsClient(conn).ExportEvents(ctx, new(lbsv1.ExportEventsRequest))
-	if err != nil {
-		return err
-	}
-	return Each(stream, func(part *lbsv1.ExportEventsResponse) error {
+	return download(ctx, lbsv1.NewBackupsClient(conn).ExportEvents, func(part *lbsv1.ExportEventsResponse) error {
 		for _, message := range part.Events {
 			e, err := convert.Event(message, datum.WGS84)
 			if err != nil {

@@ -3,11 +3,8 @@ package client
 
 import (
 	"context"
-	"errors"
-	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
@@ -16,50 +13,29 @@ import (
 	"lbs/refresh"
 )
 
-const importMessageBytes = 256 << 10
-
 // Import streams rows to a server. If the source fails, nothing changes.
 func Import(ctx context.Context, conn grpc.ClientConnInterface, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
-	// Returning without closing the stream cancels it, which the server tells from its end.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := lbsv1.NewCatalogueClient(conn).ImportResources(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// The options go at once: live writes win over the import from then on.
-	sendErr := stream.Send(&lbsv1.ImportResourcesRequest{Options: options})
-	part, size := new(lbsv1.ImportResourcesRequest), 0
-	flush := func(nextFile string) {
-		if sendErr == nil && size > 0 {
-			sendErr = stream.Send(part)
+	return upload(ctx, lbsv1.NewCatalogueClient(conn).ImportResources, func(send func(*lbsv1.ImportResourcesRequest) error) error {
+		// The options go at once: the import begins when they arrive.
+		if err := send(&lbsv1.ImportResourcesRequest{Options: options}); err != nil {
+			return err
 		}
-		part, size = &lbsv1.ImportResourcesRequest{File: nextFile}, 0
-	}
-	err = source(func(row refresh.Row) error {
-		if row.File != part.File || size >= importMessageBytes {
-			flush(row.File)
-		}
-		message := &lbsv1.ImportRow{Resource: convert.ResourceMessage(&row.Resource, datum.WGS84), Line: int64(row.Line)}
-		if row.Unplaced {
-			message.Resource.Lat, message.Resource.Lon = nil, nil
-		}
-		if !row.StatesAvailability && !row.Resource.Unavailable {
-			message.Resource.Available = nil
-		}
-		part.Rows = append(part.Rows, message)
-		size += proto.Size(message)
-		return sendErr
+		out := newFileWriter(func(file string, rows []*lbsv1.ImportRow) error {
+			return send(&lbsv1.ImportResourcesRequest{File: file, Rows: rows})
+		})
+		return out.Close(source(func(row refresh.Row) error { return out.add(row.File, rowMessage(&row)) }))
 	})
-	if err != nil && sendErr == nil {
-		return nil, err
+}
+
+func rowMessage(row *refresh.Row) *lbsv1.ImportRow {
+	message := convert.ResourceMessage(&row.Resource, datum.WGS84)
+	if row.Unplaced {
+		message.Lat, message.Lon = nil, nil
 	}
-	// io.EOF means that the server has ended the call, and its reply says why.
-	flush("")
-	if sendErr != nil && !errors.Is(sendErr, io.EOF) {
-		return nil, sendErr
+	if !row.StatesAvailability && !row.Resource.Unavailable {
+		message.Available = nil
 	}
-	return stream.CloseAndRecv()
+	return &lbsv1.ImportRow{Resource: message, Line: int64(row.Line)}
 }
 
 // BatchGet returns the resources that a server has among some ids.
@@ -79,28 +55,17 @@ func BatchGet(ctx context.Context, conn grpc.ClientConnInterface, ids ...string)
 
 // Export calls visit with every resource of a server.
 func Export(ctx context.Context, conn grpc.ClientConnInterface, visit func(*resource.Resource) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := lbsv1.NewCatalogueClient(conn).ExportResources(ctx, new(lbsv1.ExportResourcesRequest))
-	if err != nil {
-		return err
-	}
-	for {
-		part, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return download(ctx, lbsv1.NewCatalogueClient(conn).ExportResources, func(part *lbsv1.ExportResourcesResponse) error {
 		for _, message := range part.Resources {
 			r, err := convert.Resource(message, datum.WGS84)
-			if err == nil {
-				r.Popularity = message.GetPopularity()
-				err = visit(&r)
-			}
 			if err != nil {
 				return err
 			}
+			r.Popularity = message.GetPopularity()
+			if err := visit(&r); err != nil {
+				return err
+			}
 		}
-	}
+		return nil
+	})
 }
