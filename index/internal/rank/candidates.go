@@ -99,6 +99,9 @@ func (l *list) handicapLooseMatches(ctx context.Context) error {
 		if admitted := l.admit(all[i].Candidate, records[i]); admitted != nil {
 			all[i].Handicap = float32(admitted.Looseness / l.snapshot.Reader.Quality.Scale)
 		}
+		if err := l.request.Meter.Check(ctx); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -108,10 +111,14 @@ func (l *list) admit(c *ranking.Candidate, found record.Record) *match.Candidate
 	if c.Found >= 0 {
 		return &l.hits[c.Found]
 	}
-	if l.request.Admits(found, &l.lookups.admitted) {
-		return &l.lookups.admitted
+	described := &l.lookups.admitted
+	described.Steps = 0
+	admitted := l.request.Admits(found, described)
+	l.request.Meter.Charge(l.request.Steps() + described.Steps)
+	if !admitted {
+		return nil
 	}
-	return nil
+	return described
 }
 
 // lookups is the working space for going between candidates and the catalogue.

@@ -36,6 +36,9 @@ func (l *list) fillFromPool(ctx context.Context) error {
 		}
 		for i := 0; i < len(batch) && l.page.Room() > 0; i++ {
 			l.offer(&batch[i], records[i])
+			if err := l.request.Meter.Check(ctx); err != nil {
+				return err
+			}
 		}
 		waiting = waiting[len(batch):]
 		looked += len(batch)
