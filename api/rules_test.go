@@ -35,7 +35,7 @@ var leastRoles = map[access.Role][]string{
 	access.Backend: {"GetCell", "GetStatus", "Recommend", "GetDemand", "GetReport", "GET /metrics"},
 	access.Writer:  {"UpsertResources", "UpdateResources", "SetAvailability", "DeleteResources", "ImportResources", "SetCalendar", "ImportCalendar"},
 	access.Admin: {
-		"ExportResources", "Refresh",
+		"ExportResources", "Refresh", "ListImports", "UndoImport",
 		"ImportEvents", "GetIdentity", "ListIdentities", "ListSharedIds", "CutLink", "ListSessions", "GetProfile", "ErasePerson", "UpdatePeopleSettings",
 		"DumpStore", "CheckStore", "ExportEvents",
 		"ExportQueries", "GetWatermark", "SetWatermark",

@@ -16,7 +16,7 @@ func ImportOptions(m *lbsv1.ImportOptions, options refresh.Options) refresh.Impo
 	return refresh.ImportOptions{
 		Options: RefreshOptions(m.GetRefresh(), options), SkipConflicts: m.GetSkipConflicts(),
 		Replace: m.GetReplace(), ReplaceCategory: m.GetReplaceCategory(), ReplacePrefix: m.GetReplacePrefix(), Force: m.GetForce(),
-		KeepAvailability: m.GetKeepAvailability(), Merge: m.GetMerge(),
+		KeepAvailability: m.GetKeepAvailability(), Merge: m.GetMerge(), DryRun: m.GetDryRun(),
 	}
 }
 
@@ -27,7 +27,18 @@ func ReportMessage(r refresh.Report) *lbsv1.RefreshResponse {
 		Added: int32(r.Added), Updated: int32(r.Updated), Removed: int32(r.Removed),
 		Rows: int32(r.Rows), Repeated: int32(r.Repeated), Conflicting: int32(r.Conflicting), Unknown: int32(r.Unknown), Overtaken: int32(r.Overtaken),
 		Nights: int64(r.Nights), PastNights: int64(r.PastNights), UnknownNights: int64(r.UnknownNights),
+		ChangedNights: int64(r.ChangedNights), RemovedNights: int64(r.RemovedNights),
+		ImportNumber: int32(r.Import), Unchanged: int32(r.Unchanged), MovedFar: int32(r.MovedFar), Wrecked: r.Wrecked, Refusal: r.Refusal,
 		Tiles: int32(r.Tiles), Shortlists: int32(r.Shortlists), People: peopleReportMessage(r.People),
+	}
+}
+
+// PastImportMessage describes an entry of the history.
+func PastImportMessage(p *refresh.PastImport) *lbsv1.PastImport {
+	return &lbsv1.PastImport{
+		Number: int32(p.Number), Time: Timestamp(p.Time), Source: p.Source, Undoes: int32(p.Undoes), UndoneBy: int32(p.UndoneBy),
+		Added: int32(p.Added), Updated: int32(p.Updated), Removed: int32(p.Removed),
+		ChangedNights: int64(p.ChangedNights), RemovedNights: int64(p.RemovedNights),
 	}
 }
 

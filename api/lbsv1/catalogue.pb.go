@@ -668,7 +668,8 @@ type ImportOptions struct {
 	Replace bool `protobuf:"varint,3,opt,name=replace,proto3" json:"replace,omitempty"`
 	// Limits replace to one category.
 	ReplaceCategory string `protobuf:"bytes,4,opt,name=replace_category,json=replaceCategory,proto3" json:"replace_category,omitempty"`
-	// Lets replace remove more than half of the resources.
+	// Lets the import wreck over a fifth of the stored resources that it touches:
+	// remove them, move them far, change their category or take a value from them.
 	Force bool `protobuf:"varint,5,opt,name=force,proto3" json:"force,omitempty"`
 	// Leaves a resource sold out if its row has no value for available.
 	KeepAvailability bool `protobuf:"varint,6,opt,name=keep_availability,json=keepAvailability,proto3" json:"keep_availability,omitempty"`
@@ -678,6 +679,8 @@ type ImportOptions struct {
 	Merge bool `protobuf:"varint,7,opt,name=merge,proto3" json:"merge,omitempty"`
 	// Limits replace to the ids that start with this, such as a supplier's "acme:".
 	ReplacePrefix string `protobuf:"bytes,8,opt,name=replace_prefix,json=replacePrefix,proto3" json:"replace_prefix,omitempty"`
+	// Only reports what the import would do.
+	DryRun        bool `protobuf:"varint,9,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -766,6 +769,13 @@ func (x *ImportOptions) GetReplacePrefix() string {
 		return x.ReplacePrefix
 	}
 	return ""
+}
+
+func (x *ImportOptions) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
 }
 
 // A row of an import.
@@ -1001,7 +1011,7 @@ type RefreshResponse struct {
 	People *PeopleReport `protobuf:"bytes,13,opt,name=people,proto3" json:"people,omitempty"`
 	// Rows left out for having neither a position nor a resource to merge into.
 	Unknown int32 `protobuf:"varint,20,opt,name=unknown,proto3" json:"unknown,omitempty"`
-	// Rows left out for a live write made after the import began.
+	// Resources that kept, in some field, a write made after the import began.
 	Overtaken int32 `protobuf:"varint,21,opt,name=overtaken,proto3" json:"overtaken,omitempty"`
 	// Nights that an import of a calendar set.
 	Nights int64 `protobuf:"varint,22,opt,name=nights,proto3" json:"nights,omitempty"`
@@ -1009,6 +1019,20 @@ type RefreshResponse struct {
 	PastNights int64 `protobuf:"varint,23,opt,name=past_nights,json=pastNights,proto3" json:"past_nights,omitempty"`
 	// Nights left out for being of no resource.
 	UnknownNights int64 `protobuf:"varint,24,opt,name=unknown_nights,json=unknownNights,proto3" json:"unknown_nights,omitempty"`
+	// The number by which the import can be undone; 0 if it changed nothing.
+	ImportNumber int32 `protobuf:"varint,25,opt,name=import_number,json=importNumber,proto3" json:"import_number,omitempty"`
+	// Rows that left their resources as they were.
+	Unchanged int32 `protobuf:"varint,26,opt,name=unchanged,proto3" json:"unchanged,omitempty"`
+	// Updated resources that moved by over 250 m.
+	MovedFar int32 `protobuf:"varint,27,opt,name=moved_far,json=movedFar,proto3" json:"moved_far,omitempty"`
+	// What the import wrecks, in words, if anything.
+	Wrecked string `protobuf:"bytes,28,opt,name=wrecked,proto3" json:"wrecked,omitempty"`
+	// The error that a dry run would have had, were it real.
+	Refusal string `protobuf:"bytes,29,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// Nights that are new or differ.
+	ChangedNights int64 `protobuf:"varint,30,opt,name=changed_nights,json=changedNights,proto3" json:"changed_nights,omitempty"`
+	// Nights that went with their resources, or were undone.
+	RemovedNights int64 `protobuf:"varint,31,opt,name=removed_nights,json=removedNights,proto3" json:"removed_nights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1169,6 +1193,110 @@ func (x *RefreshResponse) GetUnknownNights() int64 {
 	return 0
 }
 
+func (x *RefreshResponse) GetImportNumber() int32 {
+	if x != nil {
+		return x.ImportNumber
+	}
+	return 0
+}
+
+func (x *RefreshResponse) GetUnchanged() int32 {
+	if x != nil {
+		return x.Unchanged
+	}
+	return 0
+}
+
+func (x *RefreshResponse) GetMovedFar() int32 {
+	if x != nil {
+		return x.MovedFar
+	}
+	return 0
+}
+
+func (x *RefreshResponse) GetWrecked() string {
+	if x != nil {
+		return x.Wrecked
+	}
+	return ""
+}
+
+func (x *RefreshResponse) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
+}
+
+func (x *RefreshResponse) GetChangedNights() int64 {
+	if x != nil {
+		return x.ChangedNights
+	}
+	return 0
+}
+
+func (x *RefreshResponse) GetRemovedNights() int64 {
+	if x != nil {
+		return x.RemovedNights
+	}
+	return 0
+}
+
+// What an undo did.
+type UndoImportResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The import that it took back.
+	Undone *PastImport `protobuf:"bytes,1,opt,name=undone,proto3" json:"undone,omitempty"`
+	// An undo is an import too, and can be undone by its own number.
+	Report        *RefreshResponse `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UndoImportResponse) Reset() {
+	*x = UndoImportResponse{}
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UndoImportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UndoImportResponse) ProtoMessage() {}
+
+func (x *UndoImportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UndoImportResponse.ProtoReflect.Descriptor instead.
+func (*UndoImportResponse) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *UndoImportResponse) GetUndone() *PastImport {
+	if x != nil {
+		return x.Undone
+	}
+	return nil
+}
+
+func (x *UndoImportResponse) GetReport() *RefreshResponse {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
 // What a refresh made of all the events and tags.
 type PeopleReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1198,7 +1326,7 @@ type PeopleReport struct {
 
 func (x *PeopleReport) Reset() {
 	*x = PeopleReport{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1210,7 +1338,7 @@ func (x *PeopleReport) String() string {
 func (*PeopleReport) ProtoMessage() {}
 
 func (x *PeopleReport) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1223,7 +1351,7 @@ func (x *PeopleReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PeopleReport.ProtoReflect.Descriptor instead.
 func (*PeopleReport) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{18}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PeopleReport) GetEvents() int64 {
@@ -1311,7 +1439,7 @@ type CatalogueSettings struct {
 
 func (x *CatalogueSettings) Reset() {
 	*x = CatalogueSettings{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1451,7 @@ func (x *CatalogueSettings) String() string {
 func (*CatalogueSettings) ProtoMessage() {}
 
 func (x *CatalogueSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1464,7 @@ func (x *CatalogueSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogueSettings.ProtoReflect.Descriptor instead.
 func (*CatalogueSettings) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{19}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CatalogueSettings) GetSearchAttributes() *AttributeNames {
@@ -1371,7 +1499,7 @@ type Holidays struct {
 
 func (x *Holidays) Reset() {
 	*x = Holidays{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1383,7 +1511,7 @@ func (x *Holidays) String() string {
 func (*Holidays) ProtoMessage() {}
 
 func (x *Holidays) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1396,7 +1524,7 @@ func (x *Holidays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holidays.ProtoReflect.Descriptor instead.
 func (*Holidays) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Holidays) GetDays() []*Holiday {
@@ -1421,7 +1549,7 @@ type Holiday struct {
 
 func (x *Holiday) Reset() {
 	*x = Holiday{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1433,7 +1561,7 @@ func (x *Holiday) String() string {
 func (*Holiday) ProtoMessage() {}
 
 func (x *Holiday) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1446,7 +1574,7 @@ func (x *Holiday) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holiday.ProtoReflect.Descriptor instead.
 func (*Holiday) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Holiday) GetPlace() string {
@@ -1481,7 +1609,7 @@ type AttributeNames struct {
 
 func (x *AttributeNames) Reset() {
 	*x = AttributeNames{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1493,7 +1621,7 @@ func (x *AttributeNames) String() string {
 func (*AttributeNames) ProtoMessage() {}
 
 func (x *AttributeNames) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1506,7 +1634,7 @@ func (x *AttributeNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttributeNames.ProtoReflect.Descriptor instead.
 func (*AttributeNames) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *AttributeNames) GetNames() []string {
@@ -1525,7 +1653,7 @@ type GetStatusRequest struct {
 
 func (x *GetStatusRequest) Reset() {
 	*x = GetStatusRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1537,7 +1665,7 @@ func (x *GetStatusRequest) String() string {
 func (*GetStatusRequest) ProtoMessage() {}
 
 func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1550,7 +1678,7 @@ func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetStatusRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{23}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{24}
 }
 
 // What a server holds.
@@ -1584,7 +1712,7 @@ type GetStatusResponse struct {
 
 func (x *GetStatusResponse) Reset() {
 	*x = GetStatusResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1596,7 +1724,7 @@ func (x *GetStatusResponse) String() string {
 func (*GetStatusResponse) ProtoMessage() {}
 
 func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1609,7 +1737,7 @@ func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetStatusResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{24}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetStatusResponse) GetFormat() int32 {
@@ -1693,7 +1821,7 @@ var File_lbs_v1_catalogue_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\n" +
-	"\x16lbs/v1/catalogue.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/calendar.proto\x1a\x15lbs/v1/resource.proto\"^\n" +
+	"\x16lbs/v1/catalogue.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/calendar.proto\x1a\x14lbs/v1/history.proto\x1a\x15lbs/v1/resource.proto\"^\n" +
 	"\x16UpsertResourcesRequest\x12.\n" +
 	"\tresources\x18\x01 \x03(\v2\x10.lbs.v1.ResourceR\tresources\x12\x14\n" +
 	"\x05datum\x18\x02 \x01(\tR\x05datum\"+\n" +
@@ -1730,7 +1858,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x16ImportResourcesRequest\x12/\n" +
 	"\aoptions\x18\x01 \x01(\v2\x15.lbs.v1.ImportOptionsR\aoptions\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12%\n" +
-	"\x04rows\x18\x03 \x03(\v2\x11.lbs.v1.ImportRowR\x04rows\"\xad\x02\n" +
+	"\x04rows\x18\x03 \x03(\v2\x11.lbs.v1.ImportRowR\x04rows\"\xc6\x02\n" +
 	"\rImportOptions\x120\n" +
 	"\arefresh\x18\x01 \x01(\v2\x16.lbs.v1.RefreshRequestR\arefresh\x12%\n" +
 	"\x0eskip_conflicts\x18\x02 \x01(\bR\rskipConflicts\x12\x18\n" +
@@ -1739,7 +1867,8 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x05force\x18\x05 \x01(\bR\x05force\x12+\n" +
 	"\x11keep_availability\x18\x06 \x01(\bR\x10keepAvailability\x12\x14\n" +
 	"\x05merge\x18\a \x01(\bR\x05merge\x12%\n" +
-	"\x0ereplace_prefix\x18\b \x01(\tR\rreplacePrefix\"M\n" +
+	"\x0ereplace_prefix\x18\b \x01(\tR\rreplacePrefix\x12\x17\n" +
+	"\adry_run\x18\t \x01(\bR\x06dryRun\"M\n" +
 	"\tImportRow\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x03R\x04line\"\x18\n" +
@@ -1750,7 +1879,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x04full\x18\x01 \x01(\bR\x04full\x12\x17\n" +
 	"\ascale_m\x18\x02 \x01(\x01R\x06scaleM\x12\x1d\n" +
 	"\n" +
-	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\x9f\x04\n" +
+	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\x81\x06\n" +
 	"\x0fRefreshResponse\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -1775,7 +1904,17 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x06nights\x18\x16 \x01(\x03R\x06nights\x12\x1f\n" +
 	"\vpast_nights\x18\x17 \x01(\x03R\n" +
 	"pastNights\x12%\n" +
-	"\x0eunknown_nights\x18\x18 \x01(\x03R\runknownNights\"\x93\x02\n" +
+	"\x0eunknown_nights\x18\x18 \x01(\x03R\runknownNights\x12#\n" +
+	"\rimport_number\x18\x19 \x01(\x05R\fimportNumber\x12\x1c\n" +
+	"\tunchanged\x18\x1a \x01(\x05R\tunchanged\x12\x1b\n" +
+	"\tmoved_far\x18\x1b \x01(\x05R\bmovedFar\x12\x18\n" +
+	"\awrecked\x18\x1c \x01(\tR\awrecked\x12\x18\n" +
+	"\arefusal\x18\x1d \x01(\tR\arefusal\x12%\n" +
+	"\x0echanged_nights\x18\x1e \x01(\x03R\rchangedNights\x12%\n" +
+	"\x0eremoved_nights\x18\x1f \x01(\x03R\rremovedNights\"q\n" +
+	"\x12UndoImportResponse\x12*\n" +
+	"\x06undone\x18\x01 \x01(\v2\x12.lbs.v1.PastImportR\x06undone\x12/\n" +
+	"\x06report\x18\x02 \x01(\v2\x17.lbs.v1.RefreshResponseR\x06report\"\x93\x02\n" +
 	"\fPeopleReport\x12\x16\n" +
 	"\x06events\x18\x01 \x01(\x03R\x06events\x12\x12\n" +
 	"\x04tags\x18\x02 \x01(\x03R\x04tags\x12\x16\n" +
@@ -1818,7 +1957,8 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\fcached_bytes\x18\t \x01(\x03R\vcachedBytes\x12\x14\n" +
 	"\x05stale\x18\n" +
 	" \x01(\bR\x05stale\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings2\xfb\b\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings2\x88\n" +
+	"\n" +
 	"\tCatalogue\x12R\n" +
 	"\x0fUpsertResources\x12\x1e.lbs.v1.UpsertResourcesRequest\x1a\x1f.lbs.v1.UpsertResourcesResponse\x12R\n" +
 	"\x0fUpdateResources\x12\x1e.lbs.v1.UpdateResourcesRequest\x1a\x1f.lbs.v1.UpdateResourcesResponse\x12R\n" +
@@ -1831,7 +1971,10 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\vSetCalendar\x12\x1a.lbs.v1.SetCalendarRequest\x1a\x1b.lbs.v1.SetCalendarResponse\x12;\n" +
 	"\vGetCalendar\x12\x1a.lbs.v1.GetCalendarRequest\x1a\x10.lbs.v1.Calendar\x12J\n" +
 	"\x0eImportCalendar\x12\x1d.lbs.v1.ImportCalendarRequest\x1a\x17.lbs.v1.RefreshResponse(\x01\x12C\n" +
-	"\x0eExportCalendar\x12\x1d.lbs.v1.ExportCalendarRequest\x1a\x10.lbs.v1.Calendar0\x01\x12:\n" +
+	"\x0eExportCalendar\x12\x1d.lbs.v1.ExportCalendarRequest\x1a\x10.lbs.v1.Calendar0\x01\x12F\n" +
+	"\vListImports\x12\x1a.lbs.v1.ListImportsRequest\x1a\x1b.lbs.v1.ListImportsResponse\x12C\n" +
+	"\n" +
+	"UndoImport\x12\x19.lbs.v1.UndoImportRequest\x1a\x1a.lbs.v1.UndoImportResponse\x12:\n" +
 	"\aRefresh\x12\x16.lbs.v1.RefreshRequest\x1a\x17.lbs.v1.RefreshResponse\x12O\n" +
 	"\x17UpdateCatalogueSettings\x12\x19.lbs.v1.CatalogueSettings\x1a\x19.lbs.v1.CatalogueSettings\x12@\n" +
 	"\tGetStatus\x12\x18.lbs.v1.GetStatusRequest\x1a\x19.lbs.v1.GetStatusResponseB\x0fZ\rlbs/api/lbsv1b\x06proto3"
@@ -1848,7 +1991,7 @@ func file_lbs_v1_catalogue_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_catalogue_proto_rawDescData
 }
 
-var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*UpsertResourcesRequest)(nil),    // 0: lbs.v1.UpsertResourcesRequest
 	(*UpsertResourcesResponse)(nil),   // 1: lbs.v1.UpsertResourcesResponse
@@ -1868,73 +2011,84 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*ExportResourcesResponse)(nil),   // 15: lbs.v1.ExportResourcesResponse
 	(*RefreshRequest)(nil),            // 16: lbs.v1.RefreshRequest
 	(*RefreshResponse)(nil),           // 17: lbs.v1.RefreshResponse
-	(*PeopleReport)(nil),              // 18: lbs.v1.PeopleReport
-	(*CatalogueSettings)(nil),         // 19: lbs.v1.CatalogueSettings
-	(*Holidays)(nil),                  // 20: lbs.v1.Holidays
-	(*Holiday)(nil),                   // 21: lbs.v1.Holiday
-	(*AttributeNames)(nil),            // 22: lbs.v1.AttributeNames
-	(*GetStatusRequest)(nil),          // 23: lbs.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),         // 24: lbs.v1.GetStatusResponse
-	(*Resource)(nil),                  // 25: lbs.v1.Resource
-	(*timestamppb.Timestamp)(nil),     // 26: google.protobuf.Timestamp
-	(*SetCalendarRequest)(nil),        // 27: lbs.v1.SetCalendarRequest
-	(*GetCalendarRequest)(nil),        // 28: lbs.v1.GetCalendarRequest
-	(*ImportCalendarRequest)(nil),     // 29: lbs.v1.ImportCalendarRequest
-	(*ExportCalendarRequest)(nil),     // 30: lbs.v1.ExportCalendarRequest
-	(*SetCalendarResponse)(nil),       // 31: lbs.v1.SetCalendarResponse
-	(*Calendar)(nil),                  // 32: lbs.v1.Calendar
+	(*UndoImportResponse)(nil),        // 18: lbs.v1.UndoImportResponse
+	(*PeopleReport)(nil),              // 19: lbs.v1.PeopleReport
+	(*CatalogueSettings)(nil),         // 20: lbs.v1.CatalogueSettings
+	(*Holidays)(nil),                  // 21: lbs.v1.Holidays
+	(*Holiday)(nil),                   // 22: lbs.v1.Holiday
+	(*AttributeNames)(nil),            // 23: lbs.v1.AttributeNames
+	(*GetStatusRequest)(nil),          // 24: lbs.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),         // 25: lbs.v1.GetStatusResponse
+	(*Resource)(nil),                  // 26: lbs.v1.Resource
+	(*PastImport)(nil),                // 27: lbs.v1.PastImport
+	(*timestamppb.Timestamp)(nil),     // 28: google.protobuf.Timestamp
+	(*SetCalendarRequest)(nil),        // 29: lbs.v1.SetCalendarRequest
+	(*GetCalendarRequest)(nil),        // 30: lbs.v1.GetCalendarRequest
+	(*ImportCalendarRequest)(nil),     // 31: lbs.v1.ImportCalendarRequest
+	(*ExportCalendarRequest)(nil),     // 32: lbs.v1.ExportCalendarRequest
+	(*ListImportsRequest)(nil),        // 33: lbs.v1.ListImportsRequest
+	(*UndoImportRequest)(nil),         // 34: lbs.v1.UndoImportRequest
+	(*SetCalendarResponse)(nil),       // 35: lbs.v1.SetCalendarResponse
+	(*Calendar)(nil),                  // 36: lbs.v1.Calendar
+	(*ListImportsResponse)(nil),       // 37: lbs.v1.ListImportsResponse
 }
 var file_lbs_v1_catalogue_proto_depIdxs = []int32{
-	25, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
-	25, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
-	25, // 2: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
+	26, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
+	26, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
+	26, // 2: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
 	12, // 3: lbs.v1.ImportResourcesRequest.options:type_name -> lbs.v1.ImportOptions
 	13, // 4: lbs.v1.ImportResourcesRequest.rows:type_name -> lbs.v1.ImportRow
 	16, // 5: lbs.v1.ImportOptions.refresh:type_name -> lbs.v1.RefreshRequest
-	25, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
-	25, // 7: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
-	18, // 8: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
-	22, // 9: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
-	22, // 10: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
-	20, // 11: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
-	21, // 12: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
-	26, // 13: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	26, // 14: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 15: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 16: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 17: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 18: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	8,  // 19: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	9,  // 20: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	11, // 21: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	14, // 22: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	27, // 23: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	28, // 24: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	29, // 25: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	30, // 26: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	16, // 27: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	19, // 28: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	23, // 29: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 30: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 31: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 32: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 33: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	25, // 34: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	10, // 35: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	17, // 36: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	15, // 37: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	31, // 38: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	32, // 39: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	17, // 40: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	32, // 41: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	17, // 42: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	19, // 43: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	24, // 44: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	30, // [30:45] is the sub-list for method output_type
-	15, // [15:30] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	26, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
+	26, // 7: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
+	19, // 8: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
+	27, // 9: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
+	17, // 10: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
+	23, // 11: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
+	23, // 12: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
+	21, // 13: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
+	22, // 14: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	28, // 15: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	28, // 16: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 17: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 18: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 19: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 20: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	8,  // 21: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	9,  // 22: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	11, // 23: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	14, // 24: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	29, // 25: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	30, // 26: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	31, // 27: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	32, // 28: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	33, // 29: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	34, // 30: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	16, // 31: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	20, // 32: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	24, // 33: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 34: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 35: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 36: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 37: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	26, // 38: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	10, // 39: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	17, // 40: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	15, // 41: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	35, // 42: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	36, // 43: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	17, // 44: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	36, // 45: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	37, // 46: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	18, // 47: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	17, // 48: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	20, // 49: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	25, // 50: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	34, // [34:51] is the sub-list for method output_type
+	17, // [17:34] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }
@@ -1943,6 +2097,7 @@ func file_lbs_v1_catalogue_proto_init() {
 		return
 	}
 	file_lbs_v1_calendar_proto_init()
+	file_lbs_v1_history_proto_init()
 	file_lbs_v1_resource_proto_init()
 	file_lbs_v1_catalogue_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
@@ -1951,7 +2106,7 @@ func file_lbs_v1_catalogue_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_catalogue_proto_rawDesc), len(file_lbs_v1_catalogue_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

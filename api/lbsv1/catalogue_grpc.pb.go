@@ -31,6 +31,8 @@ const (
 	Catalogue_GetCalendar_FullMethodName             = "/lbs.v1.Catalogue/GetCalendar"
 	Catalogue_ImportCalendar_FullMethodName          = "/lbs.v1.Catalogue/ImportCalendar"
 	Catalogue_ExportCalendar_FullMethodName          = "/lbs.v1.Catalogue/ExportCalendar"
+	Catalogue_ListImports_FullMethodName             = "/lbs.v1.Catalogue/ListImports"
+	Catalogue_UndoImport_FullMethodName              = "/lbs.v1.Catalogue/UndoImport"
 	Catalogue_Refresh_FullMethodName                 = "/lbs.v1.Catalogue/Refresh"
 	Catalogue_UpdateCatalogueSettings_FullMethodName = "/lbs.v1.Catalogue/UpdateCatalogueSettings"
 	Catalogue_GetStatus_FullMethodName               = "/lbs.v1.Catalogue/GetStatus"
@@ -61,7 +63,7 @@ type CatalogueClient interface {
 	// Returns several resources as of one moment. An unknown id is no error.
 	BatchGetResources(ctx context.Context, in *BatchGetResourcesRequest, opts ...grpc.CallOption) (*BatchGetResourcesResponse, error)
 	// Adds or replaces any number of resources, once the client closes the
-	// stream. A live write made meanwhile wins over the import.
+	// stream. A live write made meanwhile wins, in the fields that it names.
 	ImportResources(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportResourcesRequest, RefreshResponse], error)
 	// Sends every resource as of one moment, in WGS-84.
 	ExportResources(ctx context.Context, in *ExportResourcesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResourcesResponse], error)
@@ -74,6 +76,10 @@ type CatalogueClient interface {
 	ImportCalendar(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportCalendarRequest, RefreshResponse], error)
 	// Sends every resource's nights as of one moment.
 	ExportCalendar(ctx context.Context, in *ExportCalendarRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Calendar], error)
+	// Lists the imports that can be undone.
+	ListImports(ctx context.Context, in *ListImportsRequest, opts ...grpc.CallOption) (*ListImportsResponse, error)
+	// Takes back an import of the last seven days, and keeps what has been written since.
+	UndoImport(ctx context.Context, in *UndoImportRequest, opts ...grpc.CallOption) (*UndoImportResponse, error)
 	// Folds the live changes into a new generation of tiles.
 	Refresh(ctx context.Context, in *RefreshRequest, opts ...grpc.CallOption) (*RefreshResponse, error)
 	// Changes the settings that are present, and returns them all. Every server
@@ -235,6 +241,26 @@ func (c *catalogueClient) ExportCalendar(ctx context.Context, in *ExportCalendar
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Catalogue_ExportCalendarClient = grpc.ServerStreamingClient[Calendar]
 
+func (c *catalogueClient) ListImports(ctx context.Context, in *ListImportsRequest, opts ...grpc.CallOption) (*ListImportsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListImportsResponse)
+	err := c.cc.Invoke(ctx, Catalogue_ListImports_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *catalogueClient) UndoImport(ctx context.Context, in *UndoImportRequest, opts ...grpc.CallOption) (*UndoImportResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UndoImportResponse)
+	err := c.cc.Invoke(ctx, Catalogue_UndoImport_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *catalogueClient) Refresh(ctx context.Context, in *RefreshRequest, opts ...grpc.CallOption) (*RefreshResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RefreshResponse)
@@ -290,7 +316,7 @@ type CatalogueServer interface {
 	// Returns several resources as of one moment. An unknown id is no error.
 	BatchGetResources(context.Context, *BatchGetResourcesRequest) (*BatchGetResourcesResponse, error)
 	// Adds or replaces any number of resources, once the client closes the
-	// stream. A live write made meanwhile wins over the import.
+	// stream. A live write made meanwhile wins, in the fields that it names.
 	ImportResources(grpc.ClientStreamingServer[ImportResourcesRequest, RefreshResponse]) error
 	// Sends every resource as of one moment, in WGS-84.
 	ExportResources(*ExportResourcesRequest, grpc.ServerStreamingServer[ExportResourcesResponse]) error
@@ -303,6 +329,10 @@ type CatalogueServer interface {
 	ImportCalendar(grpc.ClientStreamingServer[ImportCalendarRequest, RefreshResponse]) error
 	// Sends every resource's nights as of one moment.
 	ExportCalendar(*ExportCalendarRequest, grpc.ServerStreamingServer[Calendar]) error
+	// Lists the imports that can be undone.
+	ListImports(context.Context, *ListImportsRequest) (*ListImportsResponse, error)
+	// Takes back an import of the last seven days, and keeps what has been written since.
+	UndoImport(context.Context, *UndoImportRequest) (*UndoImportResponse, error)
 	// Folds the live changes into a new generation of tiles.
 	Refresh(context.Context, *RefreshRequest) (*RefreshResponse, error)
 	// Changes the settings that are present, and returns them all. Every server
@@ -355,6 +385,12 @@ func (UnimplementedCatalogueServer) ImportCalendar(grpc.ClientStreamingServer[Im
 }
 func (UnimplementedCatalogueServer) ExportCalendar(*ExportCalendarRequest, grpc.ServerStreamingServer[Calendar]) error {
 	return status.Error(codes.Unimplemented, "method ExportCalendar not implemented")
+}
+func (UnimplementedCatalogueServer) ListImports(context.Context, *ListImportsRequest) (*ListImportsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListImports not implemented")
+}
+func (UnimplementedCatalogueServer) UndoImport(context.Context, *UndoImportRequest) (*UndoImportResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UndoImport not implemented")
 }
 func (UnimplementedCatalogueServer) Refresh(context.Context, *RefreshRequest) (*RefreshResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Refresh not implemented")
@@ -566,6 +602,42 @@ func _Catalogue_ExportCalendar_Handler(srv interface{}, stream grpc.ServerStream
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Catalogue_ExportCalendarServer = grpc.ServerStreamingServer[Calendar]
 
+func _Catalogue_ListImports_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListImportsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).ListImports(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_ListImports_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).ListImports(ctx, req.(*ListImportsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Catalogue_UndoImport_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UndoImportRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).UndoImport(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_UndoImport_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).UndoImport(ctx, req.(*UndoImportRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Catalogue_Refresh_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RefreshRequest)
 	if err := dec(in); err != nil {
@@ -658,6 +730,14 @@ var Catalogue_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetCalendar",
 			Handler:    _Catalogue_GetCalendar_Handler,
+		},
+		{
+			MethodName: "ListImports",
+			Handler:    _Catalogue_ListImports_Handler,
+		},
+		{
+			MethodName: "UndoImport",
+			Handler:    _Catalogue_UndoImport_Handler,
 		},
 		{
 			MethodName: "Refresh",

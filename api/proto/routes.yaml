@@ -45,6 +45,11 @@ http:
       body: "*"
     - selector: lbs.v1.Catalogue.GetResource
       get: /v1/resources:get
+    - selector: lbs.v1.Catalogue.ListImports
+      get: /v1/imports
+    - selector: lbs.v1.Catalogue.UndoImport
+      post: /v1/imports:undo
+      body: "*"
     - selector: lbs.v1.Catalogue.Refresh
       post: /v1/refresh
       body: "*"

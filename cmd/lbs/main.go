@@ -34,6 +34,8 @@ type commands struct {
 	Demo     servecmd.Demo      `cmd:"" help:"Serve a synthetic catalogue from memory."`
 	Serve    servecmd.Serve     `cmd:"" help:"Serve gRPC and JSON, after importing any files."`
 	Import   importcmd.Import   `cmd:"" help:"Load files into the store."`
+	History  importcmd.History  `cmd:"" help:"List the imports of the last seven days."`
+	Undo     importcmd.Undo     `cmd:"" help:"Take back an import, and keep what has been written since."`
 	Export   exportcmd.Export   `cmd:"" help:"Write the store's contents to standard output."`
 	Refresh  refreshcmd.Refresh `cmd:"" help:"Fold what has changed into a new generation of tiles."`
 	Near     querycmd.Near      `cmd:"" help:"Ask what is near a position."`

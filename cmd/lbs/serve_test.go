@@ -65,6 +65,48 @@ func TestACronWorksThroughTheServerThatHoldsTheStore(t *testing.T) {
 	}
 }
 
+func TestARestartWithTheSameFileRevertsNothing(t *testing.T) {
+	dir, file := t.TempDir(), writeFile(t, "hotels.csv", "id,price,lat,lon\na,1,31.3,120.5\n")
+	restart := func(want string) {
+		t.Helper()
+		server := start(t, "serve", "--store", dir, file)
+		if exported := lbs(t, "export", "--server", server.grpc); !strings.Contains(exported, want) {
+			t.Errorf("got %s, want %s", exported, want)
+		}
+		lbs(t, "update", "a", "--set", "price=2", "--server", server.grpc)
+		must(t, server.Process.Signal(syscall.SIGTERM))
+		must(t, server.Wait())
+	}
+	restart(`"price":1`)
+	restart(`"price":2`)
+	must(t, os.WriteFile(file, []byte("id,price,lat,lon\na,3,31.3,120.5\n"), 0o600))
+	restart(`"price":3`)
+}
+
+func TestAnImportIsUndoneOnARunningServer(t *testing.T) {
+	server := start(t, "serve", "--store", t.TempDir(), writeFile(t, "first.csv", "id,name,lat,lon\na,Inn,31,120\n"))
+	expect := func(want string, command ...string) {
+		t.Helper()
+		if said := lbs(t, append(command, "--server", server.grpc)...); !strings.Contains(said, want) {
+			t.Errorf("%v said %s, want %q", command, said, want)
+		}
+	}
+	night := modeltest.FirstNight.String()
+	expect("1 nights set", "import", "calendar", writeFile(t, "nights.csv", "id,date,price\na,"+night+",80\n"))
+	wrong := writeFile(t, "wrong.csv", "id,name,lat,lon\nb,Pub,31,120\n")
+	expect("would be refused", "import", "resources", wrong, "--replace", "--dry-run")
+	expect("1 added, 0 changed", "import", "resources", wrong, "--replace", "--force", "--dry-run")
+	expect("1 nights were removed", "import", "resources", wrong, "--replace", "--force")
+	expect("1 nights restored", "undo")
+	expect(night, "export", "calendar")
+	if near := fetch(t, server.http+"/v1/nearby?lat=31&lon=120"); !strings.Contains(near, "Inn") || strings.Contains(near, "Pub") {
+		t.Errorf("got %s", near)
+	}
+	if history := fetch(t, server.http+"/v1/imports"); !strings.Contains(history, "wrong.csv") {
+		t.Errorf("got %s", history)
+	}
+}
+
 func TestASignalDrainsRequestsAndClosesTheStore(t *testing.T) {
 	dir := t.TempDir()
 	server := start(t, "serve", "--store", dir)

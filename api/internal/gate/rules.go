@@ -74,5 +74,7 @@ var rules = map[string]rule{
 	lbsv1.Catalogue_DeleteResources_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ImportResources_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ExportResources_FullMethodName: {role: access.Admin},
+	lbsv1.Catalogue_ListImports_FullMethodName:     {role: access.Admin},
+	lbsv1.Catalogue_UndoImport_FullMethodName:      {role: access.Admin},
 	lbsv1.Catalogue_Refresh_FullMethodName:         {role: access.Admin},
 }

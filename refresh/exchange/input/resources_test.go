@@ -28,6 +28,8 @@ var tableExamples = []example{
 	{name: "unclosed quote costs a row", text: "name,lat,lon\n\"a,1,2\nb,3,4\n\"c\",5,6", options: skipBad, want: `"b" 3,4; "c" 5,6`, report: "skipped line 2"},
 	{name: "unquoted decimal commas", text: "lat,lon\n31,3,120,5", refusal: "line 2…4 cells"},
 	{name: "short row", text: "lat,lon,name\n1,2", want: "1,2", report: "fewer cells"},
+	{name: "cut in mid-row", text: "lat,lon,name\n1,2,a\n31.2,12", refusal: "line 3…cut short"},
+	{name: "short rows by habit", text: "lat,lon,name\n1,2,a\n3,4\n5,6", want: `"a" 1,2; 3,4; 5,6`, report: "fewer cells"},
 	{name: "joined files", text: "lat,lon\n1,2\n\ufeffLAT,LON\n3,4", want: "1,2; 3,4"},
 	{name: "every row bad", text: "lat,lon\n120,31", options: skipBad, refusal: "every row is bad…line 2…swapped"},
 	{name: "no rows", text: "lat,lon\n", report: "no rows"},

@@ -4,6 +4,7 @@ package importcmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -34,7 +35,7 @@ type importResourcesCommand struct {
 	refreshcmd.DelegateFlags
 	Merge   bool     `help:"Change only what each row has a value for. A row with an id then needs no position."`
 	Replace bool     `help:"Also remove the resources that the rows lack: all, or those of --source and --category."`
-	Force   bool     `help:"Let --replace remove more than half of them."`
+	Force   bool     `help:"Import even if that removes, moves, recategorises or blanks over a fifth of the stored resources that it touches."`
 	DryRun  bool     `help:"Show the mapping, the first rows and what would change in the store, and store nothing."`
 	Files   []string `arg:"" optional:"" name:"file" help:"Files to read; - is standard input."`
 }
@@ -106,19 +107,14 @@ func (f *ReaderFlags) importOptions() *lbsv1.ImportOptions {
 	}
 }
 
-// ImportFiles is the import with which a server starts.
-func (f *ReaderFlags) ImportFiles(ctx context.Context, s store.Store, files []string) error {
-	return withStoreDestination(s, func(to destination) error {
-		return importResources(ctx, rows[resource.Resource]{input.Resources, files, f.Options()}, to, f.importOptions())
-	})
-}
-
 func importResources(ctx context.Context, from readable[resource.Resource], to destination, options *lbsv1.ImportOptions) error {
 	skipped := 0
 	ids := reconcile.IDs{Lookup: to.lookUp}
 	report, err := to.importResources(ctx, ids.Settle(ctx, func(add func(reconcile.Row) error) (err error) {
-		skipped, err = readAll(ctx, from, add)
-		return err
+		if skipped, err = readAll(ctx, from, add); err != nil {
+			return err
+		}
+		return checkSkipped(skipped, options)
 	}), options)
 	if err != nil {
 		return err
@@ -126,4 +122,12 @@ func importResources(ctx context.Context, from readable[resource.Resource], to d
 	present.Skipped(os.Stdout, skipped)
 	present.IDs(os.Stdout, &ids)
 	return present.Refresh(os.Stdout, report)
+}
+
+// checkSkipped keeps a bad row from costing its resource, whose id it may not even show.
+func checkSkipped(skipped int, options *lbsv1.ImportOptions) error {
+	if skipped == 0 || !options.Replace || options.Force {
+		return nil
+	}
+	return fmt.Errorf("--replace would remove the resources of the skipped rows (%d): mend those, or use --force", skipped)
 }

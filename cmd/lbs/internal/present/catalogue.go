@@ -22,13 +22,22 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 		fmt.Fprintf(w, "%d rows were skipped for having neither a position nor a resource to merge into.\n", r.Unknown)
 	}
 	if r.Overtaken > 0 {
-		fmt.Fprintf(w, "%d rows gave way to live writes made during the import.\n", r.Overtaken)
+		fmt.Fprintf(w, "%d rows gave way, wholly or in some fields, to live writes made during the import.\n", r.Overtaken)
 	}
 	if r.PastNights > 0 {
 		fmt.Fprintf(w, "%d nights were left out for having passed.\n", r.PastNights)
 	}
 	if r.UnknownNights > 0 {
 		fmt.Fprintf(w, "%d nights were skipped for being of no resource in the catalogue.\n", r.UnknownNights)
+	}
+	if r.RemovedNights > 0 {
+		fmt.Fprintf(w, "%d nights were removed with their resources.\n", r.RemovedNights)
+	}
+	if r.Wrecked != "" {
+		fmt.Fprintf(w, "Check that this was meant, for %s.\n", r.Wrecked)
+	}
+	if r.ImportNumber > 0 {
+		fmt.Fprintf(w, "For seven days, lbs undo %d takes this import back.\n", r.ImportNumber)
 	}
 	learned(w, r.People)
 	summary := fmt.Sprintf("Nothing changed: generation %d holds %d resources.", r.Generation, r.Resources)

@@ -18,27 +18,26 @@ func IDs(w io.Writer, ids *reconcile.IDs) {
 	}
 }
 
-// Forecast says what an import would do, or only why it would fail if it was not compared with a store.
-func Forecast(w io.Writer, f *reconcile.Forecast, options *lbsv1.ImportOptions, compared bool) {
-	unknown := 0
-	if compared {
-		unknown = f.Unknown
-		fmt.Fprintf(w, "Against the store: %d added, %d changed, %d moved far (over %d m), %d removed, %d unchanged.\n",
-			f.Added, f.Changed, f.MovedFar, reconcile.FarM, f.Removed, f.Unchanged)
+// Forecast says what an import would do. absence, if set, is why it was not compared with a store.
+func Forecast(w io.Writer, r *lbsv1.RefreshResponse, absence string) {
+	if absence != "" {
+		fmt.Fprintf(w, "Not compared with a store: %s.\n", absence)
+	} else {
+		fmt.Fprintf(w, "Against the store: %d added, %d changed, %d moved far (over 250 m), %d removed, %d unchanged.\n",
+			r.Added, r.Updated, r.MovedFar, r.Removed, r.Unchanged)
 	}
-	if f.MovedFar > 0 {
-		fmt.Fprintf(w, "The farthest move is that of %q, by %.0f m. If ids are shared with another supplier, give --source.\n", f.Farthest, f.FarthestM)
+	if r.RemovedNights > 0 {
+		fmt.Fprintf(w, "Nights that would be removed with their resources: %d.\n", r.RemovedNights)
 	}
-	if f.Conflicting > 0 {
-		fmt.Fprintf(w, "Rows with an earlier row's id at another position: %d.\n", f.Conflicting)
+	if r.Conflicting > 0 {
+		fmt.Fprintf(w, "Rows with an earlier row's id at another position: %d.\n", r.Conflicting)
 	}
-	if unknown > 0 {
-		fmt.Fprintf(w, "Rows with neither a position nor a resource to merge into: %d.\n", unknown)
+	if r.Unknown > 0 {
+		fmt.Fprintf(w, "Rows with neither a position nor a resource to merge into: %d.\n", r.Unknown)
 	}
-	if f.Conflicting+unknown > 0 && !options.SkipConflicts {
-		fmt.Fprintf(w, "The import would be refused without --skip-bad, for %q at %s line %d.\n", f.Fault.Resource.ID, f.Fault.File, f.Fault.Line)
-	}
-	if 2*f.Removed > f.Replaceable && !options.Force {
-		fmt.Fprintf(w, "The import would be refused without --force, for removing %d of %d resources.\n", f.Removed, f.Replaceable)
+	if r.Refusal != "" {
+		fmt.Fprintf(w, "The import would be refused: %s.\n", Flags(r.Refusal))
+	} else if r.Wrecked != "" {
+		fmt.Fprintf(w, "Check that this is meant, for %s.\n", r.Wrecked)
 	}
 }

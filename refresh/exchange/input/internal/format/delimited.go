@@ -25,6 +25,8 @@ type delimited struct {
 	values []Value
 	// unquotedUntil is the line before which quotes are ordinary characters.
 	unquotedUntil int
+	// unended is true once a row has had no line end, which only the last can lack.
+	unended bool
 }
 
 func openDelimited(text *window, candidates []string, config Config) (*Source, error) {
@@ -54,7 +56,27 @@ func openDelimited(text *window, candidates []string, config Config) (*Source, e
 	}
 	rows := &delimited{text: text, split: splitter{separator: separator}}
 	source := &Source{Format: fmt.Sprintf("text separated by %q", separator)}
-	return source, readTable(source, rows.next, best, config, true)
+	return source, readTable(source, rows.noticingACut(best), best, config, true)
+}
+
+var errCut = errors.New("the file ends in the middle of this row, so it seems to be cut short: if it is whole, end it with a line break")
+
+// noticingACut refuses a last row that lacks its line end and some cells, unless other rows lack cells too.
+func (d *delimited) noticingACut(header heading) rowReader {
+	whole, short := 0, 0
+	return func() ([]Value, int, error) {
+		cells, line, err := d.next()
+		switch {
+		case err != nil || line <= header.line || isBlank(cells):
+		case len(cells) >= len(header.names) || header.names[len(cells)] == "":
+			whole++
+		case d.unended && whole > 0 && short == 0:
+			return nil, line, badRow(line, errCut)
+		default:
+			short++
+		}
+		return cells, line, err
+	}
 }
 
 // sampleRows reads what is in the window without consuming it.
@@ -98,6 +120,7 @@ func (d *delimited) next() ([]Value, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	d.unended = !bytes.ContainsAny(row[n-1:], "\r\n")
 	d.cells = d.split.cells(d.cells[:0], row)
 	return d.read(d.cells), line, nil
 }
