@@ -1,6 +1,4 @@
-// Package reconcile holds the rows of an import against a catalogue. It gives
-// each row the id under which it belongs there, and foretells what the import
-// will do. It only reads the catalogue, so it serves a dry run as well.
+// Package reconcile gives each row of an import the id under which it belongs in a catalogue.
 package reconcile
 
 import (

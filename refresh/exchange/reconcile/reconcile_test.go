@@ -12,7 +12,6 @@ import (
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/resource"
-	"lbs/index/store/pebblestore"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
 	"lbs/refresh"
@@ -128,16 +127,8 @@ func TestRowsOutgrowMemory(t *testing.T) {
 // Random imports, with live writes between them, must do what was foreseen and what a map would.
 func TestImportsDoWhatIsForeseen(t *testing.T) {
 	ctx, random := t.Context(), seed.Rand(t)
-	s, err := pebblestore.Open(t.TempDir())
-	modeltest.Must(t, err)
-	t.Cleanup(func() { modeltest.Must(t, s.Close()) })
-	ix, err := index.Open(ctx, s, index.Options{})
-	modeltest.Must(t, err)
-	t.Cleanup(ix.Close)
-	each := func(ctx context.Context, visit func(*resource.Resource) error) error {
-		snapshot, _ := ix.Snapshot(ctx)
-		return snapshot.Each(ctx, func(r resource.Resource) error { return visit(&r) })
-	}
+	s := modeltest.Memory(t)
+	ix := modeltest.Open(t, s, index.Options{})
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 
 	model := catalogue{}
@@ -184,20 +175,19 @@ func TestImportsDoWhatIsForeseen(t *testing.T) {
 		})
 
 		source := (&reconcile.IDs{Lookup: ix.GetAll}).Settle(ctx, fileOf(file.String(), reading))
-		forecast, err := reconcile.Foresee(ctx, reconcile.Catalogue{Lookup: ix.GetAll, Each: each}, source, options)
+		dry := options
+		dry.DryRun = true
+		forecast, err := refresh.Import(ctx, s, source, dry)
 		modeltest.Must(t, err)
 		report, err := refresh.Import(ctx, s, source, options)
 		modeltest.Must(t, err)
 		modeltest.Must(t, ix.Sync(ctx))
-		if [...]int{forecast.Added, forecast.Changed, forecast.Removed, forecast.Unknown} != [...]int{report.Added, report.Updated, report.Removed, report.Unknown} {
+		if [...]int{forecast.Added, forecast.Updated, forecast.Removed, forecast.Unknown} != [...]int{report.Added, report.Updated, report.Removed, report.Unknown} {
 			t.Fatalf("foresaw %+v, and the import did %+v", forecast, report)
 		}
-		stored := catalogue{}
-		modeltest.Must(t, each(ctx, func(r *resource.Resource) error {
-			stored[r.ID] = *r
-			return nil
-		}))
-		if !reflect.DeepEqual(stored, model) {
+		stored, err := modeltest.Contents(ctx, ix)
+		modeltest.Must(t, err)
+		if !reflect.DeepEqual(catalogue(stored), model) {
 			t.Fatalf("after %+v of\n%s\n got %+v\nwant %+v", options, &file, stored, model)
 		}
 	}
