@@ -11,12 +11,13 @@ func RefreshOptions(m *lbsv1.RefreshRequest, options refresh.Options) refresh.Op
 	return options
 }
 
-// ImportOptions is RefreshOptions for an import.
+// ImportOptions is RefreshOptions for an import. A row that does not say what is
+// available must not put back on sale what was sold out.
 func ImportOptions(m *lbsv1.ImportOptions, options refresh.Options) refresh.ImportOptions {
 	return refresh.ImportOptions{
 		Options: RefreshOptions(m.GetRefresh(), options), SkipConflicts: m.GetSkipConflicts(),
 		Replace: m.GetReplace(), ReplaceCategory: m.GetReplaceCategory(), ReplacePrefix: m.GetReplacePrefix(), Force: m.GetForce(),
-		KeepAvailability: m.GetKeepAvailability(), Merge: m.GetMerge(), DryRun: m.GetDryRun(),
+		KeepAvailability: true, Merge: m.GetMerge(), DryRun: m.GetDryRun(),
 	}
 }
 

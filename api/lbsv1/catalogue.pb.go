@@ -671,7 +671,7 @@ type ImportOptions struct {
 	// Lets the import wreck over a fifth of the stored resources that it touches:
 	// remove them, move them far, change their category or take a value from them.
 	Force bool `protobuf:"varint,5,opt,name=force,proto3" json:"force,omitempty"`
-	// Leaves a resource sold out if its row has no value for available.
+	// Has no effect: a resource always stays sold out if its row has no value for available.
 	KeepAvailability bool `protobuf:"varint,6,opt,name=keep_availability,json=keepAvailability,proto3" json:"keep_availability,omitempty"`
 	// Changes only the fields and attributes that a row has a value for. A row
 	// then needs a position only if its resource is new; skip_conflicts leaves

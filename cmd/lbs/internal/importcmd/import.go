@@ -99,11 +99,10 @@ func (c *importResourcesCommand) withImportDestination(ctx context.Context, use 
 	})
 }
 
-// importOptions returns what the flags for reading imply. A file that does not
-// say what is available must not put back on sale what was sold out.
+// importOptions returns what the flags for reading imply.
 func (f *ReaderFlags) importOptions() *lbsv1.ImportOptions {
 	return &lbsv1.ImportOptions{
-		SkipConflicts: f.SkipBad, KeepAvailability: true, ReplaceCategory: f.Category, ReplacePrefix: input.SourcePrefix(f.Source),
+		SkipConflicts: f.SkipBad, ReplaceCategory: f.Category, ReplacePrefix: input.SourcePrefix(f.Source),
 	}
 }
 
