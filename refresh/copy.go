@@ -16,6 +16,9 @@ import (
 type CopyOptions struct {
 	// Restart lets the copy erase a destination that an earlier one left unfinished.
 	Restart bool
+	// Erasures says who was erased after the source was made, where Copy cannot find that out:
+	// it is the original store's directory or URL, the path of its log of erasures, or NoErasures.
+	Erasures string
 	// Progress, if set, hears of the bytes of each row as it is read.
 	Progress func(bytes int)
 }
@@ -24,14 +27,38 @@ type CopyOptions struct {
 // source may be in use: the copy is its catalogue at one point of the change
 // log, with every write that was acknowledged before the call. The destination
 // refuses to open until the copy is whole.
+//
+// If the source is itself a copy, such as a backup, those whom its original has
+// erased since are erased in the destination. Where that cannot be known, Copy
+// writes nothing and fails with ErrErasuresNotFound.
 func Copy(ctx context.Context, from, to store.Store, options CopyOptions) (rows int, err error) {
-	return Restore(ctx, to, func(visit func(Batch) error) error { return Dump(ctx, from, visit) }, options)
+	h, err := head.Load(ctx, from)
+	if err != nil {
+		return 0, err
+	}
+	erased, err := laterErasures(ctx, h, from, to, options.Erasures)
+	if err != nil {
+		return 0, err
+	}
+	rows, err = Restore(ctx, to, func(visit func(Batch) error) error { return dumpWithout(ctx, from, erased, visit) }, options)
+	if err != nil {
+		return 0, err
+	}
+	if err := eraseAgain(ctx, to, erased); err != nil {
+		return 0, err
+	}
+	// The destination's servers would not find these erasures again: they were named, or are on this machine's disk.
+	if options.Erasures != "" || to.Shared() && !from.Shared() {
+		return rows, markInService(ctx, to)
+	}
+	return rows, nil
 }
 
 const copyWriters = 4
 
 // Restore fills an empty store with what Dump gave, in the same order, and
-// returns the number of rows. The store refuses to open until it is whole.
+// returns the number of rows. The store refuses to open until it is whole. It
+// applies no erasures, and so is for making a backup: Copy restores one.
 func Restore(ctx context.Context, to store.Store, dump func(visit func(Batch) error) error, options CopyOptions) (rows int, err error) {
 	writers, writing := errgroup.WithContext(ctx)
 	writers.SetLimit(copyWriters)

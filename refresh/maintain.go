@@ -46,6 +46,9 @@ func Maintain(ctx context.Context, s store.Store, ix *index.Index, schedule Sche
 	if schedule.Options.Prepare == nil {
 		schedule.Options.Prepare = ix.Prepare
 	}
+	if err := PutIntoService(ctx, s); err != nil && ctx.Err() == nil {
+		slog.Error("the store is a copy that may hold erased people", "error", err)
+	}
 	m := maintainer{Schedule: schedule, store: s, index: ix, started: time.Now()}
 	var jobs sync.WaitGroup
 	jobs.Go(func() { repeat(ctx, refresherTick, m.refreshIfDue) })

@@ -21,12 +21,16 @@ const (
 	Queries Table = "queries" // the query log
 )
 
-// Tables lists every table.
+// Erasures is a table that only a shared store has. It belongs to the whole
+// cluster, so it outlasts any one store, and no copy includes it.
+const Erasures Table = "erasures"
+
+// Tables lists every table of a store's own.
 func Tables() []Table { return []Table{Meta, Tiles, Scratch, Events, People, Queries} }
 
 // Salted reports whether the first byte of the table's keys is spread evenly,
 // so that a driver can split the table by it.
-func (t Table) Salted() bool { return t != Meta }
+func (t Table) Salted() bool { return t != Meta && t != Erasures }
 
 // Expiring reports whether the table honours Row.Expires.
 func (t Table) Expiring() bool { return t == Queries }
@@ -136,6 +140,9 @@ type Store interface {
 
 	// Shared reports whether other processes may be using the same data.
 	Shared() bool
+
+	// Location returns the absolute path or the URL that opens the store. It is empty for one in memory.
+	Location() string
 
 	// Close releases the store. No call may be in progress or follow.
 	Close() error

@@ -13,6 +13,7 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/people/derived"
+	"lbs/internal/people/erasurelog"
 	"lbs/internal/people/journal"
 )
 
@@ -112,14 +113,46 @@ func (s *Registry) remove(ctx context.Context, subject *subject) (entries int, e
 		return 0, err
 	}
 	// Even with nothing found: an earlier call may have got this far and no farther.
-	ids := slices.SortedFunc(maps.Keys(subject.IDs), journal.Key.Compare)
-	if err := s.NoteErasure(ctx, ids); err != nil {
+	if err := s.removeDerived(ctx, slices.SortedFunc(maps.Keys(subject.IDs), journal.Key.Compare)); err != nil {
 		return 0, err
+	}
+	// This also makes the next refresh due, should one have slipped in since the note.
+	if err := s.Announce(ctx, append(subject.spared, subject.named)); err != nil {
+		return 0, err
+	}
+	return entries, erasurelog.Update(ctx, s.store)
+}
+
+// EraseAgain applies another copy's erasures to a store that nothing else is
+// using. It returns how many of the ids were not yet erased here.
+func (s *Registry) EraseAgain(ctx context.Context, erased journal.Tombstones) (ids int, err error) {
+	applied, err := s.Tombstones(ctx)
+	if err != nil {
+		return 0, err
+	}
+	missing := erased.Beyond(applied)
+	if len(missing) == 0 {
+		return 0, nil
+	}
+	if err := s.PurgeBlocked(ctx, missing); err != nil {
+		return 0, err
+	}
+	if err := s.removeDerived(ctx, slices.SortedFunc(maps.Keys(missing), journal.Key.Compare)); err != nil {
+		return 0, err
+	}
+	// These come last, since they say that the rest is done.
+	return len(missing), s.PutTombstones(ctx, missing)
+}
+
+// removeDerived removes what refreshes have made of some purged ids, from every generation.
+func (s *Registry) removeDerived(ctx context.Context, ids []journal.Key) error {
+	if err := s.NoteErasure(ctx, ids); err != nil {
+		return err
 	}
 	// A refresh that publishes after this reading sees the note, and erases its own rows.
 	runs, err := s.retained(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	done := map[uint32]bool{}
 	for _, rows := range slices.Backward(runs) {
@@ -129,12 +162,11 @@ func (s *Registry) remove(ctx context.Context, subject *subject) (entries int, e
 			}
 			done[layer.Run] = true
 			if err := layer.Erase(ctx, ids); err != nil {
-				return 0, err
+				return err
 			}
 		}
 	}
-	// This also makes the next refresh due, should one have slipped in since the note.
-	return entries, s.Announce(ctx, append(subject.spared, subject.named))
+	return nil
 }
 
 // retained returns the people of the current generation, and then of those not yet collected.

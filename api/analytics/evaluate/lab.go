@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"lbs/index"
 	"lbs/index/event"
@@ -42,7 +43,7 @@ func NewLab(held []event.Event) (*Lab, error) {
 	if l.dir, err = os.MkdirTemp("", "lbs-evaluate-"); err != nil {
 		return nil, err
 	}
-	if l.store, err = pebblestore.Open(l.dir); err != nil {
+	if l.store, err = pebblestore.Open(filepath.Join(l.dir, "store")); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	l.journal = journal.New(l.store)

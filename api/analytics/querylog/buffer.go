@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"lbs/internal/people/queryentry"
 )
 
 const (
@@ -53,8 +55,8 @@ func NewBuffer(send Send) *Buffer {
 func (b *Buffer) Add(e *Entry, results int, resultID func(rank int) []byte) {
 	// Encoding first keeps the results' cache misses outside the lock.
 	var scratch [512]byte
-	encoded := e.append(scratch[:0], results, resultID)
-	p := periodAt(e.ID.millis())
+	encoded := e.Append(scratch[:0], results, resultID)
+	p := periodAt(e.ID.Millis())
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -66,7 +68,7 @@ func (b *Buffer) Add(e *Entry, results int, resultID func(rank int) []byte) {
 		return
 	}
 	if b.filling.segment == nil {
-		b.filling = batch{segment: append(make([]byte, 0, segmentBytes), segmentFormat), period: p}
+		b.filling = batch{segment: append(make([]byte, 0, segmentBytes), queryentry.SegmentFormat), period: p}
 	}
 	b.filling.segment = append(b.filling.segment, encoded...)
 	b.filling.requests++

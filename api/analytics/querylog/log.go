@@ -11,13 +11,14 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"lbs/index/store"
+	"lbs/internal/people/queryentry"
 )
 
 // The rows of table Queries are keyed salt(1) | period(4) | kind(1) | rest, so
 // a period's writes are sequential and one scan reads them.
 const (
 	// rowSegment's rest is the segment's first id, so a replay writes the same row.
-	rowSegment = 's'
+	rowSegment = queryentry.SegmentKind
 	// rowOutcomes's rest is an id's last byte. Each column is an Outcome.
 	rowOutcomes = 'o'
 	// rowTally holds the period's counts, and the mark that they were made under.
@@ -26,7 +27,7 @@ const (
 	// column, which gets a new random value after every write to that period.
 	rowMarks = 'm'
 
-	valueColumn = "v"
+	valueColumn = queryentry.SegmentColumn
 	tallyColumn = "w"
 )
 
@@ -36,7 +37,7 @@ func (p period) key(kind byte, rest ...byte) string {
 }
 
 // settingsRow is in table Meta.
-const settingsRow = "streams.log"
+const settingsRow = queryentry.SettingsRow
 
 const defaultRetention = 14 * 24 * time.Hour
 
@@ -77,11 +78,19 @@ func (l *Log) Save(ctx context.Context, segment []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.put(ctx, []period{p}, store.Row{
+	err = l.put(ctx, []period{p}, store.Row{
 		Key: p.key(rowSegment, segment[1:1+len(ID{})]...), Expires: l.expiry(p),
 		Columns: []store.Column{{Name: valueColumn, Value: segment}},
 	})
+	if err != nil || time.Since(ID(segment[1:]).Time()) < lateSegment {
+		return err
+	}
+	// A replay from Kafka may have put back what a scrub blanked.
+	return l.store.DeleteColumns(ctx, store.Meta, settingsRow, scrubbedColumn)
 }
+
+// lateSegment is an age at which a segment is taken for a replay. One usually arrives within two seconds.
+const lateSegment = 10 * time.Second
 
 // put writes rows, and then marks their periods as changed.
 func (l *Log) put(ctx context.Context, periods []period, rows ...store.Row) error {
@@ -133,13 +142,13 @@ type Request struct {
 
 // Each visits the requests of a span of time, with those of erased people blank. visit may not keep any part of one.
 func (l *Log) Each(ctx context.Context, from, until time.Time, visit func(Request) error) error {
-	erased, err := l.erasures(ctx)
+	erased, err := queryentry.LoadErased(ctx, l.store, nil)
 	if err != nil {
 		return err
 	}
 	return l.eachPeriod(ctx, from, until, func(p period, _ string) error {
 		return l.eachIn(ctx, p, func(r Request) error {
-			erased.blank(r.Entry, r.Results)
+			erased.Blank(r.Entry, r.Results)
 			return visit(r)
 		})
 	})
@@ -151,7 +160,7 @@ func (l *Log) eachIn(ctx context.Context, p period, visit func(Request) error) e
 		return err
 	}
 	return l.store.Scan(ctx, store.Queries, store.Prefix(p.key(rowSegment)), func(row store.Row) error {
-		return eachEntry(row.Value(valueColumn), func(e *Entry, results [][]byte) error {
+		return queryentry.Each(row.Value(valueColumn), func(e *Entry, results [][]byte) error {
 			r := Request{Entry: e, Results: results}
 			r.apply(outcomes[e.ID])
 			return visit(r)

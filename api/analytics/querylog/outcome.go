@@ -116,7 +116,7 @@ func (l *Log) join(ctx context.Context, outcomes []Outcome) error {
 			continue
 		}
 		seen[column.Name] = true
-		p := periodAt(o.request.millis())
+		p := periodAt(o.request.Millis())
 		periods[p] = true
 		key := p.key(rowOutcomes, o.request[len(ID{})-1])
 		rows[key] = store.Row{Key: key, Expires: l.expiry(p), Columns: append(rows[key].Columns, column)}

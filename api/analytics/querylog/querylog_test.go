@@ -15,6 +15,7 @@ import (
 	"lbs/index/event"
 	"lbs/index/store"
 	"lbs/internal/people/journal"
+	"lbs/internal/people/queryentry"
 	"lbs/internal/testkit/modeltest"
 )
 
@@ -105,7 +106,7 @@ func TestBufferDropsWhileAwayAndThenResumes(t *testing.T) {
 		if away {
 			return store.ErrUnavailable
 		}
-		return eachEntry(segment, func(*Entry, [][]byte) error { received++; return nil })
+		return queryentry.Each(segment, func(*Entry, [][]byte) error { received++; return nil })
 	})
 	const requests = 400_000
 	now := time.Now()
@@ -169,14 +170,14 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 }
 
 func FuzzRows(f *testing.F) {
-	f.Add((&Entry{Category: "hotel"}).append([]byte{segmentFormat}, 3, resultID))
+	f.Add((&Entry{Category: "hotel"}).Append([]byte{queryentry.SegmentFormat}, 3, resultID))
 	counted := newTally(peopleInPeriod)
 	counted.add(Request{Entry: &Entry{Asker: 1}})
 	f.Add(counted.encode("mark"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _, _ = decodeTally(data)
 		if _, err := check(data); err == nil {
-			modeltest.Must(t, eachEntry(data, func(e *Entry, results [][]byte) error {
+			modeltest.Must(t, queryentry.Each(data, func(e *Entry, results [][]byte) error {
 				newTally(1).add(Request{Entry: e, Results: results})
 				return nil
 			}))
@@ -252,12 +253,18 @@ func TestScrubBlanksAnErasedAskerInTheStore(t *testing.T) {
 	modeltest.Must(t, err)
 	modeltest.Must(t, log.NameAskers(t.Context()))
 	buffer := NewBuffer(log.Save)
-	for _, user := range []string{"ann", "bob"} {
-		buffer.Add(&Entry{ID: NewID(), Asker: log.Asker(event.ID{Value: user})}, 1, func(int) []byte { return []byte("home-of-" + user) })
+	asked := time.Now().Add(-time.Hour)
+	send := func() {
+		for i, user := range []string{"ann", "bob"} {
+			buffer.Add(&Entry{ID: idAt(asked, i), Asker: log.Asker(event.ID{Value: user})}, 1, func(int) []byte { return []byte("home-of-" + user) })
+		}
+		modeltest.Must(t, buffer.Flush(t.Context()))
 	}
-	modeltest.Must(t, buffer.Flush(t.Context()))
+	send()
 	_, err = journal.New(s).Purge(t.Context(), &journal.Subject{IDs: map[journal.Key]bool{journal.KeyOf(event.User, "ann"): true}})
 	modeltest.Must(t, err)
+	modeltest.Must(t, log.Scrub(t.Context()))
+	send() // as Kafka may
 	modeltest.Must(t, log.Scrub(t.Context()))
 	var stored string
 	modeltest.Must(t, s.Scan(t.Context(), store.Queries, store.Range{}, func(row store.Row) error {

@@ -28,6 +28,7 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the store URL %q: %w", url, err)
 	}
+	c.url = url
 	d, err := open(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", url, err)
@@ -48,7 +49,14 @@ func open(ctx context.Context, c config) (*driver, error) {
 	return d, nil
 }
 
-func (d *driver) name(table store.Table) string { return d.prefix + "_" + string(table) }
+func (d *driver) name(table store.Table) string {
+	if table == store.Erasures {
+		return "lbs_erasures"
+	}
+	return d.prefix + "_" + string(table)
+}
+
+func (d *driver) Location() string { return d.url }
 
 func (d *driver) Shared() bool { return true }
 

@@ -21,7 +21,7 @@ var familySettings = map[string]string{
 
 func (d *driver) ensureTables(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, table := range store.Tables() {
+	for _, table := range append(store.Tables(), store.Erasures) {
 		group.Go(func() error {
 			if err := d.ensureTable(ctx, table); err != nil {
 				return fmt.Errorf("table %s: %w", d.name(table), err)

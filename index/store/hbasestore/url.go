@@ -24,6 +24,7 @@ const (
 
 type config struct {
 	cluster.Config
+	url     string
 	prefix  string // of the tables' names
 	regions int    // of each new salted table
 	// ttlSlack delays HBase's own removal of an expired cell, which reads

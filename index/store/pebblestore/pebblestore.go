@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -43,9 +44,9 @@ type driver struct {
 
 var _ store.Local = (*driver)(nil)
 
-// Open opens the store in dir, creating it if need be. The result is a
-// store.Local. A store whose files are not whole is left as it is, and the
-// error wraps store.ErrDamaged.
+// Open opens the store in dir, creating it if need be, and lets only its owner
+// read it. The result is a store.Local. A store whose files are not whole is
+// left as it is, and the error wraps store.ErrDamaged.
 func Open(dir string) (store.Store, error) {
 	// Pebble would scatter its files among the user's, and delete any that are named like its own.
 	files, _ := os.ReadDir(dir) // It reports an unreadable directory itself.
@@ -54,7 +55,9 @@ func Open(dir string) (store.Store, error) {
 	if len(files) > 0 && !slices.ContainsFunc(files, isPebbles) {
 		return nil, fmt.Errorf("%s holds other files and is not a store; name a new or empty directory", dir)
 	}
-	return open(dir, vfs.Default)
+	s, err := open(dir, privateFS{vfs.Default})
+	makePrivate(dir) // even if it is damaged
+	return s, err
 }
 
 // OpenInMemory returns an empty store that is lost on Close.
@@ -94,6 +97,14 @@ func (d *driver) Snapshot() store.Store {
 }
 
 func (d *driver) Room() (store.Room, error) { return d.db.disk.room() }
+
+func (d *driver) Location() string {
+	path, err := filepath.Abs(d.db.dir)
+	if d.db.dir == "" || err != nil {
+		return d.db.dir
+	}
+	return path
+}
 
 func (d *driver) Shared() bool { return false }
 

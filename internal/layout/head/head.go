@@ -4,6 +4,7 @@ package head
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -45,6 +46,18 @@ type Head struct {
 	Copy string `json:"copy,omitempty"`
 
 	Settings Settings `json:"settings,omitzero"`
+
+	// Lineage is a random name that a store shares with its copies. It names their log of erasures.
+	Lineage string `json:"lineage,omitempty"`
+	Origin  Origin `json:"origin,omitzero"`
+}
+
+// Origin is set in a store that began as a copy.
+type Origin struct {
+	// Location is that of the store that was copied.
+	Location string `json:"location"`
+	// Unused is true until the copy has been put into service.
+	Unused bool `json:"unused,omitempty"`
 }
 
 // Generation names a published generation.
@@ -142,6 +155,9 @@ func Update(ctx context.Context, s store.Store, edit func(*Head) (changed bool))
 			return h, err
 		}
 		h.Revision++
+		if h.Lineage == "" && h.Format == Format {
+			h.Lineage = rand.Text()
+		}
 		next, err := json.Marshal(h)
 		if err != nil {
 			return Head{}, err

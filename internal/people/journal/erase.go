@@ -28,6 +28,8 @@ type Subject struct {
 	Buckets []int
 	// Free reports whether an id that came with one of theirs is nobody else's.
 	Free func(ctx context.Context, id Key) (bool, error)
+	// only, if set, spares the entries that it does not block.
+	only Tombstones
 }
 
 // Add makes an id the subject's.
@@ -84,9 +86,36 @@ func (j *Journal) Purge(ctx context.Context, subject *Subject) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := j.putTombstones(ctx, slices.Collect(maps.Keys(subject.IDs)), max(time.Now().UnixMicro(), p.latest)); err != nil {
+	until := max(time.Now().UnixMicro(), p.latest)
+	tombstones := Tombstones{}
+	for id := range subject.IDs {
+		tombstones[id] = until
+	}
+	if err := j.PutTombstones(ctx, tombstones); err != nil {
 		return 0, err
 	}
+	return p.count(), p.remove(ctx)
+}
+
+// PurgeBlocked removes the entries that some tombstones would have kept out. It reads the whole journal.
+func (j *Journal) PurgeBlocked(ctx context.Context, tombstones Tombstones) error {
+	subject := &Subject{IDs: map[Key]bool{}, only: tombstones, Free: func(context.Context, Key) (bool, error) { return false, nil }}
+	for id := range tombstones {
+		subject.IDs[id] = true
+	}
+	for bucket := range Buckets {
+		subject.Buckets = append(subject.Buckets, bucket)
+	}
+	p, err := j.survey(ctx, subject)
+	if err != nil {
+		return err
+	}
+	return p.remove(ctx)
+}
+
+// remove marks the entries that were found as erased, and then deletes them.
+func (p *purge) remove(ctx context.Context) error {
+	j := p.journal
 	marks := batch{store: j.store}
 	for bucket, keys := range p.entries {
 		for some := range slices.Chunk(slices.Sorted(maps.Keys(keys)), segmentBytes/8) {
@@ -95,20 +124,20 @@ func (j *Journal) Purge(ctx context.Context, subject *Subject) (int, error) {
 				value = binary.LittleEndian.AppendUint64(value, key)
 			}
 			if err := marks.add(ctx, rowKey(bucket, rowErased, nil), string(contentName(value)), value); err != nil {
-				return 0, err
+				return err
 			}
 		}
 	}
 	if err := marks.flush(ctx); err != nil {
-		return 0, err
+		return err
 	}
 	for at, segment := range p.segments {
 		keys := p.entries[bucketOf(at[0])]
 		if err := j.filter(ctx, at[0], store.Column{Name: at[1], Value: segment}, func(e *Entry) bool { return keys[e.Key] }); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return p.count(), p.deleteCopies(ctx)
+	return p.deleteCopies(ctx)
 }
 
 // deleteCopies starts with the rows that were found last, so that whatever led to a row is still there if it fails.
@@ -190,7 +219,7 @@ func (p *purge) find(ctx context.Context, ids []Key, buckets []int) error {
 func (p *purge) consider(ctx context.Context, e *Entry) (owned bool, err error) {
 	var buffer [event.Kinds]Key
 	ids := e.AppendKeys(buffer[:0])
-	if !p.subject.owns(ids) {
+	if !p.subject.owns(ids) || p.subject.only != nil && !p.subject.only.blocks(e) {
 		return false, nil
 	}
 	bucket := ids[0].Bucket()

@@ -34,7 +34,7 @@ func (c *cursor) enter(row store.Row) (kind byte, err error) {
 		c.tombstones = Tombstones{}
 	}
 	if row.Key[kindAt] == rowTombstones {
-		return rowTombstones, c.tombstones.include(row)
+		return rowTombstones, c.tombstones.readRow(row)
 	}
 	if row.Key[kindAt] == rowErased {
 		for _, column := range row.Columns {

@@ -31,7 +31,21 @@ func (t Tombstones) covers(id Key, e *Entry) bool {
 	return erased && e.date() <= until
 }
 
-func (t Tombstones) include(row store.Row) error {
+// Include adds other's tombstones to t's. The later time of an id stands.
+func (t Tombstones) Include(other Tombstones) {
+	for id, until := range other {
+		t[id] = max(t[id], until)
+	}
+}
+
+// Beyond returns those of t's tombstones that other lacks, or has with an earlier time.
+func (t Tombstones) Beyond(other Tombstones) Tombstones {
+	beyond := maps.Clone(t)
+	maps.DeleteFunc(beyond, func(id Key, until int64) bool { return other[id] >= until })
+	return beyond
+}
+
+func (t Tombstones) readRow(row store.Row) error {
 	for _, column := range row.Columns {
 		if len(column.Name) != len(Key{}) || len(column.Value) != 8 {
 			return wire.ErrCorrupt
@@ -74,13 +88,14 @@ func (j *Journal) readTombstones(ctx context.Context, columns map[int]store.Rang
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		return found.include(row)
+		return found.readRow(row)
 	})
 	return found, err
 }
 
-// putTombstones never moves one back in time.
-func (j *Journal) putTombstones(ctx context.Context, ids []Key, until int64) error {
+// PutTombstones stores some. It never moves one back in time.
+func (j *Journal) PutTombstones(ctx context.Context, tombstones Tombstones) error {
+	ids := slices.Collect(maps.Keys(tombstones))
 	earlier, err := j.tombstonesOf(ctx, ids)
 	if err != nil {
 		return err
@@ -89,7 +104,7 @@ func (j *Journal) putTombstones(ctx context.Context, ids []Key, until int64) err
 	for some := range slices.Chunk(ids, idsPerPut) {
 		rows := make([]store.Row, len(some))
 		for i, id := range some {
-			value := binary.LittleEndian.AppendUint64(nil, uint64(max(until, earlier[id])))
+			value := binary.LittleEndian.AppendUint64(nil, uint64(max(tombstones[id], earlier[id])))
 			rows[i] = store.Row{Key: rowKey(id.Bucket(), rowTombstones, nil), Columns: []store.Column{{Name: string(id[:]), Value: value}}}
 		}
 		if err := j.store.Put(ctx, store.Events, rows...); err != nil {

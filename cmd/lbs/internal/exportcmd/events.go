@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 
 	"lbs/api/client"
+	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
 	"lbs/refresh/exchange/output"
 )
@@ -17,6 +18,7 @@ type exportEventsCommand struct {
 }
 
 func (c *exportEventsCommand) Run(ctx context.Context) error {
+	present.KeepPrivate(os.Stdout)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		w, err := output.NewEventWriter(os.Stdout, c.Output)
 		if err != nil {

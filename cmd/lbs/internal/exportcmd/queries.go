@@ -21,6 +21,7 @@ type exportQueriesCommand struct {
 }
 
 func (c *exportQueriesCommand) Run(ctx context.Context) error {
+	present.KeepPrivate(os.Stdout)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()

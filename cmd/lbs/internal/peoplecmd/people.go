@@ -49,6 +49,7 @@ type Identities struct {
 
 // Run runs the command.
 func (c *Identities) Run(ctx context.Context) error {
+	present.KeepPrivate(os.Stdout)
 	return c.WithPeople(ctx, func(people lbsv1.PeopleClient) error {
 		if c.Shared {
 			response, err := people.ListSharedIds(ctx, new(lbsv1.ListSharedIdsRequest))
@@ -124,6 +125,7 @@ type Sessions struct {
 
 // Run runs the command.
 func (c *Sessions) Run(ctx context.Context) error {
+	present.KeepPrivate(os.Stdout)
 	request := &lbsv1.ListSessionsRequest{Person: &lbsv1.PersonRequest{UserId: c.ID, IdKind: c.IDKind}, ByDay: c.By == "day", Timezone: c.Timezone}
 	return c.WithPeople(ctx, func(people lbsv1.PeopleClient) error {
 		stream, err := people.ListSessions(ctx, request)
@@ -147,6 +149,7 @@ type Profile struct {
 
 // Run runs the command.
 func (c *Profile) Run(ctx context.Context) error {
+	present.KeepPrivate(os.Stdout)
 	return c.WithPeople(ctx, func(people lbsv1.PeopleClient) error {
 		profile, err := people.GetProfile(ctx, &lbsv1.GetProfileRequest{UserId: c.ID, IdKind: c.IDKind, Time: convert.Timestamp(c.Time)})
 		if err != nil {

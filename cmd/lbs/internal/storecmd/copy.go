@@ -8,14 +8,16 @@ import (
 
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
+	"lbs/index/store"
 	"lbs/refresh"
 )
 
 // Copy is lbs copy.
 type Copy struct {
-	From    string `arg:"" help:"The store to read: a directory or an hbase:// URL."`
-	To      string `arg:"" help:"The store to fill, which must be new or empty."`
-	Restart bool   `help:"Erase what an earlier copy left unfinished there, and begin again."`
+	From     string `arg:"" help:"The store to read: a directory or an hbase:// URL."`
+	To       string `arg:"" help:"The store to fill, which must be new or empty."`
+	Restart  bool   `help:"Erase what an earlier copy left unfinished there, and begin again."`
+	Erasures string `placeholder:"STORE|FILE|none" help:"Who was erased after the source was made, if lbs cannot find that out: the original store, its lbs-erasures file, or none."`
 }
 
 var errSameStore = errors.New("the source and the destination are the same store")
@@ -30,17 +32,20 @@ func (c *Copy) Run(ctx context.Context) (err error) {
 		return fmt.Errorf("the source: %w", err)
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
-	return copyInto(ctx, c.To, c.Restart, func(visit func(refresh.Batch) error) error { return refresh.Dump(ctx, from, visit) })
+	return copyInto(ctx, c.To, func(to store.Store, options refresh.CopyOptions) (int, error) {
+		options.Restart, options.Erasures = c.Restart, c.Erasures
+		return refresh.Copy(ctx, from, to, options)
+	})
 }
 
-// copyInto fills the store at a location from a dump.
-func copyInto(ctx context.Context, location string, restart bool, dump func(visit func(refresh.Batch) error) error) error {
+// copyInto opens the store at a location for fill, and shows its progress.
+func copyInto(ctx context.Context, location string, fill func(store.Store, refresh.CopyOptions) (rows int, err error)) error {
 	to, err := target.Open(ctx, location, true)
 	if err != nil {
 		return fmt.Errorf("the destination: %w", err)
 	}
 	bar := present.NewBar("copy", -1, true)
-	rows, err := refresh.Restore(ctx, to, dump, refresh.CopyOptions{Restart: restart, Progress: func(bytes int) { bar.Add(int64(bytes)) }})
+	rows, err := fill(to, refresh.CopyOptions{Progress: func(bytes int) { bar.Add(int64(bytes)) }})
 	bar.Finish()
 	if err := errors.Join(err, to.Close()); err != nil {
 		return err

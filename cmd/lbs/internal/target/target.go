@@ -19,6 +19,7 @@ import (
 	"lbs/index/store"
 	"lbs/index/store/hbasestore"
 	"lbs/index/store/pebblestore"
+	"lbs/refresh"
 )
 
 const defaultGRPCAddress = "127.0.0.1:7070"
@@ -55,7 +56,15 @@ func Open(ctx context.Context, location string, create bool) (store.Store, error
 
 // WithStore opens the store, in the current format, for the length of use.
 func (f *StoreFlags) WithStore(ctx context.Context, create bool, use func(store.Store) error) error {
-	return f.WithStoreAsItIs(ctx, create, func(s store.Store) error { return f.inCurrentFormat(ctx, s, create || f.Writes, use) })
+	return f.WithStoreAsItIs(ctx, create, func(s store.Store) error {
+		writes := create || f.Writes
+		if writes {
+			if err := refresh.PutIntoService(ctx, s); err != nil {
+				return fmt.Errorf("%s: %w", f.Store, err)
+			}
+		}
+		return f.inCurrentFormat(ctx, s, writes, use)
+	})
 }
 
 // WithStoreAsItIs is WithStore for a command that takes any format.

@@ -1,6 +1,6 @@
-// Package querylog keeps what each request was answered, joins it to what
-// people then did, and reports the rates. docs/reports.md describes it.
-package querylog
+// Package queryentry is the stored form of one request in the query log, and
+// what is left of it once its asker is erased.
+package queryentry
 
 import (
 	"encoding/binary"
@@ -25,21 +25,10 @@ func NewID() (id ID) {
 func (id ID) String() string { return hex.EncodeToString(id[:]) }
 
 // Time returns when the request was answered.
-func (id ID) Time() time.Time { return time.UnixMilli(id.millis()) }
+func (id ID) Time() time.Time { return time.UnixMilli(id.Millis()) }
 
-func (id ID) millis() int64 { return int64(binary.BigEndian.Uint64(id[:]) >> 16) }
-
-// period counts quarters of an hour since 1970. Every zone's day begins with one.
-type period uint32
-
-const (
-	periodLength  = 15 * time.Minute
-	periodsPerDay = period(24 * time.Hour / periodLength)
-)
-
-func periodAt(millis int64) period { return period(max(millis, 0) / periodLength.Milliseconds()) }
-
-func (p period) start() time.Time { return time.UnixMilli(int64(p) * periodLength.Milliseconds()) }
+// Millis is Time in Unix milliseconds.
+func (id ID) Millis() int64 { return int64(binary.BigEndian.Uint64(id[:]) >> 16) }
 
 // Cohorts is how many groups people are hashed into. A cohort names nobody,
 // yet shows how far the requests of one person agree with each other.
@@ -56,7 +45,7 @@ type Entry struct {
 	Asked, Served    uint8
 	Cohort           uint8
 	Stale, LaterPage bool
-	// Asker is from Log.Asker. It never leaves the log.
+	// Asker is from the function of that name. It never leaves the log.
 	Asker uint64
 	// Erased is set once the asker is. The entry then has no asker, cell or text, and its results' ids are empty.
 	Erased            bool
@@ -65,7 +54,8 @@ type Entry struct {
 	Typed string
 }
 
-const segmentFormat = 1
+// SegmentFormat is the first byte of a segment.
+const SegmentFormat = 1
 
 const (
 	flagStale = 1 << iota
@@ -75,7 +65,8 @@ const (
 	flagTyped
 )
 
-func (e *Entry) append(dst []byte, results int, resultID func(rank int) []byte) []byte {
+// Append adds e, with the ids of its results, to a segment.
+func (e *Entry) Append(dst []byte, results int, resultID func(rank int) []byte) []byte {
 	var flags byte
 	if e.Stale {
 		flags |= flagStale
@@ -110,9 +101,10 @@ func (e *Entry) append(dst []byte, results int, resultID func(rank int) []byte) 
 // Visitor is given an entry and the ids of its results, in order. It may keep neither.
 type Visitor func(e *Entry, results [][]byte) error
 
-func eachEntry(segment []byte, visit Visitor) error {
+// Each visits the entries of a segment.
+func Each(segment []byte, visit Visitor) error {
 	r := wire.NewReader(segment)
-	if r.Byte() != segmentFormat || !r.More() {
+	if r.Byte() != SegmentFormat || !r.More() {
 		return wire.ErrCorrupt
 	}
 	var (
@@ -154,18 +146,4 @@ func setText(text *string, value []byte) {
 	if *text != string(value) {
 		*text = string(value)
 	}
-}
-
-// check returns the period of a sound segment.
-func check(segment []byte) (p period, err error) {
-	first := true
-	err = eachEntry(segment, func(e *Entry, _ [][]byte) error {
-		if first {
-			p, first = periodAt(e.ID.millis()), false
-		} else if periodAt(e.ID.millis()) != p {
-			return wire.ErrCorrupt
-		}
-		return nil
-	})
-	return p, err
 }

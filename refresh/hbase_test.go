@@ -36,3 +36,13 @@ func TestOnHBaseAKilledUpgradeEndsWhole(t *testing.T) {
 		})
 	}
 }
+
+func TestOnHBaseARestoreRevivesNobody(t *testing.T) {
+	s := newHBaseStore(t)
+	addAnnAndBob(t, s)
+	backup := copyOf(t, s, openDir(t, t.TempDir()))
+	// The erasure is made in a store that has taken the original's place.
+	eraseAnn(t, copyOf(t, backup, newHBaseStore(t)))
+	expectBobAlone(t, copyOf(t, backup, newHBaseStore(t)))
+	expectBobAlone(t, copyOf(t, backup, openDir(t, t.TempDir())))
+}
