@@ -190,7 +190,9 @@ func (l *Log) tally(ctx context.Context, p period, mark string) (*tally, error) 
 	if err := l.eachIn(ctx, p, func(r Request) error { t.add(r); return nil }); err != nil {
 		return nil, err
 	}
-	return t, l.store.Put(ctx, store.Queries, store.Row{
+	// The stored counts only save time, so a store that takes no writes, as on a full disk, still gives a report.
+	_ = l.store.Put(ctx, store.Queries, store.Row{
 		Key: p.key(rowTally), Expires: l.expiry(p), Columns: []store.Column{{Name: tallyColumn, Value: t.encode(mark)}},
 	})
+	return t, nil
 }
