@@ -27,8 +27,10 @@ type Cluster struct {
 type Clusters struct {
 	// Clusters go by column from the west, and in each from the south.
 	Clusters []Cluster
-	Stale    bool
-	Stats    Stats
+	// Understood is as in an Answer.
+	Understood *Understood
+	Stale      bool
+	Stats      Stats
 }
 
 // Clusters counts exactly what a query's conditions admit in each cell of a
@@ -39,7 +41,7 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 		return answer, resource.Invalid("zoom", "%d is outside 0 to %d", zoom, MaxZoom)
 	}
 	var collector *collect.Clusters
-	answer.Stats, answer.Stale, err = ix.gather(ctx, &q, func() (collect.Summer, error) {
+	gathered, err := ix.gather(ctx, &q, func() (collect.Summer, error) {
 		collector = collect.NewClusters(zoom, MaxClusters)
 		return collector, nil
 	})
@@ -50,6 +52,7 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 	if !few {
 		return Clusters{}, resource.Invalid("zoom", "%d gives over %d clusters here; lower it, or give the view's bbox", zoom, MaxClusters)
 	}
+	answer = Clusters{Understood: gathered.understood, Stale: gathered.stale, Stats: gathered.stats}
 	answer.Clusters = make([]Cluster, len(clusters))
 	lone := make([]Result, 0, len(clusters)/2)
 	for i, cluster := range clusters {

@@ -27,8 +27,10 @@ type Facets struct {
 type Counts struct {
 	Total  int
 	Facets []Facet
-	Stale  bool
-	Stats  Stats
+	// Understood is as in an Answer.
+	Understood *Understood
+	Stale      bool
+	Stats      Stats
 }
 
 // Facet is the counts by one field: all its ranges in order, or else its values, the commonest first.
@@ -59,7 +61,7 @@ func (ix *Index) Count(ctx context.Context, q Query, facets Facets) (counts Coun
 		facets.MaxValues = DefaultFacetValues
 	}
 	var counter *collect.Counts
-	counts.Stats, counts.Stale, err = ix.gather(ctx, &q, func() (collect.Summer, error) {
+	gathered, err := ix.gather(ctx, &q, func() (collect.Summer, error) {
 		counter = &collect.Counts{}
 		for _, text := range facets.By {
 			facet, err := collect.ParseFacet(text)
@@ -73,7 +75,7 @@ func (ix *Index) Count(ctx context.Context, q Query, facets Facets) (counts Coun
 	if err != nil {
 		return Counts{}, err
 	}
-	counts.Total = counter.Total
+	counts = Counts{Total: counter.Total, Understood: gathered.understood, Stale: gathered.stale, Stats: gathered.stats}
 	for _, counted := range counter.Facets {
 		values, more := counted.Result(facets.MaxValues)
 		facet := Facet{Field: counted.Field(), Values: make([]FacetValue, len(values)), More: more}
@@ -85,23 +87,36 @@ func (ix *Index) Count(ctx context.Context, q Query, facets Facets) (counts Coun
 	return counts, nil
 }
 
+// gathering is what is known of an answer beside what its collector holds.
+type gathering struct {
+	understood *Understood
+	stats      Stats
+	stale      bool
+}
+
 // gather gives every match of a query to a collector. It asks for a new one if it has to start again.
-func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (collect.Summer, error)) (stats Stats, stale bool, err error) {
+func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (collect.Summer, error)) (g gathering, err error) {
 	request := search.Request{Meter: ix.newMeter()}
 	defer request.Meter.Close()
 	if err := ix.match(ctx, q, &request); err != nil {
-		return stats, false, err
+		return g, err
 	}
-	if q.Unplaced && (q.RadiusM != nil || q.MinDistanceM > 0) {
-		return stats, false, resource.Invalid("lat", "is required with a radius")
+	reading, asking, err := ix.understand(ctx, q, &request)
+	if err != nil {
+		return g, err
 	}
-	stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
+	if q.Unplaced && reading.Anchor == nil && (q.RadiusM != nil || q.MinDistanceM > 0) {
+		return g, resource.Invalid("lat", "is required with a radius")
+	}
+	g.understood = understood(q, reading)
+	g.stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
 		collector, err := newCollector()
 		if err != nil {
 			return err
 		}
-		stats, err = search.Gather(ctx, s.Reader, &s.Overlay, &request, collector)
+		stats, err := search.Gather(ctx, s.Reader, &s.Overlay, &request, collector)
+		g.stats = search.Sum(asking, stats)
 		return err
 	})
-	return stats, stale, err
+	return g, err
 }

@@ -44,6 +44,7 @@ func TestOnHBase(t *testing.T) {
 		checkStays(t, modeltest.CoLocated, 0)
 	})
 	t.Run("typed queries match a scan", TestTypedQueriesMatchAScan)
+	t.Run("understood queries match a scan", TestUnderstoodQueriesMatchAScan)
 	t.Run("known cases", TestKnownCases)
 	t.Run("pages across changes", TestPagesNeitherRepeatNorSkipAcrossChanges)
 	t.Run("writes are linearizable", TestWritesAreLinearizableWhileAppendsFail)

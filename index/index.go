@@ -18,6 +18,7 @@ import (
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/settingfile"
 	"lbs/internal/people"
+	"lbs/internal/text/meaning"
 )
 
 // Errors that callers can act on. Bad input is a *resource.FieldError, and a
@@ -58,6 +59,7 @@ type Index struct {
 	filters  *otter.Cache[string, *filter.Compiled]
 	shapes   *otter.Cache[shapeKey, sized]
 	holidays settingfile.Parsed[*holiday.Table]
+	synonyms settingfile.Parsed[*meaning.Synonyms]
 
 	catalogue *live.Catalogue
 	people    *people.Registry
@@ -79,6 +81,7 @@ func Open(ctx context.Context, s store.Store, options Options) (*Index, error) {
 		filters:  otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
 		shapes:   newShapeCache(),
 		holidays: settingfile.Parsed[*holiday.Table]{Name: holidaysFile, Parse: parseHolidays},
+		synonyms: settingfile.Parsed[*meaning.Synonyms]{Name: synonymsFile, Parse: parseSynonyms},
 	}, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"lbs/index/internal/search"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
+	"lbs/internal/text/meaning"
 )
 
 // Result is one resource in an answer. It holds on to part of the cache: to keep one for long, keep its Resource.
@@ -27,8 +28,10 @@ type Result struct {
 	StayPrice *float64
 	// OpenUntil is when it closes, if the query has OpenNow. It is zero if its hours state no end within a week.
 	OpenUntil time.Time
-	record    record.Record
-	cost      float64
+	// Matches is set if the query has Highlight.
+	Matches []Highlight
+	record  record.Record
+	cost    float64
 }
 
 // RoutePlace is the point of a route that is nearest to a resource.
@@ -46,8 +49,10 @@ func (r *Result) Proto() []byte { return r.record }
 // Answer is one page of results.
 type Answer struct {
 	Results []Result
-	// Position is the query's, or what stood in for it.
+	// Position is the query's, or what stood in for it, such as the place that its Text asks to be near.
 	Position grid.Point
+	// Understood is nil if the query has no Text, or is Literal.
+	Understood *Understood
 	// NextPageToken is empty on the last page.
 	NextPageToken string
 	// Stale means that the store is away, and recent writes may not show.
@@ -70,30 +75,94 @@ func (ix *Index) Nearby(ctx context.Context, q Query) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	return ix.answer(ctx, &q, request)
+	if q.PageToken != "" {
+		return ix.laterPage(ctx, &q, request)
+	}
+	return ix.firstPage(ctx, &q, request)
 }
 
-// answer returns the page of a list that a query asks for.
-func (ix *Index) answer(ctx context.Context, q *Query, request search.Request) (answer Answer, err error) {
-	var previous pagetoken.Token
-	if q.PageToken != "" {
-		if previous, err = pagetoken.Decode(fingerprint(q, &request), q.PageToken); err != nil {
-			return answer, resource.Invalid("page_token", "%v", err)
-		}
+func (ix *Index) firstPage(ctx context.Context, q *Query, request search.Request) (Answer, error) {
+	if q.Text == "" {
+		return ix.answer(ctx, q, request, noReading, pagetoken.Token{})
 	}
-	stale, err := ix.readMatching(ctx, &request.Match, func(s *Snapshot) (err error) {
-		answer, err = ix.list(ctx, s, q, request, previous)
-		return err
-	})
-	answer.Position = q.Position
-	answer.Stale = answer.Stale || stale
+	// The questions outlive this frame as far as the compiler knows. Copies spare every other search two allocations.
+	return ix.firstTypedPage(ctx, new(*q), new(request))
+}
+
+func (ix *Index) firstTypedPage(ctx context.Context, q *Query, request *search.Request) (Answer, error) {
+	list := func(reading *meaning.Reading) (Answer, error) {
+		return ix.answer(ctx, q, *request, reading, pagetoken.Token{})
+	}
+	asked := ix.newQuestions(ctx, q, request)
+	if !q.isRanked() && !q.Unplaced {
+		asked.list = list
+	}
+	reading, err := asked.read()
+	if err != nil {
+		return Answer{}, err
+	}
+	answer := asked.answer
+	if asked.listed == reading {
+		answer.Stats = asked.stats
+		return answer, nil
+	}
+	answer, err = list(reading)
+	answer.Stats = search.Sum(asked.stats, answer.Stats)
 	return answer, err
 }
 
-// list fills the page that follows a token, from one snapshot.
-func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search.Request, previous pagetoken.Token) (answer Answer, err error) {
-	p := page.New(request.K, previous)
-	defer p.Release()
+func (ix *Index) laterPage(ctx context.Context, q *Query, request search.Request) (Answer, error) {
+	previous, err := pagetoken.Decode(fingerprint(q, &request), q.PageToken)
+	if err != nil {
+		return Answer{}, resource.Invalid("page_token", "%v", err)
+	}
+	reading, ok := noReading, true
+	if q.Text != "" {
+		reading, ok = meaning.Decode([]byte(previous.Reading))
+	}
+	if !ok {
+		return Answer{}, resource.Invalid("page_token", "%v", pagetoken.ErrForeign)
+	}
+	if reading.Anchor != nil {
+		if err := ix.findAnchor(ctx, reading.Anchor, hiding(&request)); err != nil {
+			return Answer{}, err
+		}
+	}
+	return ix.answer(ctx, q, request, reading, previous)
+}
+
+// answer returns the page that follows a token, under a reading of the query's text.
+func (ix *Index) answer(ctx context.Context, q *Query, request search.Request, reading *meaning.Reading, previous pagetoken.Token) (answer Answer, err error) {
+	if q.Unplaced && reading.Anchor == nil {
+		return answer, errUnplaced
+	}
+	bound := fingerprint(q, &request)
+	if err := ix.addReading(ctx, q, reading, &request); err != nil {
+		return answer, err
+	}
+	stale, err := ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
+		p := page.New(request.K, previous)
+		defer p.Release()
+		if answer, err = ix.list(ctx, s, q, request, p); err != nil || !p.HasNext() {
+			return err
+		}
+		if q.Text != "" {
+			p.Next.Reading = string(reading.Append(nil))
+		}
+		answer.NextPageToken = p.NextToken(bound)
+		return nil
+	})
+	answer.Position = request.Position
+	answer.Stale = answer.Stale || stale
+	answer.Understood = understood(q, reading)
+	ix.highlight(q, reading, answer.Results)
+	return answer, err
+}
+
+var errUnplaced = resource.Invalid("lat", "is required")
+
+// list fills a page from one snapshot.
+func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search.Request, p *page.Page) (answer Answer, err error) {
 	groups, err := groupsOf(q)
 	if err != nil {
 		return answer, err
@@ -120,9 +189,6 @@ func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search
 	answer.Results = make([]Result, len(items))
 	for i := range items {
 		answer.Results[i].fill(s, q, &items[i])
-	}
-	if p.HasNext() {
-		answer.NextPageToken = p.NextToken(fingerprint(q, &request))
 	}
 	return answer, nil
 }

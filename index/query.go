@@ -67,9 +67,12 @@ type Query struct {
 	GroupLimit int
 	// HidePrivate answers as if no resource had the settings' private attributes.
 	HidePrivate bool
-	// Text is what someone typed in a search box. A loose match counts as
-	// farther away: docs/search-box.md has the rule.
-	Text string
+	// Text is what someone typed in a search box. It is understood, as
+	// docs/search-box.md says, unless Literal asks for its words alone.
+	Text    string
+	Literal bool
+	// Highlight asks for each result's Matches.
+	Highlight bool
 	// User is who asks a Personal query, by any of their ids.
 	User event.ID
 	// ExcludeVisited leaves out of a Personal answer the places that the user has visited or ordered from.

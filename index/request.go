@@ -35,8 +35,9 @@ func (ix *Index) request(ctx context.Context, q *Query, meter *search.Meter) (r 
 	if err := ix.match(ctx, q, &r); err != nil {
 		return r, err
 	}
-	if q.Unplaced {
-		return r, resource.Invalid("lat", "is required")
+	// The text may name a place to stand in for the caller.
+	if q.Unplaced && q.Text == "" {
+		return r, errUnplaced
 	}
 	err = addOrder(q, &r)
 	return r, err
@@ -47,7 +48,7 @@ func (ix *Index) newMeter() *search.Meter {
 	return search.NewMeter(ix.options.MaxWork, ix.options.AdmitLong)
 }
 
-// match checks the conditions of a query, and puts them in the request's match.
+// match checks the conditions of a query, and puts them in the request's match, all but its text (text.go).
 // A new kind of condition is added here, and then holds for every kind of query.
 func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	m := &r.Match
@@ -55,10 +56,7 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	if m.Now.IsZero() {
 		m.Now = time.Now()
 	}
-	var hidden []string
-	if q.HidePrivate {
-		hidden = ix.catalogue.Current().Settings().PrivateAttributes
-	}
+	hidden := ix.hiddenFrom(q)
 	if len(hidden) > 0 {
 		m.Conditions = append(m.Conditions, &match.Hiding{Attributes: hidden})
 	}
@@ -77,15 +75,29 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	if err := ix.addAreas(ctx, q, r); err != nil {
 		return err
 	}
+	m.PlaceAt(q.Position)
 	if q.OpenNow {
-		holidays, err := ix.Holidays(ctx)
-		if err != nil {
+		if err := ix.addOpen(ctx, q, m); err != nil {
 			return err
 		}
-		m.AddOpen(hidden, holidays)
 	}
-	m.PlaceAt(q.Position)
-	return ix.addText(q, m)
+	return checkText(q)
+}
+
+func (ix *Index) addOpen(ctx context.Context, q *Query, m *match.Match) error {
+	holidays, err := ix.Holidays(ctx)
+	if err == nil {
+		m.AddOpen(ix.hiddenFrom(q), holidays)
+	}
+	return err
+}
+
+// hiddenFrom returns the attributes that a query's caller may not see.
+func (ix *Index) hiddenFrom(q *Query) []string {
+	if !q.HidePrivate {
+		return nil
+	}
+	return ix.catalogue.Current().Settings().PrivateAttributes
 }
 
 func addDistances(q *Query, m *match.Match) error {
@@ -150,6 +162,8 @@ func fingerprint(q *Query, r *search.Request) uint64 {
 	var buffer [128]byte
 	data := binary.AppendUvarint(buffer[:0], uint64(q.Sort))
 	data = r.AppendKey(data)
+	data = wire.AppendBytes(data, q.Text)
+	data = wire.AppendBool(data, q.Literal)
 	data = wire.AppendBytes(data, q.OrderBy)
 	data = wire.AppendBytes(data, q.GroupBy)
 	data = binary.AppendUvarint(data, uint64(q.GroupLimit))

@@ -60,6 +60,7 @@ func checkTyped(t *testing.T, ix *index.Index, world *modeltest.World, model mod
 	for range 10 * *seeds {
 		q := world.Query(model)
 		q.Text = world.Text(model)
+		q.Literal = true
 		_, err := model.Check(t.Context(), ix, q, 2)
 		must(t, err)
 	}
@@ -130,7 +131,7 @@ func TestTypedQueriesExamineFewResources(t *testing.T) {
 		"nowhere": 0, "riverside cafe": 0, "银行 hotel": 0, strings.Repeat("garden hotel ", 10): 0,
 	} {
 		cold := modeltest.Open(t, s, index.Options{})
-		answer, err := cold.Nearby(t.Context(), index.Query{Position: grid.MustPoint(31.05, 121.05), Text: typed})
+		answer, err := cold.Nearby(t.Context(), index.Query{Position: grid.MustPoint(31.05, 121.05), Text: typed, Literal: true})
 		must(t, err)
 		if len(answer.Results) != want || answer.Stats.Examined > 100 || answer.Stats.Rounds > 4 {
 			t.Errorf("%q: %d results, want %d; %+v", typed, len(answer.Results), want, answer.Stats)

@@ -9,6 +9,7 @@ import (
 	"lbs/index/internal/live"
 	"lbs/index/internal/match"
 	"lbs/index/internal/page"
+	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
 	"lbs/index/internal/track"
 	"lbs/index/resource"
@@ -30,6 +31,8 @@ type View struct {
 	Results []Result
 	// Position is the query's, or what stood in for it.
 	Position grid.Point
+	// Understood is as in an Answer.
+	Understood *Understood
 	// SafeRadiusM is a distance from the query's position. Anywhere nearer, the
 	// same resources are the answer, perhaps in another order. It is zero for
 	// a personal sort, an order by a field, and groups.
@@ -65,24 +68,40 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	if err != nil {
 		return view, err
 	}
+	t.watcher.Reset()
+	reading, stats, err := t.ix.understand(ctx, &q, &request)
+	if err != nil {
+		return view, err
+	}
+	if q.Unplaced && reading.Anchor == nil {
+		return view, errUnplaced
+	}
 	if request.Open != nil {
 		request.Open.Watch()
 	}
-	t.watcher.Reset()
 	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" {
 		view.Stale, err = t.ix.readMatching(ctx, &request.Match, func(s *Snapshot) error { return view.look(ctx, s, &q, request) })
 	} else {
 		var answer Answer
-		answer, err = t.ix.answer(ctx, &q, request)
+		// The request has its reading by now, and its anchor's position.
+		placed := q
+		placed.Unplaced = false
+		answer, err = t.ix.answer(ctx, &placed, request, noReading, pagetoken.Token{})
 		view = View{Results: answer.Results, Stale: answer.Stale, Stats: answer.Stats}
 		if holdsEverywhere(&q) {
 			view.SafeRadiusM = track.MaxSafeRadius
 		}
 	}
-	view.Position = q.Position
 	if err != nil {
 		return View{}, err
 	}
+	view.Position = q.Position
+	if q.Unplaced {
+		view.Position = request.Position
+	}
+	view.Stats = search.Sum(stats, view.Stats)
+	view.Understood = understood(&q, reading)
+	t.ix.highlight(&q, reading, view.Results)
 	interest := track.NewInterest(&request, len(view.Results), view.SafeRadiusM, q.Time.IsZero())
 	for i := range view.Results {
 		result := &view.Results[i]

@@ -37,12 +37,13 @@ func TestSetHoldsThroughoutTheSafeRadius(t *testing.T) {
 				if view.SafeRadiusM > 0 {
 					roomy++
 				}
+				reading := model.Read(q)
 				for centre, i := q.Position, 0; i < 8; i++ {
 					if view.SafeRadiusM > 0 {
 						q.Position = centre.Move(45*(float64(i)+world.Float64()), view.SafeRadiusM)
 					}
 					var want []string
-					for _, match := range model.Scan(q) {
+					for _, match := range model.ScanAs(q, reading) {
 						want = append(want, match.Resource.ID)
 					}
 					want = want[:min(q.K, len(want))]

@@ -14,6 +14,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 	switch r := request.(type) {
 	case *lbsv1.NearbyRequest:
 		q.Text = r.Q
+		q.Literal = r.Literal
 		q.Categories = r.Category
 		q.RadiusM = r.RadiusM
 		q.MinDistanceM = r.MinDistanceM
@@ -30,6 +31,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 	case *lbsv1.CountRequest:
 		q.Text = r.Q
+		q.Literal = r.Literal
 		q.Categories = r.Category
 		q.RadiusM = r.RadiusM
 		q.MinDistanceM = r.MinDistanceM
@@ -46,6 +48,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 	case *lbsv1.ClustersRequest:
 		q.Text = r.Q
+		q.Literal = r.Literal
 		q.Categories = r.Category
 		q.RadiusM = r.RadiusM
 		q.MinDistanceM = r.MinDistanceM

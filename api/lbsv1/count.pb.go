@@ -31,8 +31,10 @@ type CountRequest struct {
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
 	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
 	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	// What someone typed, in at most 256 characters: a name, a brand or a kind of place, perhaps near another. The last word may be unfinished.
 	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
+	// Match q against names and categories only, word for word.
+	Literal bool `protobuf:"varint,32,opt,name=literal,proto3" json:"literal,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
@@ -126,6 +128,13 @@ func (x *CountRequest) GetQ() string {
 		return x.Q
 	}
 	return ""
+}
+
+func (x *CountRequest) GetLiteral() bool {
+	if x != nil {
+		return x.Literal
+	}
+	return false
 }
 
 func (x *CountRequest) GetCategory() []string {
@@ -248,7 +257,9 @@ type CountResponse struct {
 	// One for each field that was asked for, in that order.
 	Facets []*Facet `protobuf:"bytes,2,rep,name=facets,proto3" json:"facets,omitempty"`
 	// True if the store is away, so that recent writes may not show.
-	Stale         bool `protobuf:"varint,3,opt,name=stale,proto3" json:"stale,omitempty"`
+	Stale bool `protobuf:"varint,3,opt,name=stale,proto3" json:"stale,omitempty"`
+	// How q was read. Absent if there is none, or it is literal.
+	Understood    *Understood `protobuf:"bytes,4,opt,name=understood,proto3" json:"understood,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -302,6 +313,13 @@ func (x *CountResponse) GetStale() bool {
 		return x.Stale
 	}
 	return false
+}
+
+func (x *CountResponse) GetUnderstood() *Understood {
+	if x != nil {
+		return x.Understood
+	}
+	return nil
 }
 
 // The counts by one field. A resource with no value is in none of them.
@@ -450,8 +468,10 @@ type ClustersRequest struct {
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
 	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
 	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	// What someone typed, in at most 256 characters: a name, a brand or a kind of place, perhaps near another. The last word may be unfinished.
 	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
+	// Match q against names and categories only, word for word.
+	Literal bool `protobuf:"varint,32,opt,name=literal,proto3" json:"literal,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
@@ -544,6 +564,13 @@ func (x *ClustersRequest) GetQ() string {
 		return x.Q
 	}
 	return ""
+}
+
+func (x *ClustersRequest) GetLiteral() bool {
+	if x != nil {
+		return x.Literal
+	}
+	return false
 }
 
 func (x *ClustersRequest) GetCategory() []string {
@@ -664,7 +691,9 @@ type ClustersResponse struct {
 	// By column from the west, and in each from the south.
 	Clusters []*Cluster `protobuf:"bytes,1,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	// True if the store is away, so that recent writes may not show.
-	Stale         bool `protobuf:"varint,2,opt,name=stale,proto3" json:"stale,omitempty"`
+	Stale bool `protobuf:"varint,2,opt,name=stale,proto3" json:"stale,omitempty"`
+	// How q was read. Absent if there is none, or it is literal.
+	Understood    *Understood `protobuf:"bytes,3,opt,name=understood,proto3" json:"understood,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -711,6 +740,13 @@ func (x *ClustersResponse) GetStale() bool {
 		return x.Stale
 	}
 	return false
+}
+
+func (x *ClustersResponse) GetUnderstood() *Understood {
+	if x != nil {
+		return x.Understood
+	}
+	return nil
 }
 
 // The matches in one cell.
@@ -790,13 +826,14 @@ var File_lbs_v1_count_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_count_proto_rawDesc = "" +
 	"\n" +
-	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\"\xea\x04\n" +
+	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x84\x05\n" +
 	"\fCountRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
 	"\x05datum\x18\n" +
 	" \x01(\tR\x05datum\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x18\n" +
+	"\aliteral\x18  \x01(\bR\aliteral\x12\x1a\n" +
 	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
 	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
 	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
@@ -817,11 +854,14 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x04_latB\x06\n" +
 	"\x04_lonB\v\n" +
 	"\t_radius_mB\x11\n" +
-	"\x0f_route_buffer_m\"b\n" +
+	"\x0f_route_buffer_m\"\x96\x01\n" +
 	"\rCountResponse\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\x05R\x05total\x12%\n" +
 	"\x06facets\x18\x02 \x03(\v2\r.lbs.v1.FacetR\x06facets\x12\x14\n" +
-	"\x05stale\x18\x03 \x01(\bR\x05stale\"]\n" +
+	"\x05stale\x18\x03 \x01(\bR\x05stale\x122\n" +
+	"\n" +
+	"understood\x18\x04 \x01(\v2\x12.lbs.v1.UnderstoodR\n" +
+	"understood\"]\n" +
 	"\x05Facet\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12*\n" +
 	"\x06values\x18\x02 \x03(\v2\x12.lbs.v1.FacetValueR\x06values\x12\x12\n" +
@@ -833,13 +873,14 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x03min\x18\x03 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
 	"\x03max\x18\x04 \x01(\x01H\x01R\x03max\x88\x01\x01B\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_max\"\xf8\x04\n" +
+	"\x04_max\"\x92\x05\n" +
 	"\x0fClustersRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
 	"\x05datum\x18\n" +
 	" \x01(\tR\x05datum\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x18\n" +
+	"\aliteral\x18  \x01(\bR\aliteral\x12\x1a\n" +
 	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
 	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
 	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
@@ -860,10 +901,13 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x04_lonB\v\n" +
 	"\t_radius_mB\x11\n" +
 	"\x0f_route_buffer_mB\a\n" +
-	"\x05_zoom\"U\n" +
+	"\x05_zoom\"\x89\x01\n" +
 	"\x10ClustersResponse\x12+\n" +
 	"\bclusters\x18\x01 \x03(\v2\x0f.lbs.v1.ClusterR\bclusters\x12\x14\n" +
-	"\x05stale\x18\x02 \x01(\bR\x05stale\"q\n" +
+	"\x05stale\x18\x02 \x01(\bR\x05stale\x122\n" +
+	"\n" +
+	"understood\x18\x03 \x01(\v2\x12.lbs.v1.UnderstoodR\n" +
+	"understood\"q\n" +
 	"\aCluster\x12\x10\n" +
 	"\x03lat\x18\x01 \x01(\x01R\x03lat\x12\x10\n" +
 	"\x03lon\x18\x02 \x01(\x01R\x03lon\x12\x14\n" +
@@ -892,20 +936,23 @@ var file_lbs_v1_count_proto_goTypes = []any{
 	(*ClustersResponse)(nil),      // 5: lbs.v1.ClustersResponse
 	(*Cluster)(nil),               // 6: lbs.v1.Cluster
 	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*Resource)(nil),              // 8: lbs.v1.Resource
+	(*Understood)(nil),            // 8: lbs.v1.Understood
+	(*Resource)(nil),              // 9: lbs.v1.Resource
 }
 var file_lbs_v1_count_proto_depIdxs = []int32{
 	7, // 0: lbs.v1.CountRequest.time:type_name -> google.protobuf.Timestamp
 	2, // 1: lbs.v1.CountResponse.facets:type_name -> lbs.v1.Facet
-	3, // 2: lbs.v1.Facet.values:type_name -> lbs.v1.FacetValue
-	7, // 3: lbs.v1.ClustersRequest.time:type_name -> google.protobuf.Timestamp
-	6, // 4: lbs.v1.ClustersResponse.clusters:type_name -> lbs.v1.Cluster
-	8, // 5: lbs.v1.Cluster.resource:type_name -> lbs.v1.Resource
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	8, // 2: lbs.v1.CountResponse.understood:type_name -> lbs.v1.Understood
+	3, // 3: lbs.v1.Facet.values:type_name -> lbs.v1.FacetValue
+	7, // 4: lbs.v1.ClustersRequest.time:type_name -> google.protobuf.Timestamp
+	6, // 5: lbs.v1.ClustersResponse.clusters:type_name -> lbs.v1.Cluster
+	8, // 6: lbs.v1.ClustersResponse.understood:type_name -> lbs.v1.Understood
+	9, // 7: lbs.v1.Cluster.resource:type_name -> lbs.v1.Resource
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_count_proto_init() }
@@ -914,6 +961,7 @@ func file_lbs_v1_count_proto_init() {
 		return
 	}
 	file_lbs_v1_resource_proto_init()
+	file_lbs_v1_text_proto_init()
 	file_lbs_v1_count_proto_msgTypes[0].OneofWrappers = []any{}
 	file_lbs_v1_count_proto_msgTypes[3].OneofWrappers = []any{}
 	file_lbs_v1_count_proto_msgTypes[4].OneofWrappers = []any{}

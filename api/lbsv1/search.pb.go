@@ -88,8 +88,10 @@ type NearbyRequest struct {
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
 	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
 	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
-	// What someone typed, in at most 256 characters. The last word may be unfinished.
+	// What someone typed, in at most 256 characters: a name, a brand or a kind of place, perhaps near another. The last word may be unfinished.
 	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
+	// Match q against names and categories only, word for word.
+	Literal bool `protobuf:"varint,32,opt,name=literal,proto3" json:"literal,omitempty"`
 	// Up to 64 categories, any of which will do. None means all.
 	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
 	// The greatest distance in metres, inclusive. Absent means no limit.
@@ -144,7 +146,11 @@ type NearbyRequest struct {
 	// With PERSONAL, the most results on a page that may be places where the user has been. Absent means no limit.
 	MaxVisited *int32 `protobuf:"varint,29,opt,name=max_visited,json=maxVisited,proto3,oneof" json:"max_visited,omitempty"`
 	// Only these fields of each resource, as in `id,name`. None means all.
-	Fields        []string `protobuf:"bytes,30,rep,name=fields,proto3" json:"fields,omitempty"`
+	Fields []string `protobuf:"bytes,30,rep,name=fields,proto3" json:"fields,omitempty"`
+	// The language of each result's display_name, such as `en`. By default that of the header Accept-Language.
+	Lang string `protobuf:"bytes,33,opt,name=lang,proto3" json:"lang,omitempty"`
+	// Asks for each result's matches.
+	Highlight     bool `protobuf:"varint,34,opt,name=highlight,proto3" json:"highlight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +211,13 @@ func (x *NearbyRequest) GetQ() string {
 		return x.Q
 	}
 	return ""
+}
+
+func (x *NearbyRequest) GetLiteral() bool {
+	if x != nil {
+		return x.Literal
+	}
+	return false
 }
 
 func (x *NearbyRequest) GetCategory() []string {
@@ -396,6 +409,20 @@ func (x *NearbyRequest) GetFields() []string {
 	return nil
 }
 
+func (x *NearbyRequest) GetLang() string {
+	if x != nil {
+		return x.Lang
+	}
+	return ""
+}
+
+func (x *NearbyRequest) GetHighlight() bool {
+	if x != nil {
+		return x.Highlight
+	}
+	return false
+}
+
 // One page of results.
 type NearbyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -411,6 +438,8 @@ type NearbyResponse struct {
 	Explanation *Explanation `protobuf:"bytes,5,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	// The ranking variant that answered. Empty outside an experiment.
 	Variant string `protobuf:"bytes,6,opt,name=variant,proto3" json:"variant,omitempty"`
+	// How q was read. Absent if there is none, or it is literal.
+	Understood *Understood `protobuf:"bytes,7,opt,name=understood,proto3" json:"understood,omitempty"`
 	// Only in a batch: why this query has no answer.
 	Error         *Error `protobuf:"bytes,15,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -487,6 +516,13 @@ func (x *NearbyResponse) GetVariant() string {
 		return x.Variant
 	}
 	return ""
+}
+
+func (x *NearbyResponse) GetUnderstood() *Understood {
+	if x != nil {
+		return x.Understood
+	}
+	return nil
 }
 
 func (x *NearbyResponse) GetError() *Error {
@@ -661,7 +697,11 @@ type Result struct {
 	// With dates: the sum of the nights. Absent if one of them has no price.
 	StayPrice *float64 `protobuf:"fixed64,7,opt,name=stay_price,json=stayPrice,proto3,oneof" json:"stay_price,omitempty"`
 	// With open_now: when it closes. Absent if its hours state no end within a week.
-	OpenUntil     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=open_until,json=openUntil,proto3" json:"open_until,omitempty"`
+	OpenUntil *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=open_until,json=openUntil,proto3" json:"open_until,omitempty"`
+	// With a language: the resource's name in it, or else its own.
+	DisplayName string `protobuf:"bytes,9,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	// With highlight: the parts of its names and category that q matched.
+	Matches       []*Match `protobuf:"bytes,10,rep,name=matches,proto3" json:"matches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -748,6 +788,20 @@ func (x *Result) GetStayPrice() float64 {
 func (x *Result) GetOpenUntil() *timestamppb.Timestamp {
 	if x != nil {
 		return x.OpenUntil
+	}
+	return nil
+}
+
+func (x *Result) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *Result) GetMatches() []*Match {
+	if x != nil {
+		return x.Matches
 	}
 	return nil
 }
@@ -1166,13 +1220,14 @@ var File_lbs_v1_search_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\"\xc4\a\n" +
+	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x90\b\n" +
 	"\rNearbyRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
 	"\x05datum\x18\n" +
 	" \x01(\tR\x05datum\x12\f\n" +
-	"\x01q\x18\x10 \x01(\tR\x01q\x12\x1a\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x18\n" +
+	"\aliteral\x18  \x01(\bR\aliteral\x12\x1a\n" +
 	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
 	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
 	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
@@ -1203,12 +1258,14 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"similar_to\x18\x1c \x01(\tR\tsimilarTo\x12$\n" +
 	"\vmax_visited\x18\x1d \x01(\x05H\x04R\n" +
 	"maxVisited\x88\x01\x01\x12\x16\n" +
-	"\x06fields\x18\x1e \x03(\tR\x06fieldsB\x06\n" +
+	"\x06fields\x18\x1e \x03(\tR\x06fields\x12\x12\n" +
+	"\x04lang\x18! \x01(\tR\x04lang\x12\x1c\n" +
+	"\thighlight\x18\" \x01(\bR\thighlightB\x06\n" +
 	"\x04_latB\x06\n" +
 	"\x04_lonB\v\n" +
 	"\t_radius_mB\x11\n" +
 	"\x0f_route_buffer_mB\x0e\n" +
-	"\f_max_visited\"\x8d\x02\n" +
+	"\f_max_visited\"\xc1\x02\n" +
 	"\x0eNearbyResponse\x12(\n" +
 	"\aresults\x18\x01 \x03(\v2\x0e.lbs.v1.ResultR\aresults\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
@@ -1216,7 +1273,10 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12\x14\n" +
 	"\x05stale\x18\x04 \x01(\bR\x05stale\x125\n" +
 	"\vexplanation\x18\x05 \x01(\v2\x13.lbs.v1.ExplanationR\vexplanation\x12\x18\n" +
-	"\avariant\x18\x06 \x01(\tR\avariant\x12#\n" +
+	"\avariant\x18\x06 \x01(\tR\avariant\x122\n" +
+	"\n" +
+	"understood\x18\a \x01(\v2\x12.lbs.v1.UnderstoodR\n" +
+	"understood\x12#\n" +
 	"\x05error\x18\x0f \x01(\v2\r.lbs.v1.ErrorR\x05error\"5\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x18\n" +
@@ -1224,7 +1284,7 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x12BatchNearbyRequest\x12/\n" +
 	"\aqueries\x18\x01 \x03(\v2\x15.lbs.v1.NearbyRequestR\aqueries\"G\n" +
 	"\x13BatchNearbyResponse\x120\n" +
-	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xe1\x02\n" +
+	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xad\x03\n" +
 	"\x06Result\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x1d\n" +
 	"\n" +
@@ -1236,7 +1296,10 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\n" +
 	"stay_price\x18\a \x01(\x01H\x02R\tstayPrice\x88\x01\x01\x129\n" +
 	"\n" +
-	"open_until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\topenUntilB\x10\n" +
+	"open_until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\topenUntil\x12!\n" +
+	"\fdisplay_name\x18\t \x01(\tR\vdisplayName\x12'\n" +
+	"\amatches\x18\n" +
+	" \x03(\v2\r.lbs.v1.MatchR\amatchesB\x10\n" +
 	"\x0e_along_route_mB\x0e\n" +
 	"\f_off_route_mB\r\n" +
 	"\v_stay_price\"\xce\x01\n" +
@@ -1318,45 +1381,49 @@ var file_lbs_v1_search_proto_goTypes = []any{
 	(*GetCellResponse)(nil),       // 10: lbs.v1.GetCellResponse
 	(*Shortlist)(nil),             // 11: lbs.v1.Shortlist
 	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Resource)(nil),              // 13: lbs.v1.Resource
-	(*CountRequest)(nil),          // 14: lbs.v1.CountRequest
-	(*ClustersRequest)(nil),       // 15: lbs.v1.ClustersRequest
-	(*CountResponse)(nil),         // 16: lbs.v1.CountResponse
-	(*ClustersResponse)(nil),      // 17: lbs.v1.ClustersResponse
+	(*Understood)(nil),            // 13: lbs.v1.Understood
+	(*Resource)(nil),              // 14: lbs.v1.Resource
+	(*Match)(nil),                 // 15: lbs.v1.Match
+	(*CountRequest)(nil),          // 16: lbs.v1.CountRequest
+	(*ClustersRequest)(nil),       // 17: lbs.v1.ClustersRequest
+	(*CountResponse)(nil),         // 18: lbs.v1.CountResponse
+	(*ClustersResponse)(nil),      // 19: lbs.v1.ClustersResponse
 }
 var file_lbs_v1_search_proto_depIdxs = []int32{
 	12, // 0: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
 	0,  // 1: lbs.v1.NearbyRequest.sort:type_name -> lbs.v1.Sort
 	6,  // 2: lbs.v1.NearbyResponse.results:type_name -> lbs.v1.Result
 	7,  // 3: lbs.v1.NearbyResponse.explanation:type_name -> lbs.v1.Explanation
-	3,  // 4: lbs.v1.NearbyResponse.error:type_name -> lbs.v1.Error
-	1,  // 5: lbs.v1.BatchNearbyRequest.queries:type_name -> lbs.v1.NearbyRequest
-	2,  // 6: lbs.v1.BatchNearbyResponse.answers:type_name -> lbs.v1.NearbyResponse
-	13, // 7: lbs.v1.Result.resource:type_name -> lbs.v1.Resource
-	12, // 8: lbs.v1.Result.open_until:type_name -> google.protobuf.Timestamp
-	8,  // 9: lbs.v1.Explanation.tiles:type_name -> lbs.v1.Prefix
-	8,  // 10: lbs.v1.Explanation.read:type_name -> lbs.v1.Prefix
-	8,  // 11: lbs.v1.GetCellResponse.cell:type_name -> lbs.v1.Prefix
-	8,  // 12: lbs.v1.GetCellResponse.neighbours:type_name -> lbs.v1.Prefix
-	8,  // 13: lbs.v1.GetCellResponse.tile:type_name -> lbs.v1.Prefix
-	11, // 14: lbs.v1.GetCellResponse.nearest:type_name -> lbs.v1.Shortlist
-	11, // 15: lbs.v1.GetCellResponse.best:type_name -> lbs.v1.Shortlist
-	6,  // 16: lbs.v1.Shortlist.results:type_name -> lbs.v1.Result
-	1,  // 17: lbs.v1.Search.Nearby:input_type -> lbs.v1.NearbyRequest
-	4,  // 18: lbs.v1.Search.BatchNearby:input_type -> lbs.v1.BatchNearbyRequest
-	14, // 19: lbs.v1.Search.Count:input_type -> lbs.v1.CountRequest
-	15, // 20: lbs.v1.Search.Clusters:input_type -> lbs.v1.ClustersRequest
-	9,  // 21: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
-	2,  // 22: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
-	5,  // 23: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
-	16, // 24: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
-	17, // 25: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
-	10, // 26: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
-	22, // [22:27] is the sub-list for method output_type
-	17, // [17:22] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	13, // 4: lbs.v1.NearbyResponse.understood:type_name -> lbs.v1.Understood
+	3,  // 5: lbs.v1.NearbyResponse.error:type_name -> lbs.v1.Error
+	1,  // 6: lbs.v1.BatchNearbyRequest.queries:type_name -> lbs.v1.NearbyRequest
+	2,  // 7: lbs.v1.BatchNearbyResponse.answers:type_name -> lbs.v1.NearbyResponse
+	14, // 8: lbs.v1.Result.resource:type_name -> lbs.v1.Resource
+	12, // 9: lbs.v1.Result.open_until:type_name -> google.protobuf.Timestamp
+	15, // 10: lbs.v1.Result.matches:type_name -> lbs.v1.Match
+	8,  // 11: lbs.v1.Explanation.tiles:type_name -> lbs.v1.Prefix
+	8,  // 12: lbs.v1.Explanation.read:type_name -> lbs.v1.Prefix
+	8,  // 13: lbs.v1.GetCellResponse.cell:type_name -> lbs.v1.Prefix
+	8,  // 14: lbs.v1.GetCellResponse.neighbours:type_name -> lbs.v1.Prefix
+	8,  // 15: lbs.v1.GetCellResponse.tile:type_name -> lbs.v1.Prefix
+	11, // 16: lbs.v1.GetCellResponse.nearest:type_name -> lbs.v1.Shortlist
+	11, // 17: lbs.v1.GetCellResponse.best:type_name -> lbs.v1.Shortlist
+	6,  // 18: lbs.v1.Shortlist.results:type_name -> lbs.v1.Result
+	1,  // 19: lbs.v1.Search.Nearby:input_type -> lbs.v1.NearbyRequest
+	4,  // 20: lbs.v1.Search.BatchNearby:input_type -> lbs.v1.BatchNearbyRequest
+	16, // 21: lbs.v1.Search.Count:input_type -> lbs.v1.CountRequest
+	17, // 22: lbs.v1.Search.Clusters:input_type -> lbs.v1.ClustersRequest
+	9,  // 23: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
+	2,  // 24: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
+	5,  // 25: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
+	18, // 26: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
+	19, // 27: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
+	10, // 28: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
+	24, // [24:29] is the sub-list for method output_type
+	19, // [19:24] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_search_proto_init() }
@@ -1366,6 +1433,7 @@ func file_lbs_v1_search_proto_init() {
 	}
 	file_lbs_v1_count_proto_init()
 	file_lbs_v1_resource_proto_init()
+	file_lbs_v1_text_proto_init()
 	file_lbs_v1_search_proto_msgTypes[0].OneofWrappers = []any{}
 	file_lbs_v1_search_proto_msgTypes[5].OneofWrappers = []any{}
 	file_lbs_v1_search_proto_msgTypes[8].OneofWrappers = []any{}

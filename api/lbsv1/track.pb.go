@@ -104,7 +104,9 @@ type TrackResponse struct {
 	// The whole list as seen from the centre, if it has changed.
 	Results []*Result `protobuf:"bytes,6,rep,name=results,proto3" json:"results,omitempty"`
 	// True if the store is away, so that recent writes may not show.
-	Stale         bool `protobuf:"varint,7,opt,name=stale,proto3" json:"stale,omitempty"`
+	Stale bool `protobuf:"varint,7,opt,name=stale,proto3" json:"stale,omitempty"`
+	// How q was read. Absent if there is none, or it is literal.
+	Understood    *Understood `protobuf:"bytes,8,opt,name=understood,proto3" json:"understood,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,17 +190,24 @@ func (x *TrackResponse) GetStale() bool {
 	return false
 }
 
+func (x *TrackResponse) GetUnderstood() *Understood {
+	if x != nil {
+		return x.Understood
+	}
+	return nil
+}
+
 var File_lbs_v1_track_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_track_proto_rawDesc = "" +
 	"\n" +
-	"\x12lbs/v1/track.proto\x12\x06lbs.v1\x1a\x13lbs/v1/search.proto\"y\n" +
+	"\x12lbs/v1/track.proto\x12\x06lbs.v1\x1a\x13lbs/v1/search.proto\x1a\x11lbs/v1/text.proto\"y\n" +
 	"\fTrackRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12+\n" +
 	"\x05query\x18\x03 \x01(\v2\x15.lbs.v1.NearbyRequestR\x05queryB\x06\n" +
 	"\x04_latB\x06\n" +
-	"\x04_lon\"\xe3\x01\n" +
+	"\x04_lon\"\x97\x02\n" +
 	"\rTrackResponse\x12'\n" +
 	"\x0fposition_number\x18\x01 \x01(\rR\x0epositionNumber\x12\x10\n" +
 	"\x03lat\x18\x02 \x01(\x01R\x03lat\x12\x10\n" +
@@ -206,7 +215,10 @@ const file_lbs_v1_track_proto_rawDesc = "" +
 	"\rsafe_radius_m\x18\x04 \x01(\x01R\vsafeRadiusM\x12!\n" +
 	"\flist_changed\x18\x05 \x01(\bR\vlistChanged\x12(\n" +
 	"\aresults\x18\x06 \x03(\v2\x0e.lbs.v1.ResultR\aresults\x12\x14\n" +
-	"\x05stale\x18\a \x01(\bR\x05stale2D\n" +
+	"\x05stale\x18\a \x01(\bR\x05stale\x122\n" +
+	"\n" +
+	"understood\x18\b \x01(\v2\x12.lbs.v1.UnderstoodR\n" +
+	"understood2D\n" +
 	"\bTracking\x128\n" +
 	"\x05Track\x12\x14.lbs.v1.TrackRequest\x1a\x15.lbs.v1.TrackResponse(\x010\x01B\x0fZ\rlbs/api/lbsv1b\x06proto3"
 
@@ -228,17 +240,19 @@ var file_lbs_v1_track_proto_goTypes = []any{
 	(*TrackResponse)(nil), // 1: lbs.v1.TrackResponse
 	(*NearbyRequest)(nil), // 2: lbs.v1.NearbyRequest
 	(*Result)(nil),        // 3: lbs.v1.Result
+	(*Understood)(nil),    // 4: lbs.v1.Understood
 }
 var file_lbs_v1_track_proto_depIdxs = []int32{
 	2, // 0: lbs.v1.TrackRequest.query:type_name -> lbs.v1.NearbyRequest
 	3, // 1: lbs.v1.TrackResponse.results:type_name -> lbs.v1.Result
-	0, // 2: lbs.v1.Tracking.Track:input_type -> lbs.v1.TrackRequest
-	1, // 3: lbs.v1.Tracking.Track:output_type -> lbs.v1.TrackResponse
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 2: lbs.v1.TrackResponse.understood:type_name -> lbs.v1.Understood
+	0, // 3: lbs.v1.Tracking.Track:input_type -> lbs.v1.TrackRequest
+	1, // 4: lbs.v1.Tracking.Track:output_type -> lbs.v1.TrackResponse
+	4, // [4:5] is the sub-list for method output_type
+	3, // [3:4] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_track_proto_init() }
@@ -247,6 +261,7 @@ func file_lbs_v1_track_proto_init() {
 		return
 	}
 	file_lbs_v1_search_proto_init()
+	file_lbs_v1_text_proto_init()
 	file_lbs_v1_track_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -14,6 +14,8 @@ import (
 	"lbs/grid"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/record"
+	"lbs/internal/text/meaning"
+	"lbs/internal/text/traits"
 	"lbs/internal/text/words"
 )
 
@@ -28,7 +30,9 @@ type Query struct {
 	Categories   []string
 	MinDistanceM float64
 	RadiusM      *float64
-	Text         string
+	// Text is taken word for word, unless Reading says how to take it. IsOpen must be set for one that has OpenNow.
+	Text    string
+	Reading *meaning.Reading
 
 	Box          *grid.Box
 	Polygon      geometry.Polygon
@@ -46,7 +50,7 @@ type Query struct {
 
 // Match is how a resource meets a query.
 type Match struct {
-	// Cost is the sum of the distance, the penalty for quality and the looseness of the text, all in metres.
+	// Cost is the sum of the distance, which fame may shorten, the penalty for quality and the looseness of the text, all in metres.
 	Cost                         float64
 	Distance, Penalty, Looseness float64
 	// OnRoute is set if the query has a route.
@@ -57,13 +61,21 @@ type Match struct {
 type Oracle struct {
 	query  Query
 	origin grid.Origin
-	text   *words.Query // nil for none
+	text   *meaning.Rule // nil for none
 }
 
 // New fails if the query's text is one that the search refuses.
 func New(q Query) (*Oracle, error) {
-	text, err := words.Parse(q.Text)
-	return &Oracle{query: q, origin: grid.NewOrigin(q.Position), text: text}, err
+	if _, err := words.Parse(q.Text); err != nil {
+		return nil, err
+	}
+	if q.Reading == nil {
+		q.Reading = meaning.Literal(q.Text)
+	}
+	if anchor := q.Reading.Anchor; anchor != nil {
+		q.Position = anchor.Position
+	}
+	return &Oracle{query: q, origin: grid.NewOrigin(q.Position), text: q.Reading.Rule()}, nil
 }
 
 // Match reports whether a resource meets every condition, and how.
@@ -79,15 +91,16 @@ func (o *Oracle) Match(r record.Record) (m Match, ok bool) {
 			return Match{}, false
 		}
 	}
+	reach := 1.0
 	if o.text != nil {
-		if m.Looseness, ok = o.text.Match(r, &words.Attributes{}); !ok {
+		if m.Looseness, reach, ok = o.text.Match(r, &words.Attributes{}); !ok {
 			return Match{}, false
 		}
 	}
 	if q.Quality != nil {
 		m.Penalty = float64(q.Quality.Penalty(r))
 	}
-	m.Cost = m.Distance + m.Penalty + m.Looseness
+	m.Cost = traits.Shortened(m.Distance, reach) + m.Penalty + m.Looseness
 	return m, true
 }
 

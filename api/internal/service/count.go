@@ -3,8 +3,6 @@ package service
 import (
 	"context"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/resource"
@@ -22,7 +20,7 @@ const (
 
 func (s *Search) Count(ctx context.Context, request *lbsv1.CountRequest) (*lbsv1.CountResponse, error) {
 	s.Pacing.countQuery()
-	query, _, err := conditionsOf(ctx, request, nil)
+	query, shown, err := conditionsOf(ctx, request, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +29,7 @@ func (s *Search) Count(ctx context.Context, request *lbsv1.CountRequest) (*lbsv1
 		return nil, err
 	}
 	s.Metrics.Searched(counts.Stats)
-	response := &lbsv1.CountResponse{Total: int32(counts.Total), Stale: counts.Stale}
+	response := &lbsv1.CountResponse{Total: int32(counts.Total), Stale: counts.Stale, Understood: shown.understood(counts.Understood)}
 	for _, facet := range counts.Facets {
 		message := &lbsv1.Facet{Field: facet.Field, More: facet.More}
 		for _, value := range facet.Values {
@@ -61,7 +59,7 @@ func (s *Search) Clusters(ctx context.Context, request *lbsv1.ClustersRequest) (
 	for i := range answer.Clusters {
 		encoded = shown.appendCluster(encoded, &answer.Clusters[i])
 	}
-	response := &lbsv1.ClustersResponse{Stale: answer.Stale}
+	response := &lbsv1.ClustersResponse{Stale: answer.Stale, Understood: shown.understood(answer.Understood)}
 	response.ProtoReflect().SetUnknown(encoded)
 	return response, nil
 }
@@ -71,8 +69,7 @@ func (d *display) appendCluster(dst []byte, cluster *index.Cluster) []byte {
 	dst, start := openMessage(dst, clustersField)
 	dst = appendDouble(dst, clusterLatField, position.Lat())
 	dst = appendDouble(dst, clusterLonField, position.Lon())
-	dst = protowire.AppendTag(dst, clusterCountField, protowire.VarintType)
-	dst = protowire.AppendVarint(dst, uint64(cluster.Count))
+	dst = appendInteger(dst, clusterCountField, cluster.Count)
 	if cluster.Lone != nil {
 		dst = d.appendResource(dst, clusterResourceField, cluster.Lone.Proto())
 	}

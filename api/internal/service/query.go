@@ -24,6 +24,10 @@ func queryOf(ctx context.Context, request *lbsv1.NearbyRequest) (query index.Que
 	query.GroupBy, query.GroupLimit = request.GroupBy, int(request.GroupLimit)
 	query.SimilarTo = request.SimilarTo
 	query.Explain = request.Explain
+	query.Highlight = request.Highlight
+	if shown.languages, err = languagesOf(ctx, request.Lang); err != nil {
+		return query, shown, err
+	}
 	query.ExcludeVisited = request.ExcludeVisited
 	if request.MaxVisited != nil {
 		query.MaxVisited = new(int(*request.MaxVisited))

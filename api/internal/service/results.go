@@ -26,6 +26,12 @@ const (
 	resultOffRouteField   = 6
 	resultStayPriceField  = 7
 	resultOpenUntilField  = 8
+	resultNameField       = 9
+	resultMatchesField    = 10
+
+	matchFieldField = 1
+	matchStartField = 2
+	matchEndField   = 3
 
 	timestampSecondsField = 1
 )
@@ -37,6 +43,8 @@ const lastTimestampYear = 9999
 type display struct {
 	datum  datum.Datum
 	fields record.Fields
+	// languages, if there are any, ask for display names.
+	languages []string
 }
 
 // setResults fills a repeated Result field of a message that is about to be
@@ -66,10 +74,7 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	dst = d.appendResource(dst, resultResourceField, result.Proto())
 	dst = appendDouble(dst, resultDistanceField, result.DistanceM)
 	dst = appendDouble(dst, resultScoreField, result.Score)
-	if result.Reason != "" {
-		dst = protowire.AppendTag(dst, resultReasonField, protowire.BytesType)
-		dst = protowire.AppendString(dst, result.Reason)
-	}
+	dst = appendString(dst, resultReasonField, result.Reason)
 	if result.OnRoute != nil {
 		dst = appendDouble(dst, resultAlongRouteField, result.OnRoute.AlongM)
 		dst = appendDouble(dst, resultOffRouteField, result.OnRoute.OffM)
@@ -80,6 +85,20 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	if !result.OpenUntil.IsZero() && result.OpenUntil.Year() <= lastTimestampYear {
 		dst = appendSeconds(dst, resultOpenUntilField, result.OpenUntil)
 	}
+	if len(d.languages) > 0 {
+		dst = appendString(dst, resultNameField, result.DisplayName(d.languages))
+	}
+	for _, match := range result.Matches {
+		dst = appendMatch(dst, match)
+	}
+	return closeMessage(dst, start)
+}
+
+func appendMatch(dst []byte, match index.Highlight) []byte {
+	dst, start := openMessage(dst, resultMatchesField)
+	dst = appendString(dst, matchFieldField, match.Field)
+	dst = appendInteger(dst, matchStartField, match.Start)
+	dst = appendInteger(dst, matchEndField, match.End)
 	return closeMessage(dst, start)
 }
 
@@ -123,4 +142,16 @@ func closeMessage(dst []byte, start int) []byte {
 
 func appendDouble(dst []byte, field protowire.Number, value float64) []byte {
 	return protowire.AppendFixed64(protowire.AppendTag(dst, field, protowire.Fixed64Type), math.Float64bits(value))
+}
+
+func appendInteger(dst []byte, field protowire.Number, value int) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(dst, field, protowire.VarintType), uint64(value))
+}
+
+// appendString leaves out an empty one.
+func appendString(dst []byte, field protowire.Number, value string) []byte {
+	if value == "" {
+		return dst
+	}
+	return protowire.AppendString(protowire.AppendTag(dst, field, protowire.BytesType), value)
 }

@@ -5,6 +5,7 @@ import (
 	"lbs/index/internal/match"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
+	"lbs/internal/text/traits"
 )
 
 // Order gives each resource a cost, and results go lowest cost first. The zero
@@ -14,7 +15,7 @@ type Order struct {
 	Measure Measure
 	// Best adds each resource's quality penalty.
 	Best bool
-	// Strict leaves out the looseness of an inexact match.
+	// Strict leaves out the looseness of an inexact match, and the reach of a famous one.
 	Strict bool
 }
 
@@ -34,6 +35,8 @@ func (o *Order) Cost(c *match.Candidate, penalty float32) float64 {
 	measure := c.Distance
 	if o.Measure != nil {
 		measure = o.Measure.Of(c)
+	} else if !o.Strict {
+		measure = traits.Shortened(measure, c.Reach)
 	}
 	cost := o.Least(measure, penalty)
 	if o.Strict {

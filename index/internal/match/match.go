@@ -70,6 +70,8 @@ type Candidate struct {
 	Distance float64
 	// Looseness is the metres that an inexact match adds to its cost.
 	Looseness float64
+	// Reach, if it is over 1, shortens the distance to a famous place: see traits.Shortened.
+	Reach float64
 	// AlongRoute and OffRoute are in metres, if the query has a route.
 	AlongRoute, OffRoute float64
 	// StayPrice is the sum of the nights, if the query has dates. It is NaN if one has no price.

@@ -1,39 +1,42 @@
 package match
 
 import (
-	"fmt"
 	"time"
 
+	"lbs/internal/text/meaning"
 	"lbs/internal/text/words"
 )
 
 // Text is the condition of the search box.
 type Text struct {
 	Placeless
-	Query      *words.Query
+	*meaning.Rule
 	Attributes words.Attributes
-	typed      string
 }
 
 // stepsPerText is the cost of folding the names of one resource.
 const stepsPerText = 12
 
-// AddText adds what someone typed, given as it was typed and as it was parsed.
-func (m *Match) AddText(typed string, query *words.Query, attributes words.Attributes) {
-	m.Text = &Text{Query: query, Attributes: attributes, typed: typed}
+// AddText adds the rule of a reading.
+func (m *Match) AddText(rule *meaning.Rule, attributes words.Attributes) {
+	m.Text = &Text{Rule: rule, Attributes: attributes}
 	m.Conditions = append(m.Conditions, m.Text)
-	m.MaxLooseness += query.MaxPenalty()
+	m.MaxLooseness += rule.Query.MaxPenalty()
 }
+
+// FavoursFame reports whether some candidates may count as nearer than they are.
+func (m *Match) FavoursFame() bool { return m.Text != nil && len(m.Text.Famous.Phrases) > 0 }
 
 // Admits implements Condition.
 func (t *Text) Admits(c *Candidate, _ time.Time) bool {
-	penalty, ok := t.Query.Match(c.Record, &t.Attributes)
-	c.Looseness += penalty
+	looseness, reach, ok := t.Match(c.Record, &t.Attributes)
+	c.Looseness += looseness
+	c.Reach = reach
 	return ok
 }
 
 // Steps implements Condition.
 func (t *Text) Steps() int { return stepsPerText + t.Query.Words() }
 
-// Key implements Condition.
-func (t *Text) Key() string { return fmt.Sprintf("q%q", t.typed) }
+// Key is empty, since a page token carries the reading itself.
+func (*Text) Key() string { return "" }

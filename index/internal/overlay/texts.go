@@ -7,6 +7,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/layout/postings"
+	"lbs/internal/text/traits"
 	"lbs/internal/text/words"
 )
 
@@ -15,7 +16,7 @@ import (
 // date by typed queries, so a server that gets none pays nothing.
 type texts struct {
 	mu      sync.RWMutex
-	indexer words.Indexer
+	indexer traits.Indexer
 	// spots has that of each item that has been indexed, by its number in the history.
 	spots []grid.Spot
 	// buckets holds postings by their terms' stems.

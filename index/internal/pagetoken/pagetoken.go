@@ -1,6 +1,6 @@
 // Package pagetoken encodes where a page ended. A token is bound to its query:
 //
-//	base64url of: checksum of the query and the rest(8) | part(1) | time(varint) | cost(8) | id
+//	base64url of: checksum of the query and the rest(8) | part(1) | time(varint) | cost(8) | id | reading
 package pagetoken
 
 import (
@@ -22,6 +22,8 @@ type Token struct {
 	Last Position
 	// Time is the Unix time of the first page, in a list whose order changes with the clock.
 	Time int64
+	// Reading is how the first page read the query's text, encoded. A write between pages might change that.
+	Reading string
 }
 
 // Position is a place in an order.
@@ -42,6 +44,7 @@ func (t *Token) Encode(query uint64) string {
 	data = binary.AppendUvarint(data, uint64(t.Time))
 	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(t.Last.Cost))
 	data = wire.AppendBytes(data, t.Last.ID)
+	data = append(data, t.Reading...)
 	binary.LittleEndian.PutUint64(data, xxhash.Sum64(data))
 	return base64.RawURLEncoding.EncodeToString(data)
 }
@@ -56,6 +59,7 @@ func Decode(query uint64, text string) (Token, error) {
 	r.Uint64() // Encoding it again tests the checksum.
 	t := Token{Part: r.Byte(), Time: int64(r.Uvarint())}
 	t.Last = Position{Cost: math.Float64frombits(r.Uint64()), ID: r.Text()}
+	t.Reading = string(r.Rest())
 	if t.Encode(query) != text {
 		return Token{}, ErrForeign
 	}

@@ -6,6 +6,7 @@ import (
 	"lbs/grid"
 	"lbs/index/internal/match"
 	"lbs/internal/layout/tile"
+	"lbs/internal/text/traits"
 )
 
 // boundAt returns the least cost of something at least that far, with at least that
@@ -14,6 +15,8 @@ func (w *walk) boundAt(distance float64, penalty float32) (leastCost float64, wa
 	measure := distance
 	if w.Measure != nil {
 		measure = 0
+	} else if w.forFamous {
+		measure = min(measure, traits.OwnStreets)
 	}
 	cost := w.Least(measure, penalty)
 	return cost, cost <= w.wants.Limit && distance <= w.Radius && penalty <= math.MaxFloat32

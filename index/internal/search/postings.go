@@ -11,6 +11,7 @@ import (
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/tile"
+	"lbs/internal/text/words"
 )
 
 // A typed query is a best-first search of the postings of its words, so that it
@@ -27,6 +28,9 @@ import (
 //
 // Whatever lacks a page of postings or a tile is set aside, until one round
 // reads them all. Live changes have an index of their own, which is asked last.
+//
+// A famous place counts as nearer than it is, so step 4 may stop short of it. Those
+// with the typed name have a term of their own, for a second search that goes farther.
 
 // textSearch is the state of that search.
 type textSearch struct {
@@ -98,8 +102,11 @@ func (w *walk) hasPostings() bool {
 	return slices.Equal(w.Text.Attributes.Extra, w.reader.Searched)
 }
 
-// searchText offers the stored resources that may match the typed text, and then the live ones.
-func (w *walk) searchText() {
+// fameCounts reports whether some matches may cost less than their distance.
+func (w *walk) fameCounts() bool { return w.FavoursFame() && w.byDistance() && !w.Strict }
+
+// searchText offers the stored resources that may match a query, and then the live ones.
+func (w *walk) searchText(query *words.Query) {
 	t := &w.text
 	if t.seen == nil {
 		t.seen = map[postings.Place]struct{}{}
@@ -110,12 +117,12 @@ func (w *walk) searchText() {
 	for _, s := range w.searched {
 		t.leastPenalty = min(t.leastPenalty, s.tiling.Root().Best)
 	}
-	w.searchStoredText()
+	w.searchStoredText(query)
 	w.stats.CacheHits += t.finder.Hits
-	w.searchLiveText()
+	w.searchLiveText(query)
 }
 
-func (w *walk) searchLiveText() {
+func (w *walk) searchLiveText(query *words.Query) {
 	if w.overlay.Root() == nil || w.err != nil {
 		return
 	}
@@ -123,7 +130,7 @@ func (w *walk) searchLiveText() {
 		_, wanted := w.boundAt(w.Origin.ToSpot(spot), 0)
 		return wanted
 	}
-	w.text.live.Each(w.overlay, w.Text.Query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) {
+	w.text.live.Each(w.overlay, query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) {
 		w.examine(1)
 		if w.HasTiling(item.Tiling) {
 			w.offerLive(item)
@@ -131,15 +138,15 @@ func (w *walk) searchLiveText() {
 	})
 }
 
-func (w *walk) searchStoredText() {
+func (w *walk) searchStoredText(query *words.Query) {
 	if len(w.searched) == 0 {
 		return
 	}
 	t := &w.text
-	roots, planned := t.finder.Plan(w.Text.Query, w.Tilings)
+	roots, planned := t.finder.Plan(query, w.Tilings)
 	for !planned && w.err == nil {
 		w.readAndResume()
-		roots, planned = t.finder.Plan(w.Text.Query, w.Tilings)
+		roots, planned = t.finder.Plan(query, w.Tilings)
 	}
 	w.charge(t.finder.Work() / postingsPerStep)
 	w.queueRegions(roots)

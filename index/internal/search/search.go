@@ -9,6 +9,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"sync"
 
 	"lbs/grid"
@@ -86,7 +87,15 @@ func (w *walk) run() {
 	case w.IDs != nil:
 		w.lookUpIDs()
 	case w.hasPostings():
-		w.searchText()
+		w.searchText(&w.Text.Query)
+		// A walk with no limit has met every match already.
+		if w.fameCounts() && !math.IsInf(w.wants.Limit, 1) {
+			w.forFamous = true
+			w.searchText(&w.Text.Famous)
+		}
+	case w.fameCounts():
+		w.forFamous = true
+		w.expand()
 	case w.shortlistsMayProve():
 		w.rescoreShortlists()
 		w.expand()

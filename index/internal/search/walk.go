@@ -37,6 +37,8 @@ type walk struct {
 	hour hours.OfDay
 	// byStayPrice is the measure, if that is the mean price of a stay.
 	byStayPrice *collect.ByField
+	// forFamous is set while the walk looks for famous places, whose distance says little of their cost.
+	forFamous bool
 	// taken counts the resources that the collector has been given.
 	taken int
 	stats Stats
@@ -72,6 +74,7 @@ func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overl
 	w.wants = collector.Wants()
 	w.steps = w.Steps()
 	w.hour = hours.HourAt(w.Now)
+	w.forFamous = false
 	w.byStayPrice = nil
 	if order, ok := w.Measure.(*collect.ByField); ok && w.Stay != nil && order.Field() == field.Price {
 		w.byStayPrice = order

@@ -13,6 +13,7 @@ import (
 	"lbs/index/internal/match"
 	"lbs/index/internal/search"
 	"lbs/internal/layout/record"
+	"lbs/internal/text/traits"
 )
 
 const (
@@ -71,7 +72,8 @@ func (in *Interest) limit() float64 { return in.worst + 2*in.safeRadius }
 // TouchedBy implements live.Interest.
 func (in *Interest) TouchedBy(changes []live.Change) bool {
 	reach := in.reach
-	if in.order.Measure == nil {
+	// A famous place may enter the list from anywhere.
+	if in.order.Measure == nil && (!in.match.FavoursFame() || in.limit() < traits.OwnStreets) {
 		reach = min(reach, in.limit())
 	}
 	band := (reach + placeSlack) / metresPerDegree

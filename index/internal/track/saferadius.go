@@ -103,6 +103,9 @@ func unit(p grid.Point) [3]float64 {
 // can both come inside it and beat the worst listed cost.
 func untilEntryFromBeyond(ctx context.Context, s *live.Snapshot, request search.Request, worst, safe float64) (float64, error) {
 	radius := request.Radius
+	if request.FavoursFame() {
+		worst = math.Inf(1) // Its distance does not bound a famous place's cost.
+	}
 	if math.IsInf(radius, 1) || (radius-worst)/2 >= safe {
 		return safe, nil
 	}

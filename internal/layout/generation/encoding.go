@@ -27,6 +27,7 @@ type section struct {
 var sections = []section{
 	{"shelves", appendShelves, readShelves},
 	{"searched", appendSearched, readSearched},
+	{"traits", appendTraitsVersion, readTraitsVersion},
 	{"totals", appendTotals, readTotals},
 }
 

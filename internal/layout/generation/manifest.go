@@ -32,6 +32,8 @@ type Manifest struct {
 	Shelves map[Kind]Shelf
 	// Searched are the settings' search attributes that the postings were made with.
 	Searched []string
+	// TraitsVersion is the traits.Version that they were made with.
+	TraitsVersion uint64
 	// Postings is the directory of that shelf, which Link makes.
 	Postings postings.Directory
 

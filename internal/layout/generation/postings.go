@@ -1,6 +1,7 @@
 package generation
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"lbs/internal/base/wire"
@@ -32,3 +33,9 @@ func readSearched(r *wire.Reader, m *Manifest) {
 		m.Searched = append(m.Searched, r.Text())
 	}
 }
+
+func appendTraitsVersion(dst []byte, m *Manifest) []byte {
+	return binary.AppendUvarint(dst, m.TraitsVersion)
+}
+
+func readTraitsVersion(r *wire.Reader, m *Manifest) { m.TraitsVersion = r.Uvarint() }

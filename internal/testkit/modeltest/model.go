@@ -16,6 +16,7 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/record"
+	"lbs/internal/text/meaning"
 )
 
 // Model is a catalogue by id.
@@ -72,27 +73,47 @@ type Match struct {
 }
 
 // oracleFor gives the oracle a query's conditions, except for its areas and dates.
-func oracleFor(q index.Query) *oracle.Oracle {
+func oracleFor(q index.Query, reading *meaning.Reading) *oracle.Oracle {
 	asked := oracle.Query{
 		Position: q.Position, Time: cmp.Or(q.Time, time.Now()), Categories: q.Categories,
-		MinDistanceM: q.MinDistanceM, RadiusM: q.RadiusM, Text: q.Text,
+		MinDistanceM: q.MinDistanceM, RadiusM: q.RadiusM, Reading: reading,
 	}
 	if q.Filter != "" {
 		asked.Passes = func(r record.Record) bool { return filters[q.Filter](new(r.Resource())) }
 	}
-	if q.OpenNow {
-		asked.IsOpen = func(r record.Record) bool { return isOpen(new(r.Resource()), asked.Time) }
+	if q.OpenNow || reading.OpenNow {
+		asked.IsOpen = isOpenAt(asked.Time)
 	}
 	if q.Sort == index.Best {
 		asked.Quality = new(quality.Defaults())
 	}
-	judge, _ := oracle.New(asked) // A text that is too long is refused before any scan.
+	judge, _ := oracle.New(asked) // Only a text is ever refused, and this has a reading instead.
 	return judge
 }
 
+func isOpenAt(now time.Time) func(record.Record) bool {
+	return func(r record.Record) bool { return isOpen(new(r.Resource()), now) }
+}
+
+// Read returns what a query's text should be taken to mean.
+func (m Model) Read(q index.Query) *meaning.Reading {
+	if q.Text == "" || q.Literal {
+		return meaning.Literal(q.Text)
+	}
+	var records []record.Record
+	for _, r := range m {
+		records = append(records, record.Append(nil, &r).With(!r.Unavailable, r.Popularity))
+	}
+	now := cmp.Or(q.Time, time.Now())
+	return oracle.Understand(oracle.Query{Text: q.Text, Position: q.Position, Time: now, IsOpen: isOpenAt(now)}, nil, records)
+}
+
 // Scan returns every match of a query in order, whatever its K and page token.
-func (m Model) Scan(q index.Query) []Match {
-	judge := oracleFor(q)
+func (m Model) Scan(q index.Query) []Match { return m.ScanAs(q, m.Read(q)) }
+
+// ScanAs is Scan under some reading of the query's text.
+func (m Model) ScanAs(q index.Query, reading *meaning.Reading) []Match {
+	judge := oracleFor(q, reading)
 	var matches []Match
 	var encoded record.Record
 	for _, r := range m {

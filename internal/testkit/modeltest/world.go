@@ -122,6 +122,8 @@ func (w *World) Query(m Model) index.Query {
 	}
 	if w.IntN(3) == 0 {
 		q.Text = w.Text(m)
+		// To read a text, the model scans several times.
+		q.Literal = w.IntN(4) > 0
 	}
 	if w.IntN(5) == 0 {
 		q.OpenNow = true

@@ -166,3 +166,21 @@ func (w *Word) maxPenalty() float64 {
 	}
 	return max(Abbreviation, float64(w.typos*Typo+Unfinished))
 }
+
+// MatchesName reports whether a name alone matches a query that has no traits.
+func (q *Query) MatchesName(name string) bool {
+	t := texts.Get().(*text)
+	defer texts.Put(t)
+	t.empty()
+	t.addField([]byte(name))
+	return slices.ContainsFunc(q.Phrases, func(p Phrase) bool { return p.match(t, noMatch) < noMatch })
+}
+
+// ForbidTypos must come before any other use of the query.
+func (q *Query) ForbidTypos() {
+	for _, p := range q.Phrases {
+		for i := range p.Words {
+			p.Words[i].typos = 0
+		}
+	}
+}

@@ -260,3 +260,23 @@ func TestTyposAgreeWithTheTextbook(t *testing.T) {
 		}
 	})
 }
+
+func FuzzParse(f *testing.F) {
+	for _, e := range examples {
+		f.Add(e.typed, e.name)
+	}
+	f.Fuzz(func(t *testing.T, typed, name string) {
+		q, err := Parse(typed)
+		if q == nil || err != nil {
+			return
+		}
+		if penalty, ok := q.Match(named(name), &Attributes{}); ok && penalty > q.MaxPenalty() {
+			t.Errorf("the penalty is %g, of at most %g", penalty, q.MaxPenalty())
+		}
+		for _, r := range q.Highlight([]byte(name)) {
+			if r.Start >= r.End || r.End > len([]rune(name)) {
+				t.Errorf("highlighted %v", r)
+			}
+		}
+	})
+}

@@ -63,13 +63,17 @@ var fieldBreak = new(glyph)
 
 func (t *text) word(s span) []rune { return t.letters[s.start:s.end] }
 
-// read replaces t with the text of a resource.
-func (t *text) read(r record.Record, attributes *Attributes) {
+func (t *text) empty() {
 	t.isRead = true
 	t.letters = t.letters[:0]
 	t.words = t.words[:0]
 	t.joined = t.joined[:0]
 	t.characters = t.characters[:0]
+}
+
+// read replaces t with the text of a resource.
+func (t *text) read(r record.Record, attributes *Attributes) {
+	t.empty()
 	t.addField(r.Name())
 	r.AnyAttribute(func(name, value []byte) bool {
 		if attributes.Searched(name) {

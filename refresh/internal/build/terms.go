@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
+	"lbs/internal/text/traits"
 	"lbs/internal/text/words"
 	"lbs/refresh/internal/scratch"
 )
@@ -37,9 +37,14 @@ func (p *textPlan) tasks() int { return len(p.Shares) }
 // postingsTask returns the task that writes a shard.
 func (p *textPlan) postingsTask(shard int) int { return shard * p.tasks() / postings.Shards }
 
+// isIndexedWith reports whether a generation's postings are of some attributes, and by this release's tables of words.
+func isIndexedWith(m *generation.Manifest, searched []string) bool {
+	return slices.Equal(m.Searched, searched) && (m.Postings.Len() == 0 || m.TraitsVersion == traits.Version())
+}
+
 func newTextPlan(full bool, base, next *generation.Manifest) *textPlan {
 	p := &textPlan{
-		Afresh:   full || base.Postings.Len() == 0 || !slices.Equal(base.Searched, next.Searched),
+		Afresh:   full || base.Postings.Len() == 0 || !isIndexedWith(base, next.Searched),
 		Searched: next.Searched,
 	}
 	before, after := base.Tiling(generation.All), next.Tiling(generation.All)
@@ -68,6 +73,7 @@ func (w *Worker) indexText(ctx context.Context, job *Job, full bool, next *gener
 		delete(next.Shelves, generation.Postings)
 		return nil
 	}
+	next.TraitsVersion = traits.Version()
 	p := newTextPlan(full, job.Base, next)
 	if p.tasks() == 0 {
 		return nil
@@ -100,7 +106,7 @@ func (w *Worker) loadTextPlan(ctx context.Context, task int) (*textPlan, error) 
 
 // differ is one terms task. It compares tiles with the base's, and emits the postings that come and go.
 type differ struct {
-	indexer words.Indexer
+	indexer traits.Indexer
 	batches *batchWriter
 	// came and went are the resources of one tile.
 	came, went []placed
@@ -128,7 +134,7 @@ func (w *Worker) terms(ctx context.Context, task int) (*scratch.Shuffle, error) 
 		return nil, err
 	}
 	d := differ{
-		indexer: words.Indexer{Attributes: words.Attributes{Extra: p.Searched}},
+		indexer: traits.Indexer{Indexer: words.Indexer{Attributes: words.Attributes{Extra: p.Searched}}},
 		batches: &batchWriter{plan: p, shuffle: scratch.NewWriter(w.store, w.run, postingChangesName, task)},
 	}
 	next := draft.reader.Uncached()
@@ -185,7 +191,7 @@ func (d *differ) compare(prefix grid.Prefix, before []tile.Members, after tile.M
 			if !prefix.Contains(spot.Cell()) {
 				continue
 			}
-			if at, stays := after.Find(spot, string(old.ID())); stays && after.Spot(at) == spot && bytes.Equal(after.Record(at).Texts(), old.Texts()) {
+			if at, stays := after.Find(spot, string(old.ID())); stays && after.Spot(at) == spot && traits.IndexedAlike(after.Record(at), old) {
 				unchanged[at] = true
 			} else {
 				d.went = append(d.went, placed{postings.PlaceOf(spot), old})

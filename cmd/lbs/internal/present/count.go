@@ -18,6 +18,7 @@ func Counts(w, notes io.Writer, response *lbsv1.CountResponse) error {
 			fmt.Fprintf(notes, "There are more values of %s: raise --max-values.\n", facet.Field)
 		}
 	}
+	noteUnderstood(notes, response.Understood)
 	noteStale(notes, response.Stale)
 	return Table(w, rows)
 }
@@ -28,6 +29,7 @@ func Clusters(w, notes io.Writer, response *lbsv1.ClustersResponse) error {
 	for _, c := range response.Clusters {
 		rows = append(rows, []string{fmt.Sprintf("%.6f", c.Lat), fmt.Sprintf("%.6f", c.Lon), fmt.Sprint(c.Count), c.Resource.GetName(), c.Resource.GetId()})
 	}
+	noteUnderstood(notes, response.Understood)
 	noteStale(notes, response.Stale)
 	return Table(w, rows)
 }

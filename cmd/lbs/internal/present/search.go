@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ func Nearby(w, notes io.Writer, response *lbsv1.NearbyResponse) error {
 	if len(response.Results) == 0 {
 		fmt.Fprintln(notes, "Nothing matches.")
 	}
+	noteUnderstood(notes, response.Understood)
 	noteStale(notes, response.Stale)
 	if e := response.Explanation; e != nil {
 		fmt.Fprintf(notes, "Generation %d, proven by a shortlist: %t, tiles read: %d, resources examined: %d, store rounds: %d.\n",
@@ -27,6 +29,38 @@ func Nearby(w, notes io.Writer, response *lbsv1.NearbyResponse) error {
 	return err
 }
 
+// noteUnderstood says nothing of a query that was taken for a name. It quotes what users and catalogues wrote.
+func noteUnderstood(notes io.Writer, u *lbsv1.Understood) {
+	var parts []string
+	add := func(said bool, format string, value any) {
+		if said {
+			parts = append(parts, fmt.Sprintf(format, value))
+		}
+	}
+	add(len(u.GetKinds()) > 0, "%s", strings.Join(u.GetKinds(), " or "))
+	add(u.GetBrand() != "", "the brand %q", u.GetBrand())
+	add(u.GetNear() != nil, "near %q", cmp.Or(u.GetNear().GetName(), u.GetNear().GetId()))
+	add(u.GetCountry() != "", "in %s", u.GetCountry())
+	add(u.GetOpenNow(), "%s", "open now")
+	add(len(u.GetIgnored()) > 0, "ignoring %q", strings.Join(u.GetIgnored(), " "))
+	if len(parts) > 0 {
+		fmt.Fprintf(notes, "Understood: %s.\n", strings.Join(parts, ", "))
+	}
+}
+
+// Suggestions writes ways to finish a query.
+func Suggestions(w io.Writer, response *lbsv1.SuggestResponse) error {
+	rows := [][]string{{"TEXT", "KIND", "DISTANCE", "ID"}}
+	for _, s := range response.Suggestions {
+		away := ""
+		if s.DistanceM != nil {
+			away = distance(*s.DistanceM)
+		}
+		rows = append(rows, []string{s.Text, strings.ToLower(s.Kind.String()), away, s.Resource.GetId()})
+	}
+	return Table(w, rows)
+}
+
 func results(w io.Writer, list []*lbsv1.Result) error {
 	rows := [][]string{{"DISTANCE", "NAME", "CATEGORY", "RATING", "PRICE", "SCORE", "ID"}}
 	for _, result := range list {
@@ -36,7 +70,7 @@ func results(w io.Writer, list []*lbsv1.Result) error {
 			rating += fmt.Sprintf(" (%d)", r.RatingCount)
 		}
 		rows = append(rows, []string{
-			distance(result.DistanceM), r.Name, r.Category, rating, optional(r.Price), fmt.Sprintf("%.3f", result.Score), r.Id, remark(result),
+			distance(result.DistanceM), cmp.Or(result.DisplayName, r.Name), r.Category, rating, optional(r.Price), fmt.Sprintf("%.3f", result.Score), r.Id, remark(result),
 		})
 	}
 	return Table(w, rows)

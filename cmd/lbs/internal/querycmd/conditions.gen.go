@@ -15,7 +15,8 @@ type conditionFlags struct {
 	Lat            *float64      `name:"lat" placeholder:"DEGREES" help:"Latitude. With an area, its centre or the route's start stands in."`
 	Lon            *float64      `name:"lon" placeholder:"DEGREES" help:"Longitude."`
 	Datum          string        `name:"datum" placeholder:"NAME" help:"Of the position, the areas and the results: wgs84 (default), gcj02 or bd09."`
-	Q              string        `name:"q" short:"q" placeholder:"TEXT" help:"What someone typed: words of a name, Chinese or pinyin."`
+	Q              string        `name:"q" short:"q" placeholder:"TEXT" help:"What someone typed: a name, a brand, a kind of place, or 'coffee near Yu Garden'."`
+	Literal        bool          `name:"literal" help:"Match -q word for word, without understanding it."`
 	Category       []string      `name:"category" sep:"none" placeholder:"NAME" help:"One category, or several with commas. Default: all."`
 	RadiusM        *units.Metres `name:"radius" placeholder:"DISTANCE" help:"Greatest distance, as in 500m or 2km."`
 	MinDistanceM   units.Metres  `name:"min-distance" placeholder:"DISTANCE" help:"Least distance."`
@@ -40,6 +41,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Lon = f.Lon
 		r.Datum = f.Datum
 		r.Q = f.Q
+		r.Literal = f.Literal
 		r.Category = convert.Categories(f.Category)
 		r.RadiusM = (*float64)(f.RadiusM)
 		r.MinDistanceM = float64(f.MinDistanceM)
@@ -59,6 +61,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Lon = f.Lon
 		r.Datum = f.Datum
 		r.Q = f.Q
+		r.Literal = f.Literal
 		r.Category = convert.Categories(f.Category)
 		r.RadiusM = (*float64)(f.RadiusM)
 		r.MinDistanceM = float64(f.MinDistanceM)
@@ -78,6 +81,7 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Lon = f.Lon
 		r.Datum = f.Datum
 		r.Q = f.Q
+		r.Literal = f.Literal
 		r.Category = convert.Categories(f.Category)
 		r.RadiusM = (*float64)(f.RadiusM)
 		r.MinDistanceM = float64(f.MinDistanceM)

@@ -25,6 +25,8 @@ type Near struct {
 	GroupBy        string   `placeholder:"FIELD" help:"Limit the results that share a value of this field, as in attributes.brand."`
 	GroupLimit     int32    `placeholder:"N" help:"How many may share one. Default: 1."`
 	Fields         []string `placeholder:"NAME" help:"Only these fields of each resource, as in id,name."`
+	Lang           string   `placeholder:"TAG" help:"Name the results in this language, as in en or zh-TW."`
+	Highlight      bool     `help:"With --output json, say which parts of each name -q matched."`
 	User           string   `placeholder:"ID" help:"Who is asking."`
 	ExcludeVisited bool     `help:"With --sort personal, leave out places that the user has visited."`
 	MaxVisited     *int32   `placeholder:"N" help:"With --sort personal, show at most this many places that the user has visited."`
@@ -40,7 +42,7 @@ func (c *Near) Run(ctx context.Context) error {
 	request := &lbsv1.NearbyRequest{
 		K: c.K, Sort: lbsv1.Sort(lbsv1.Sort_value[sort]), OrderBy: c.OrderBy, GroupBy: c.GroupBy, GroupLimit: c.GroupLimit,
 		UserId: c.User, IdKind: c.IDKind, ExcludeVisited: c.ExcludeVisited, PageToken: c.PageToken, Explain: c.Explain, Fields: c.Fields,
-		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo,
+		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo, Lang: c.Lang, Highlight: c.Highlight,
 	}
 	c.fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
