@@ -78,12 +78,6 @@ func (e *Event) AppendIDs(ids []ID) []ID {
 	return ids
 }
 
-// Anonymous reports whether every id of e is a placeholder.
-func (e *Event) Anonymous() bool {
-	var ids [Kinds]ID
-	return len(e.AppendIDs(ids[:0])) == 0
-}
-
 // Unlinked returns e with only its first id, so that recording it merges
 // nobody. It is for senders who cannot be trusted to link ids.
 func (e Event) Unlinked() Event {

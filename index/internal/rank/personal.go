@@ -8,7 +8,7 @@ import (
 )
 
 func (l *list) rankPersonal(ctx context.Context, census *people.Census) error {
-	breadth := l.world.CategoryStats().BreadthFor(l.query.ExcludeVisited || l.query.MaxVisited != nil)
+	breadth := ranking.BreadthFor(l.query.ExcludeVisited || l.query.MaxVisited != nil)
 	request, err := l.searchAround(ctx, breadth)
 	if err != nil {
 		return err

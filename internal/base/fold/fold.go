@@ -109,7 +109,7 @@ var (
 func appendUnicode(dst, text []byte) []byte {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	// Lowering comes first, so that all that format 1 took for one category still is: İ and i.
+	// Lowering comes first, so that İ and i are one.
 	s.b = s.b[:0]
 	for rest := compose(&s.a, text); len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)

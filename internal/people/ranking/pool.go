@@ -24,7 +24,7 @@ var (
 )
 
 // BreadthFor returns the breadth of a query, which is discovering if it limits visited places.
-func (c *CategoryStats) BreadthFor(discovering bool) *Breadth {
+func BreadthFor(discovering bool) *Breadth {
 	if discovering {
 		return &discoveryBreadth
 	}

@@ -175,7 +175,7 @@ func (t *trainer) remembered(choices []ranking.Choice, world *World, past []Choi
 func (t *trainer) learnFrom(ctx context.Context, world *World, person *ranking.Person, last, chosen Choice, discovering bool) error {
 	request := ranking.Request{
 		Position: world.All[last.Place].Spot.Point(), Time: int64(last.Time), Farthest: ranking.MinReach,
-		ExcludeVisited: discovering, Breadth: world.stats.BreadthFor(discovering),
+		ExcludeVisited: discovering, Breadth: ranking.BreadthFor(discovering),
 	}
 	later := laterShare
 	if discovering {
