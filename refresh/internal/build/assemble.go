@@ -11,21 +11,17 @@ import (
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/tile"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
-
-const editCountsName = "edit counts"
 
 // tileAll runs the tile stage, and gives next its tilings. A tile whose
 // shortlist must be recomputed has next's id as its ListsRun.
 func (w *Worker) tileAll(ctx context.Context, job *Job, p *plan, edits *scratch.Shuffle, next *generation.Manifest, result *Result) error {
-	if err := scratch.Put(ctx, w.store, w.run, editCountsName, 0, edits); err != nil {
-		return err
-	}
 	changes := map[string]*retiled{}
 	for _, tiling := range job.Base.Tilings {
 		changes[tiling.Name] = new(retiled)
 	}
-	err := runStage(ctx, w.store, job, stageTile, len(p.Cuts)+1, func(_ int, output *map[string]retiled) {
+	err := stage.Run(ctx, w.runner, job.Executor, stageTile, len(p.Cuts)+1, &input{Plan: p, Items: edits}, func(_ int, output *map[string]retiled) {
 		for name, part := range *output {
 			if changes[name] == nil {
 				changes[name] = new(retiled)

@@ -9,10 +9,7 @@ import (
 	"lbs/refresh/internal/scratch"
 )
 
-const (
-	postingChangesName = "posting changes"
-	postingCountsName  = "posting counts"
-)
+const postingChangesName = "posting changes"
 
 // batchKind says what a batch's postings are.
 type batchKind byte

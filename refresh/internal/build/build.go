@@ -14,17 +14,15 @@ package build
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
-	"lbs/index/store"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/quality"
 	"lbs/refresh/internal/guard"
-	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 // The stages.
@@ -58,10 +56,8 @@ type Job struct {
 	Upgrade bool
 	// Full tiles everything afresh. New quality constants imply it.
 	Full bool
-	// Execute runs every task of a stage, each by some Worker's Do.
-	Execute func(ctx context.Context, stage string, tasks int) error
-	// Remote is true if those may be other Workers than the one that builds.
-	Remote bool
+	// Executor has some Worker's Do run each task.
+	stage.Executor
 }
 
 // Counts says what the merge stage did.
@@ -102,7 +98,7 @@ func (r *Result) Revised() bool {
 // returns nil if the generation would be the same as the base, and for a dry run.
 func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest, result Result, err error) {
 	asBefore := len(job.Entries) == 0 && !job.Full && !job.Upgrade && job.Quality == job.Base.Quality && bytes.Equal(job.People, job.Base.People)
-	asBefore = asBefore && slices.Equal(job.Settings.SearchAttributes, job.Base.Searched)
+	asBefore = asBefore && isIndexedWith(job.Base, job.Settings.SearchAttributes)
 	if asBefore && job.Import == nil && job.Popularity == nil {
 		return nil, result, nil
 	}
@@ -113,11 +109,7 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 	if job.Base, err = p.buildsOn(job.Base); err != nil {
 		return nil, result, err
 	}
-	w.plan.set(p)
-	w.base.set(generation.NewReader(w.store, job.Base, 0, 0))
-	if err := scratch.Put(ctx, w.store, w.run, planName, 0, p); err != nil {
-		return nil, result, err
-	}
+	w.base.Set(generation.NewReader(w.store, job.Base, 0, 0))
 	next = &generation.Manifest{
 		Format: head.Format, ID: job.Run, Absorbed: job.Base.Absorbed + uint64(len(job.Entries)), Quality: job.Quality, People: job.People,
 		Shelves: map[generation.Kind]generation.Shelf{}, Searched: job.Settings.SearchAttributes,
@@ -154,26 +146,8 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 	if err := w.listAll(ctx, &job, next, &result); err != nil {
 		return nil, result, err
 	}
-	if err := w.indexText(ctx, &job, p.Full, next); err != nil {
+	if err := w.indexText(ctx, &job, p, next); err != nil {
 		return nil, result, err
 	}
 	return next, result, next.Link()
-}
-
-// runStage runs a stage and passes each task's output, in order, to gather.
-func runStage[Output any](ctx context.Context, s store.Store, job *Job, stage string, tasks int, gather func(task int, output *Output)) error {
-	if tasks == 0 {
-		return nil
-	}
-	if err := job.Execute(ctx, stage, tasks); err != nil {
-		return fmt.Errorf("%s stage: %w", stage, err)
-	}
-	for task := range tasks {
-		output, err := scratch.Get[Output](ctx, s, job.Run, stage, task)
-		if err != nil {
-			return err
-		}
-		gather(task, &output)
-	}
-	return nil
 }

@@ -16,11 +16,11 @@ import (
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/generation"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 const (
-	rebookingsName      = "rebookings"
-	rebookingCountsName = "rebooking counts"
+	rebookingsName = "rebookings"
 	// nightsPerItem imported nights take about the memory of one imported resource.
 	nightsPerItem = 16
 	// movedCacheBytes holds the pages that a task's moved resources are coming from.
@@ -88,12 +88,9 @@ func (w *Worker) rebookAll(ctx context.Context, job *Job, p *plan, rebookings *s
 	if rebookings.Total() == 0 && (len(old) == 0 || !p.Full) {
 		return nil
 	}
-	if err := scratch.Put(ctx, w.store, w.run, rebookingCountsName, 0, rebookings); err != nil {
-		return err
-	}
 	var shelf generation.Shelf
 	replaced := make([]bool, len(old))
-	err := runStage(ctx, w.store, job, stageCalendar, len(p.CalendarCuts)+1, func(_ int, output *calendarOutput) {
+	err := stage.Run(ctx, w.runner, job.Executor, stageCalendar, len(p.CalendarCuts)+1, &input{Plan: p, Items: rebookings}, func(_ int, output *calendarOutput) {
 		shelf = append(shelf, output.Written...)
 		for _, number := range output.Replaced {
 			replaced[number] = true
@@ -119,15 +116,13 @@ type rebooker struct {
 	replaced   []int
 }
 
-func (w *Worker) rebook(ctx context.Context, task int) (*calendarOutput, error) {
-	p, base, err := w.inputs(ctx)
+func (w *Worker) rebook(ctx context.Context, in *input, task int) (*calendarOutput, error) {
+	p := in.Plan
+	base, err := w.loadBase(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTask(task, len(p.CalendarCuts)+1); err != nil {
-		return nil, err
-	}
-	rebookings, err := w.readRebookings(ctx, task)
+	rebookings, err := w.readRebookings(ctx, in.Items, task)
 	if err != nil {
 		return nil, err
 	}
@@ -148,13 +143,9 @@ func (w *Worker) rebook(ctx context.Context, task int) (*calendarOutput, error) 
 	return &calendarOutput{Replaced: r.replaced, Written: written}, err
 }
 
-func (w *Worker) readRebookings(ctx context.Context, task int) ([]rebooking, error) {
-	shuffle, err := scratch.Get[scratch.Shuffle](ctx, w.store, w.run, rebookingCountsName, 0)
-	if err != nil {
-		return nil, err
-	}
+func (w *Worker) readRebookings(ctx context.Context, shuffle *scratch.Shuffle, task int) ([]rebooking, error) {
 	var rebookings []rebooking
-	err = shuffle.Read(ctx, w.store, task, func(item []byte) error {
+	err := shuffle.Read(ctx, w.store, task, func(item []byte) error {
 		r := wire.NewReader(item)
 		rebookings = append(rebookings, rebooking{calendar.Key(r.Uint64()), r.Bytes(), readCalendarEdit(&r)})
 		return r.Err()

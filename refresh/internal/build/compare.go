@@ -17,6 +17,7 @@ import (
 	"lbs/internal/layout/record"
 	"lbs/refresh/internal/guard"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 // The compare stage sets what an import changes beside what is stored, for the
@@ -24,8 +25,7 @@ import (
 // map, so each of its tasks would read nearly every tile.
 
 const (
-	comparisonsName      = "comparisons"
-	comparisonCountsName = "comparison counts"
+	comparisonsName = "comparisons"
 	// comparisonsPerRead have their stored records in some hundreds of neighbouring tiles.
 	comparisonsPerRead = 4096
 )
@@ -109,10 +109,7 @@ func (w *Worker) compareAll(ctx context.Context, job *Job, p *plan, comparisons 
 	if comparisons.Total() == 0 {
 		return nil
 	}
-	if err := scratch.Put(ctx, w.store, w.run, comparisonCountsName, 0, comparisons); err != nil {
-		return err
-	}
-	return runStage(ctx, w.store, job, stageCompare, len(p.ComparisonCuts)+1, func(_ int, output *compareOutput) {
+	return stage.Run(ctx, w.runner, job.Executor, stageCompare, len(p.ComparisonCuts)+1, &input{Plan: p, Items: comparisons}, func(_ int, output *compareOutput) {
 		result.Wrecks.Include(&output.Wrecks)
 		result.ChangedNights += output.ChangedNights
 		result.RemovedNights += output.RemovedNights
@@ -128,15 +125,13 @@ type comparer struct {
 	revisions *history.Writer
 }
 
-func (w *Worker) compare(ctx context.Context, task int) (*compareOutput, error) {
-	p, base, err := w.inputs(ctx)
+func (w *Worker) compare(ctx context.Context, in *input, task int) (*compareOutput, error) {
+	p := in.Plan
+	base, err := w.loadBase(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTask(task, len(p.ComparisonCuts)+1); err != nil {
-		return nil, err
-	}
-	comparisons, err := w.readComparisons(ctx, task)
+	comparisons, err := w.readComparisons(ctx, in.Items, task)
 	if err != nil {
 		return nil, err
 	}
@@ -161,13 +156,9 @@ func (w *Worker) compare(ctx context.Context, task int) (*compareOutput, error) 
 }
 
 // readComparisons returns a task's comparisons in the order of the tiles.
-func (w *Worker) readComparisons(ctx context.Context, task int) ([]*comparison, error) {
-	shuffle, err := scratch.Get[scratch.Shuffle](ctx, w.store, w.run, comparisonCountsName, 0)
-	if err != nil {
-		return nil, err
-	}
+func (w *Worker) readComparisons(ctx context.Context, shuffle *scratch.Shuffle, task int) ([]*comparison, error) {
 	comparisons := make([]*comparison, 0, shuffle.Len(task))
-	err = shuffle.Read(ctx, w.store, task, func(item []byte) error {
+	err := shuffle.Read(ctx, w.store, task, func(item []byte) error {
 		c, err := decodeComparison(item)
 		comparisons = append(comparisons, &c)
 		return err

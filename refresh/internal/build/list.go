@@ -7,11 +7,10 @@ import (
 	"lbs/index/store"
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/generation"
-	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 const (
-	draftName    = "draft"
 	listsPerTask = 2048
 	// draftCacheBytes holds the neighbourhoods that a worker's tasks are passing through.
 	draftCacheBytes = 64 << 20
@@ -44,14 +43,9 @@ func newDraft(s store.Store, manifest *generation.Manifest) *draft {
 
 // listAll runs the list stage, and gives next's outdated tiles their bounds.
 func (w *Worker) listAll(ctx context.Context, job *Job, next *generation.Manifest, result *Result) error {
-	d := newDraft(w.store, next)
-	w.draft.set(d)
-	if job.Remote {
-		if err := scratch.Put(ctx, w.store, w.run, draftName, 0, next.Encode()); err != nil {
-			return err
-		}
-	}
-	return runStage(ctx, w.store, job, stageList, len(d.shares), func(task int, output *[][2]float32) {
+	in := new(input)
+	d := w.addDraft(in, job, next)
+	return stage.Run(ctx, w.runner, job.Executor, stageList, len(d.shares), in, func(task int, output *[][2]float32) {
 		for i, at := range d.shares[task] {
 			entry := &at.tiling.Tiles[at.number]
 			entry.NearestBound, entry.BestBound = (*output)[i][0], (*output)[i][1]
@@ -60,13 +54,19 @@ func (w *Worker) listAll(ctx context.Context, job *Job, next *generation.Manifes
 	})
 }
 
-func (w *Worker) loadDraft(ctx context.Context) (*draft, error) {
-	return w.draft.get(func() (*draft, error) {
-		encoded, err := scratch.Get[[]byte](ctx, w.store, w.run, draftName, 0)
-		if err != nil {
-			return nil, err
-		}
-		manifest, err := generation.Decode(encoded)
+// addDraft gives a stage's tasks the next generation as far as it has been made.
+func (w *Worker) addDraft(in *input, job *Job, next *generation.Manifest) *draft {
+	d := newDraft(w.store, next)
+	in.draft.Set(d)
+	if job.Remote {
+		in.Draft = next.Encode()
+	}
+	return d
+}
+
+func (w *Worker) loadDraft(in *input) (*draft, error) {
+	return in.draft.Get(func() (*draft, error) {
+		manifest, err := generation.Decode(in.Draft)
 		if err != nil {
 			return nil, err
 		}
@@ -75,12 +75,9 @@ func (w *Worker) loadDraft(ctx context.Context) (*draft, error) {
 }
 
 // list returns the nearest and the best bound of each tile in a task's share.
-func (w *Worker) list(ctx context.Context, task int) ([][2]float32, error) {
-	d, err := w.loadDraft(ctx)
+func (w *Worker) list(ctx context.Context, in *input, task int) ([][2]float32, error) {
+	d, err := w.loadDraft(in)
 	if err != nil {
-		return nil, err
-	}
-	if err := checkTask(task, len(d.shares)); err != nil {
 		return nil, err
 	}
 	share := d.shares[task]

@@ -15,6 +15,7 @@ import (
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 type mergeOutput struct {
@@ -32,7 +33,7 @@ func (w *Worker) mergeAll(ctx context.Context, job *Job, p *plan, next *generati
 	if p.IDBits == job.Base.IDBits() {
 		copy(next.IDPages, job.Base.IDPages)
 	}
-	err = runStage(ctx, w.store, job, stageMerge, 1<<p.MergeBits, func(_ int, output *mergeOutput) {
+	err = stage.Run(ctx, w.runner, job.Executor, stageMerge, 1<<p.MergeBits, &input{Plan: p}, func(_ int, output *mergeOutput) {
 		for page, rows := range output.Pages {
 			next.IDPages[page] = rows
 		}
@@ -62,12 +63,10 @@ type merger struct {
 
 const pagesPerRead = 256
 
-func (w *Worker) merge(ctx context.Context, task int) (*mergeOutput, error) {
-	p, base, err := w.inputs(ctx)
+func (w *Worker) merge(ctx context.Context, in *input, task int) (*mergeOutput, error) {
+	p := in.Plan
+	base, err := w.loadBase(ctx, p)
 	if err != nil {
-		return nil, err
-	}
-	if err := checkTask(task, 1<<p.MergeBits); err != nil {
 		return nil, err
 	}
 	m := &merger{

@@ -16,8 +16,6 @@ import (
 	"lbs/refresh/internal/scratch"
 )
 
-const planName = "plan"
-
 const (
 	idsPerPage = 128
 	// itemsPerTask bounds a task's memory at some tens of megabytes.

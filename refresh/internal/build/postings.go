@@ -26,16 +26,13 @@ type poster struct {
 }
 
 // post returns the pages of a task's shards, both those that it wrote and those that stay.
-func (w *Worker) post(ctx context.Context, task int) (generation.Shelf, error) {
-	plan, err := w.loadTextPlan(ctx, task)
+func (w *Worker) post(ctx context.Context, in *input, task int) (generation.Shelf, error) {
+	plan := in.Text
+	base, err := w.loadBase(ctx, in.Plan)
 	if err != nil {
 		return nil, err
 	}
-	_, base, err := w.inputs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	batches, err := w.readBatches(ctx, task)
+	batches, err := w.readBatches(ctx, in.Items, task)
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +56,7 @@ func (w *Worker) post(ctx context.Context, task int) (generation.Shelf, error) {
 	return p.pages, p.rows.Flush(ctx)
 }
 
-func (w *Worker) readBatches(ctx context.Context, task int) (batches [postings.Shards][]batch, err error) {
-	shuffle, err := scratch.Get[scratch.Shuffle](ctx, w.store, w.run, postingCountsName, 0)
-	if err != nil {
-		return batches, err
-	}
+func (w *Worker) readBatches(ctx context.Context, shuffle *scratch.Shuffle, task int) (batches [postings.Shards][]batch, err error) {
 	err = shuffle.Read(ctx, w.store, task, func(item []byte) error {
 		if len(item) < batchHeadBytes {
 			return wire.ErrCorrupt

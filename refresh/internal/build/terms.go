@@ -14,13 +14,11 @@ import (
 	"lbs/internal/text/traits"
 	"lbs/internal/text/words"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
-const (
-	textPlanName = "text plan"
-	// resourcesPerTextTask bounds a task's memory: a resource has some forty postings.
-	resourcesPerTextTask = 32 << 10
-)
+// resourcesPerTextTask bounds a task's memory: a resource has some forty postings.
+const resourcesPerTextTask = 32 << 10
 
 // textPlan is what the tasks that index text need to know.
 type textPlan struct {
@@ -68,40 +66,29 @@ func newTextPlan(full bool, base, next *generation.Manifest) *textPlan {
 }
 
 // indexText runs the terms and postings stages, and gives next its postings.
-func (w *Worker) indexText(ctx context.Context, job *Job, full bool, next *generation.Manifest) error {
+func (w *Worker) indexText(ctx context.Context, job *Job, runPlan *plan, next *generation.Manifest) error {
 	if next.ResourceCount() == 0 {
 		delete(next.Shelves, generation.Postings)
 		return nil
 	}
 	next.TraitsVersion = traits.Version()
-	p := newTextPlan(full, job.Base, next)
+	p := newTextPlan(runPlan.Full, job.Base, next)
 	if p.tasks() == 0 {
 		return nil
 	}
-	if err := scratch.Put(ctx, w.store, w.run, textPlanName, 0, p); err != nil {
-		return err
-	}
+	in := &input{Plan: runPlan, Text: p}
+	w.addDraft(in, job, next)
 	var changes scratch.Shuffle
-	err := runStage(ctx, w.store, job, stageTerms, p.tasks(), func(_ int, output *scratch.Shuffle) { changes.Include(output) })
+	err := stage.Run(ctx, w.runner, job.Executor, stageTerms, p.tasks(), in, func(_ int, output *scratch.Shuffle) { changes.Include(output) })
 	// Most changes are of prices and the like, which leave the postings as they are.
 	if err != nil || changes.Total() == 0 {
 		return err
 	}
-	if err := scratch.Put(ctx, w.store, w.run, postingCountsName, 0, changes); err != nil {
-		return err
-	}
 	var shelf generation.Shelf
-	err = runStage(ctx, w.store, job, stagePostings, p.tasks(), func(_ int, pages *generation.Shelf) { shelf = append(shelf, *pages...) })
+	in = &input{Plan: runPlan, Text: p, Items: &changes}
+	err = stage.Run(ctx, w.runner, job.Executor, stagePostings, p.tasks(), in, func(_ int, pages *generation.Shelf) { shelf = append(shelf, *pages...) })
 	next.Shelves[generation.Postings] = shelf
 	return err
-}
-
-func (w *Worker) loadTextPlan(ctx context.Context, task int) (*textPlan, error) {
-	p, err := w.textPlan.get(func() (*textPlan, error) { return scratch.Get[*textPlan](ctx, w.store, w.run, textPlanName, 0) })
-	if err != nil {
-		return nil, err
-	}
-	return p, checkTask(task, p.tasks())
 }
 
 // differ is one terms task. It compares tiles with the base's, and emits the postings that come and go.
@@ -120,16 +107,13 @@ type placed struct {
 // tilesPerComparison bounds the memory of a terms task.
 const tilesPerComparison = 256
 
-func (w *Worker) terms(ctx context.Context, task int) (*scratch.Shuffle, error) {
-	p, err := w.loadTextPlan(ctx, task)
+func (w *Worker) terms(ctx context.Context, in *input, task int) (*scratch.Shuffle, error) {
+	p := in.Text
+	base, err := w.loadBase(ctx, in.Plan)
 	if err != nil {
 		return nil, err
 	}
-	_, base, err := w.inputs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	draft, err := w.loadDraft(ctx)
+	draft, err := w.loadDraft(in)
 	if err != nil {
 		return nil, err
 	}

@@ -42,15 +42,13 @@ type tiler struct {
 	share span
 }
 
-func (w *Worker) tile(ctx context.Context, task int) (map[string]retiled, error) {
-	p, base, err := w.inputs(ctx)
+func (w *Worker) tile(ctx context.Context, in *input, task int) (map[string]retiled, error) {
+	p := in.Plan
+	base, err := w.loadBase(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTask(task, len(p.Cuts)+1); err != nil {
-		return nil, err
-	}
-	edits, err := w.readEdits(ctx, task)
+	edits, err := w.readEdits(ctx, in.Items, task)
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +85,7 @@ func (w *Worker) tile(ctx context.Context, task int) (map[string]retiled, error)
 	return output, rows.Flush(ctx)
 }
 
-func (w *Worker) readEdits(ctx context.Context, task int) (map[string]*[]edit, error) {
-	shuffle, err := scratch.Get[scratch.Shuffle](ctx, w.store, w.run, editCountsName, 0)
-	if err != nil {
-		return nil, err
-	}
+func (w *Worker) readEdits(ctx context.Context, shuffle *scratch.Shuffle, task int) (map[string]*[]edit, error) {
 	edits := map[string]*[]edit{}
 	return edits, shuffle.Read(ctx, w.store, task, func(item []byte) error {
 		tiling, e, err := decodeEdit(item)

@@ -3,65 +3,61 @@ package build
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"lbs/index/store"
 	"lbs/internal/layout/generation"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
-// Worker runs tasks of one run, any number at once. It reads what they share
-// from the store, once.
+// Worker runs tasks of one run, any number at once.
 type Worker struct {
-	store store.Store
-	run   uint32
-
-	plan     lazy[*plan]
-	base     lazy[*generation.Reader]
-	draft    lazy[*draft]
-	textPlan lazy[*textPlan]
+	store  store.Store
+	run    uint32
+	runner *stage.Runner
+	base   stage.Lazy[*generation.Reader]
 }
 
 // NewWorker returns a worker for a run.
-func NewWorker(s store.Store, run uint32) *Worker { return &Worker{store: s, run: run} }
-
-// Do runs one task and stores its output.
-func (w *Worker) Do(ctx context.Context, stage string, task int) error {
-	var (
-		output any
-		err    error
-	)
-	switch stage {
-	case stageMerge:
-		output, err = w.merge(ctx, task)
-	case stageCompare:
-		output, err = w.compare(ctx, task)
-	case stageTile:
-		output, err = w.tile(ctx, task)
-	case stageCalendar:
-		output, err = w.rebook(ctx, task)
-	case stageList:
-		output, err = w.list(ctx, task)
-	case stageTerms:
-		output, err = w.terms(ctx, task)
-	case stagePostings:
-		output, err = w.post(ctx, task)
-	default:
-		err = fmt.Errorf("there is no stage %q", stage)
-	}
-	if err != nil {
-		return err
-	}
-	return scratch.Put(ctx, w.store, w.run, stage, task, output)
+func NewWorker(s store.Store, run uint32) *Worker {
+	return &Worker{store: s, run: run, runner: stage.NewRunner(s, run)}
 }
 
-// inputs returns the plan, and a reader of the generation that it starts from.
-func (w *Worker) inputs(ctx context.Context) (*plan, *generation.Reader, error) {
-	p, err := w.plan.get(func() (*plan, error) { return scratch.Get[*plan](ctx, w.store, w.run, planName, 0) })
-	if err != nil {
-		return nil, nil, err
+// input is what the tasks of a stage are given. Each stage sets the fields that it needs.
+type input struct {
+	Plan *plan
+	// Items are what an earlier stage has sent to this one's tasks.
+	Items *scratch.Shuffle
+	Text  *textPlan
+	// Draft is the encoded manifest from which a remote worker makes draft.
+	Draft []byte
+	draft stage.Lazy[*draft]
+}
+
+// Do runs one task and stores its output.
+func (w *Worker) Do(ctx context.Context, name string, task int) error {
+	switch name {
+	case stageMerge:
+		return stage.Do(ctx, w.runner, name, task, w.merge)
+	case stageCompare:
+		return stage.Do(ctx, w.runner, name, task, w.compare)
+	case stageTile:
+		return stage.Do(ctx, w.runner, name, task, w.tile)
+	case stageCalendar:
+		return stage.Do(ctx, w.runner, name, task, w.rebook)
+	case stageList:
+		return stage.Do(ctx, w.runner, name, task, w.list)
+	case stageTerms:
+		return stage.Do(ctx, w.runner, name, task, w.terms)
+	case stagePostings:
+		return stage.Do(ctx, w.runner, name, task, w.post)
 	}
-	base, err := w.base.get(func() (*generation.Reader, error) {
+	return fmt.Errorf("there is no stage %q", name)
+}
+
+// loadBase returns a reader of the generation that a plan starts from.
+func (w *Worker) loadBase(ctx context.Context, p *plan) (*generation.Reader, error) {
+	return w.base.Get(func() (*generation.Reader, error) {
 		manifest, err := generation.Load(ctx, w.store, p.Base)
 		if err != nil {
 			return nil, err
@@ -71,34 +67,4 @@ func (w *Worker) inputs(ctx context.Context) (*plan, *generation.Reader, error) 
 		}
 		return generation.NewReader(w.store, manifest, 0, 0), nil
 	})
-	return p, base, err
-}
-
-func checkTask(task, tasks int) error {
-	if task < 0 || task >= tasks {
-		return fmt.Errorf("there is no task %d: the stage has %d", task, tasks)
-	}
-	return nil
-}
-
-// lazy is a value that is loaded on first use, unless it is set before.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	value T
-	known bool
-}
-
-func (l *lazy[T]) set(value T) { l.value, l.known = value, true }
-
-func (l *lazy[T]) get(load func() (T, error)) (T, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.known {
-		value, err := load()
-		if err != nil {
-			return value, err
-		}
-		l.set(value)
-	}
-	return l.value, nil
 }

@@ -58,8 +58,8 @@ func (d *driver) nameComponents(ctx context.Context, round int) error {
 		_, err := d.runStage(ctx, "join", min(1, total))
 		return err
 	}
-	for _, stage := range []string{"contract", "relink"} {
-		if _, err := d.runRound(ctx, stage, round, edges); err != nil {
+	for _, name := range []string{"contract", "relink"} {
+		if _, err := d.runRound(ctx, name, round, edges); err != nil {
 			return err
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"lbs/internal/people/derived"
 	"lbs/internal/people/journal"
 	"lbs/refresh/internal/build"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 // driver runs the stages of one run in order. It holds nothing that grows with the events.
@@ -43,7 +43,6 @@ func (w *Worker) Build(ctx context.Context, job *build.Job, least Extent) (deriv
 			return derived.Summary{}, err
 		}
 	}
-	w.inputs = nil
 	job.Popularity = &build.Popularity{Counts: *s.shuffle(popularityShuffle), Changes: s.incremental()}
 	job.People, err = json.Marshal(s.Next)
 	return s.Next, err
@@ -62,44 +61,31 @@ func (d *driver) begin(ctx context.Context) (err error) {
 }
 
 // runStage returns the sum of a stage's outputs, and passes each in order to those who ask.
-func (d *driver) runStage(ctx context.Context, stage string, tasks int, each ...func(task int, out *output)) (sum output, err error) {
-	if tasks == 0 {
-		return sum, nil
-	}
+func (d *driver) runStage(ctx context.Context, name string, tasks int, each ...func(task int, out *output)) (sum output, err error) {
 	d.Tasks = tasks
-	if err := scratch.Put(ctx, d.store, d.run, stage+" state", 0, d.state); err != nil {
-		return sum, err
-	}
-	if err := d.job.Execute(ctx, stage, tasks); err != nil {
-		return sum, fmt.Errorf("%s stage: %w", stage, err)
-	}
-	for task := range tasks {
-		out, err := scratch.Get[*output](ctx, d.store, d.run, stage+" output", task)
-		if err != nil {
-			return sum, err
-		}
-		for name, written := range out.Shuffles {
-			d.Shuffles[name] = d.shuffle(name)
-			d.Shuffles[name].Include(&written)
+	err = stage.Run(ctx, d.runner, d.job.Executor, name, tasks, &inputs{State: d.state}, func(task int, out *output) {
+		for shuffle, written := range out.Shuffles {
+			d.Shuffles[shuffle] = d.shuffle(shuffle)
+			d.Shuffles[shuffle].Include(&written)
 		}
 		sum.add(out)
 		for _, visit := range each {
 			visit(task, out)
 		}
+	})
+	if err == nil && sum.NeedsRebuild {
+		err = Outgrown{Rebuild}
 	}
-	if sum.NeedsRebuild {
-		return sum, Outgrown{Rebuild}
-	}
-	return sum, nil
+	return sum, err
 }
 
 // runRound runs a stage that is split by id, unless the shuffle that it works on is empty.
-func (d *driver) runRound(ctx context.Context, stage string, round int, input string) (output, error) {
+func (d *driver) runRound(ctx context.Context, name string, round int, input string) (output, error) {
 	if d.shuffle(input).Total() == 0 {
 		return output{}, nil
 	}
 	d.Round = round
-	return d.runStage(ctx, inRound(stage, round), d.IDTasks)
+	return d.runStage(ctx, inRound(name, round), d.IDTasks)
 }
 
 // finish writes the rows that describe the rest.

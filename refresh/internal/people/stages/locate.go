@@ -26,13 +26,13 @@ const (
 	tilesPerDistrict = 256
 )
 
-func (in *inputs) readCatalogue(ctx context.Context) (*generation.Reader, error) {
-	return in.catalogue.get(func() (*generation.Reader, error) {
-		manifest, err := generation.Load(ctx, in.store, in.Generation)
+func (t *task) readCatalogue(ctx context.Context) (*generation.Reader, error) {
+	return t.catalogue.Get(func() (*generation.Reader, error) {
+		manifest, err := generation.Load(ctx, t.store, t.Generation)
 		if err != nil {
 			return nil, err
 		}
-		return generation.NewReader(in.store, manifest, 0, 0), nil
+		return generation.NewReader(t.store, manifest, 0, 0), nil
 	})
 }
 

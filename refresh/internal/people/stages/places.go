@@ -180,7 +180,7 @@ func (t *task) addToPages(ctx context.Context, region int, named []ranking.Place
 }
 
 func (t *task) readDirectory(ctx context.Context) (*derived.Directory, error) {
-	return t.directory.get(func() (*derived.Directory, error) { return t.base.Directory(ctx) })
+	return t.directory.Get(func() (*derived.Directory, error) { return t.base.Directory(ctx) })
 }
 
 // readPages returns a region's places in the base, by page.
@@ -232,7 +232,7 @@ type chosenPlaces struct {
 }
 
 func (t *task) readChosen(ctx context.Context) (*chosenPlaces, error) {
-	return t.chosen.get(func() (*chosenPlaces, error) {
+	return t.chosen.Get(func() (*chosenPlaces, error) {
 		c := &chosenPlaces{summaries: make(map[uint64]derived.PlaceSummary, t.shuffle(summariesShuffle).Total())}
 		err := t.shuffle(summariesShuffle).Read(ctx, t.store, 0, func(item []byte) error {
 			r := wire.NewReader(item)

@@ -31,12 +31,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"lbs/index/store"
 	"lbs/internal/people/derived"
 	"lbs/internal/people/journal"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
 // A stage that is run more than once has its round after a hyphen.
@@ -54,27 +54,25 @@ func stageNamed(name string) func(*task, context.Context) error {
 }
 
 // Has reports whether a stage is one of this package's.
-func Has(stage string) bool { return stageNamed(stage) != nil }
+func Has(name string) bool { return stageNamed(name) != nil }
 
 // Worker runs tasks of one run, any number at once.
 type Worker struct {
 	store   store.Store
 	run     uint32
 	journal *journal.Journal
-
-	// These are read once for all the tasks of a stage.
-	mu     sync.Mutex
-	stage  string
-	inputs *inputs
+	runner  *stage.Runner
 }
 
 // NewWorker returns a worker for a run.
 func NewWorker(s store.Store, run uint32) *Worker {
-	return &Worker{store: s, run: run, journal: journal.New(s)}
+	return &Worker{store: s, run: run, journal: journal.New(s), runner: stage.NewRunner(s, run)}
 }
 
 // task is one task of a stage, as it runs.
 type task struct {
+	*Worker
+	*state
 	*inputs
 	number int
 	// base reads what the run builds on.
@@ -85,30 +83,23 @@ type task struct {
 }
 
 // Do runs one task of such a stage, and stores its output.
-func (w *Worker) Do(ctx context.Context, stage string, number int) error {
-	in, err := w.inputsOf(ctx, stage)
-	if err != nil {
-		return err
-	}
-	if number < 0 || number >= in.Tasks {
-		return fmt.Errorf("there is no task %d: the stage has %d", number, in.Tasks)
-	}
-	t := &task{
-		inputs: in, number: number, base: derived.NewReader(w.store, in.Base), rows: derived.NewWriter(w.store, w.run),
-		writers: map[string]*scratch.Writer{}, out: output{Shuffles: map[string]scratch.Shuffle{}},
-	}
-	if err := stageNamed(stage)(t, ctx); err != nil {
-		return err
-	}
-	for name, writer := range t.writers {
-		if t.out.Shuffles[name], err = writer.Close(ctx); err != nil {
-			return err
+func (w *Worker) Do(ctx context.Context, name string, number int) error {
+	return stage.Do(ctx, w.runner, name, number, func(ctx context.Context, in *inputs, number int) (_ *output, err error) {
+		t := &task{
+			Worker: w, state: in.State, inputs: in, number: number,
+			base: derived.NewReader(w.store, in.State.Base), rows: derived.NewWriter(w.store, w.run),
+			writers: map[string]*scratch.Writer{}, out: output{Shuffles: map[string]scratch.Shuffle{}},
 		}
-	}
-	if err := t.rows.Flush(ctx); err != nil {
-		return err
-	}
-	return scratch.Put(ctx, w.store, w.run, stage+" output", number, &t.out)
+		if err := stageNamed(name)(t, ctx); err != nil {
+			return nil, err
+		}
+		for shuffle, writer := range t.writers {
+			if t.out.Shuffles[shuffle], err = writer.Close(ctx); err != nil {
+				return nil, err
+			}
+		}
+		return &t.out, t.rows.Flush(ctx)
+	})
 }
 
 // sender returns the task's writer of a shuffle. Only one stage may write each.

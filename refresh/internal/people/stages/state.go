@@ -1,22 +1,20 @@
 package stages
 
 import (
-	"context"
 	"maps"
-	"sync"
 	"time"
 
 	"lbs/grid"
-	"lbs/index/store"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/quality"
 	"lbs/internal/people/derived"
 	"lbs/internal/people/journal"
 	"lbs/internal/people/ranking"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/stage"
 )
 
-// state is what the stages so far have found. The driver stores it for each stage's tasks.
+// state is what the stages so far have found. The driver gives it to each stage's tasks.
 type state struct {
 	Limits     Limits
 	Extent     Extent
@@ -148,44 +146,9 @@ func later(a, b time.Time) time.Time {
 
 // inputs is what the tasks of a stage have in common. It is read-only.
 type inputs struct {
-	*state
-	store   store.Store
-	run     uint32
-	journal *journal.Journal
+	State *state
 
-	catalogue once[*generation.Reader]
-	directory once[*derived.Directory]
-	chosen    once[*chosenPlaces]
-}
-
-func (w *Worker) inputsOf(ctx context.Context, stage string) (*inputs, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.stage != stage {
-		s, err := scratch.Get[*state](ctx, w.store, w.run, stage+" state", 0)
-		if err != nil {
-			return nil, err
-		}
-		w.stage = stage
-		w.inputs = &inputs{state: s, store: w.store, run: w.run, journal: w.journal}
-	}
-	return w.inputs, nil
-}
-
-// once is a value that is read when a task first needs it.
-type once[T comparable] struct {
-	mu    sync.Mutex
-	value T
-}
-
-func (o *once[T]) get(read func() (T, error)) (value T, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.value != value {
-		return o.value, nil
-	}
-	if value, err = read(); err == nil {
-		o.value = value
-	}
-	return value, err
+	catalogue stage.Lazy[*generation.Reader]
+	directory stage.Lazy[*derived.Directory]
+	chosen    stage.Lazy[*chosenPlaces]
 }
