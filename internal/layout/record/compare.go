@@ -2,6 +2,11 @@ package record
 
 import "bytes"
 
+// SameTexts reports whether two records differ at most in their positions, availability, expiry and numbers.
+func (r Record) SameTexts(other Record) bool {
+	return bytes.Equal(seek(r[fixedBytes:], tagID), seek(other[fixedBytes:], tagID))
+}
+
 // AttributeMissingFrom returns the name of the first attribute of r that another record lacks.
 func (r Record) AttributeMissingFrom(other Record) (name []byte, missing bool) {
 	// Both have their attributes in the order of their names.
@@ -23,10 +28,14 @@ func (r Record) AttributeMissingFrom(other Record) (name []byte, missing bool) {
 // Differences returns two records without the optional fields that are the same
 // in both. Their tags count as one field, and so do their attributes.
 func Differences(a, b Record) (ofA, ofB Record) {
-	ofA = append(ofA, a[:fixedBytes]...)
-	ofB = append(ofB, b[:fixedBytes]...)
+	const usualBytes = 48 // a few numbers
+	ofA = append(make(Record, 0, usualBytes), a[:fixedBytes]...)
+	ofB = append(make(Record, 0, usualBytes), b[:fixedBytes]...)
 	restA, restB := []byte(a[fixedBytes:]), []byte(b[fixedBytes:])
 	for len(restA) > 0 && len(restB) > 0 {
+		if bytes.Equal(restA, restB) {
+			return ofA, ofB
+		}
 		tag := min(firstTag(restA), firstTag(restB))
 		nextA, nextB := seek(restA, tag+1), seek(restB, tag+1)
 		fieldA, fieldB := restA[:len(restA)-len(nextA)], restB[:len(restB)-len(nextB)]

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
-	"strings"
 
 	"lbs/grid"
 	"lbs/internal/base/wire"
@@ -163,12 +162,7 @@ func (w *Worker) readComparisons(ctx context.Context, shuffle *scratch.Shuffle, 
 		comparisons = append(comparisons, &c)
 		return err
 	})
-	slices.SortFunc(comparisons, func(a, b *comparison) int {
-		if a.home != b.home {
-			return cmp.Compare(a.home, b.home)
-		}
-		return strings.Compare(a.id, b.id)
-	})
+	slices.SortFunc(comparisons, func(a, b *comparison) int { return cmp.Compare(a.home, b.home) })
 	return comparisons, err
 }
 

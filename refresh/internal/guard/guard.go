@@ -8,6 +8,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -56,10 +57,15 @@ func (t *Tally) Note(before, after record.Record) (wrecked bool) {
 		if metres := distance(before.Position(), after.Position()); metres > FarM {
 			harm(&t.Moved, fmt.Sprintf(" by %.1f km", metres/1000))
 		}
-		if from, to := before.Category(), after.Category(); isAnotherCategory(from, to) {
-			harm(&t.Recategorised, fmt.Sprintf(" from %q to %q", from, to))
+		lost := lostNumber(before, after)
+		// Most changes are of numbers alone.
+		if !before.SameTexts(after) {
+			if from, to := before.Category(), after.Category(); isAnotherCategory(from, to) {
+				harm(&t.Recategorised, fmt.Sprintf(" from %q to %q", from, to))
+			}
+			lost = cmp.Or(lostText(before, after), lost)
 		}
-		if lost := lostValue(before, after); lost != "" {
+		if lost != "" {
 			harm(&t.Blanked, " its "+lost)
 		}
 	}
@@ -81,21 +87,28 @@ func isAnotherCategory(from, to []byte) bool {
 	return len(from) > 0 && len(to) > 0 && !bytes.Equal(from, to) && fold.Key(string(from)) != fold.Key(string(to))
 }
 
-// lostValue names a field that before has a value for and after has not, or is empty.
-func lostValue(before, after record.Record) string {
+// lostNumber names a number that before has and after has not, or is empty.
+func lostNumber(before, after record.Record) string {
+	switch {
+	// Suppliers often give no price for what is sold out.
+	case math.IsNaN(after.Price()) && !math.IsNaN(before.Price()) && after.Available():
+		return "price"
+	case math.IsNaN(after.Rating()) && !math.IsNaN(before.Rating()):
+		return "rating"
+	case after.RatingCount() == 0 && before.RatingCount() > 0:
+		return "count of ratings"
+	}
+	return ""
+}
+
+// lostText is lostNumber for the other fields.
+func lostText(before, after record.Record) string {
 	anyTag := func([]byte) bool { return true }
 	switch {
 	case len(before.Name()) > 0 && len(after.Name()) == 0:
 		return "name"
 	case len(before.Category()) > 0 && len(after.Category()) == 0:
 		return "category"
-	// Suppliers often give no price for what is sold out.
-	case !math.IsNaN(before.Price()) && math.IsNaN(after.Price()) && after.Available():
-		return "price"
-	case !math.IsNaN(before.Rating()) && math.IsNaN(after.Rating()):
-		return "rating"
-	case before.RatingCount() > 0 && after.RatingCount() == 0:
-		return "count of ratings"
 	case before.AnyTag(anyTag) && !after.AnyTag(anyTag):
 		return "tags"
 	}
