@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/category"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -26,52 +28,76 @@ func (r *row) overridesCategory() bool {
 
 func (r *row) readCategory(res *resource.Resource) {
 	text, rank := r.text(fieldCategory), r.layout.ranks[fieldCategory]
-	category := text
+	chosen := text
 	switch {
 	case r.overridesCategory(), rank >= rankLastResort && slices.Contains(kindsOfRecord, text):
-		category = ""
+		chosen = ""
+	case rank == rankCompound:
+		chosen = cmp.Or(r.osmCategory(res), r.joinLevels())
 	case isHint(rank), strings.HasPrefix(text, `["`), strings.HasPrefix(text, "[{"):
-		category = firstCategory(text)
+		chosen = firstCategory(r.column(fieldCategory), text)
 	}
-	if category != text {
+	if chosen != text && !isHint(rank) {
 		setAttribute(res, r.column(fieldCategory), text)
 	}
-	res.Category = cmp.Or(category, r.options.Category)
+	res.Category = cmp.Or(chosen, r.options.Category)
 	if res.Category == "" && (!r.layout.has(fieldCategory) || rank >= rankHint) {
-		r.readOSMCategory(res)
+		res.Category = r.osmCategory(res)
 	}
 }
 
-// firstCategory takes the first of a list that says something: of words, or of objects that name one each.
-func firstCategory(list string) string {
+// joinLevels makes a path of columns such as big_category and small_category.
+func (r *row) joinLevels() string {
+	var levels []string
+	for _, column := range r.layout.levels {
+		level := firstCategory(r.layout.names[column], strings.TrimSpace(r.values[column].Text))
+		if level != "" && !slices.Contains(levels, level) && fitsCategory(strings.Join(levels, levelSeparator)+levelSeparator+level) {
+			levels = append(levels, level)
+		}
+	}
+	return strings.Join(levels, levelSeparator)
+}
+
+const levelSeparator = " > "
+
+// firstCategory takes the first of a list that says something: of words, or of objects that
+// name one each. Under a heading in the singular, a;b is a path and not a list.
+func firstCategory(heading, list string) string {
 	var all []string
 	var objects []struct{ Title, Name, Alias string }
-	if json.Unmarshal([]byte(list), &objects) != nil {
-		objects = nil
+	switch {
+	case strings.HasPrefix(list, "[{") && json.Unmarshal(spelling.AsJSON(list), &objects) == nil:
+		for _, object := range objects {
+			all = append(all, cmp.Or(object.Title, object.Name, object.Alias))
+		}
+	case category.IsPath(list) && !strings.HasPrefix(list, "[") && !strings.HasSuffix(strings.ToLower(heading), "s") && fitsCategory(list):
+		return list
+	default:
 		all = readTags(list)
 	}
-	for _, object := range objects {
-		all = append(all, cmp.Or(object.Title, object.Name, object.Alias))
-	}
-	for _, category := range all {
-		if !slices.Contains(vagueCategories, category) && !spelling.IsNothing(category) && len(category) <= resource.MaxCategoryBytes {
-			return category
+	for _, item := range all {
+		if !slices.Contains(vagueCategories, item) && !spelling.IsNothing(item) && fitsCategory(item) {
+			return item
 		}
 	}
 	return ""
 }
 
-func (r *row) readOSMCategory(res *resource.Resource) {
+func fitsCategory(text string) bool {
+	return len(text) <= resource.MaxCategoryBytes && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func (r *row) osmCategory(res *resource.Resource) string {
 	for _, key := range osmKeys {
-		switch value := res.Attributes[key]; value {
-		case "", "no":
+		value := res.Attributes[key]
+		if value == "" || value == "no" {
 			continue
-		case "yes":
-			res.Category = key
-		default:
-			res.Category = value
 		}
 		r.report.noteMapped(fieldCategory.String(), key)
-		return
+		if value == "yes" {
+			return key
+		}
+		return value
 	}
+	return ""
 }

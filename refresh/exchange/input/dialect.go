@@ -39,6 +39,10 @@ var resourceDialects = []dialect{
 		signs:     signs("place_id geometry.location.lat"),
 		overrides: map[field]words{fieldID: newWords("place_id")},
 	},
+	{ // Baidu: tag is a path of categories, and type only one of three industries
+		signs: signs("uid detail_info.tag", "uid tag", "street_id", "classified_poi_tag", "detail_info.classified_poi_tag"),
+		fills: map[field]words{fieldCategory: within("detail_info. .", "classified_poi_tag tag")},
+	},
 	{ // Zomato
 		signs: signs("aggregate_rating votes"),
 		fills: map[field]words{fieldRatingCount: newWords("votes")},
@@ -82,7 +86,6 @@ var eventDialects = []dialect{
 	{ // Google Analytics 4, from BigQuery: see unpackParameters
 		signs: signs("user_pseudo_id"),
 		fills: map[field]words{
-			fieldType:       newWords("event_name"),
 			fieldResourceID: newWords("items"),
 			fieldPage:       newWords("event_params"),
 			fieldAmount:     newWords("ecommerce.purchase_revenue purchase_revenue"),
@@ -98,7 +101,6 @@ var eventDialects = []dialect{
 			fieldTime:       newWords("properties.time"),
 			fieldUserID:     within(properties, "$user_id distinct_id"),
 			fieldDeviceID:   newWords("properties.$device_id"),
-			fieldType:       newWords("event_name"),
 			fieldResourceID: within(properties, resourceProperty),
 			fieldPage:       within(properties, pageProperty),
 			fieldAmount:     within(properties, amountProperty),

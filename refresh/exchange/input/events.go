@@ -2,7 +2,9 @@ package input
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"lbs/index/event"
@@ -125,4 +127,103 @@ func (r *row) strictNumber(f field) (*float64, error) {
 		return nil, r.invalid(f, "%.60q is not a number", r.text(f))
 	}
 	return number, err
+}
+
+// eventTypes has the folded words for each type, with those of the common analytics products.
+var eventTypes = func() map[string]event.Type {
+	all := map[string]event.Type{}
+	for t, list := range map[event.Type]string{
+		event.View: "view pv page_view browse 浏览 查看 page screen screen_view page_viewed viewed_page $mp_web_page_view [Amplitude]Page_Viewed " +
+			"view_item product_viewed identify",
+		event.Click:   "click 点击 select_item product_clicked",
+		event.Visit:   "visit check_in 到访 到店 签到",
+		event.Order:   "order purchase buy transaction 支付 下单 订单 购买 order_completed booking",
+		event.Save:    "save fav collect favourite favorite bookmark wishlist add_to_wishlist product_added_to_wishlist 收藏",
+		event.Dislike: "dislike not_interested 不喜欢 不感兴趣",
+		event.Cancel:  "cancel refund order_cancelled order_canceled order_refunded 取消 取消订单 退款 退订",
+	} {
+		for _, word := range newWords(list) {
+			all[word] = t
+		}
+	}
+	return all
+}()
+
+// In Options.EventType, anyOtherType stands for each word that is not known, and skip leaves the row out.
+const (
+	anyOtherType            = "*"
+	skip         event.Type = "skip"
+)
+
+var errLeftOut = errors.New("events of this type are to be skipped")
+
+func givenEventTypes(given map[string]string) (map[string]event.Type, error) {
+	all := map[string]event.Type{}
+	for word, name := range given {
+		t, known := eventTypes[fold(name)]
+		if fold(name) == string(skip) {
+			t = skip
+		} else if !known {
+			return nil, fmt.Errorf("Options.EventType %s=%s: use view, click, visit, order, save, dislike, cancel or skip", word, name)
+		}
+		if strings.TrimSpace(word) == anyOtherType {
+			all[anyOtherType] = t
+		} else {
+			all[fold(word)] = t
+		}
+	}
+	return all, nil
+}
+
+func (r *row) eventType() (event.Type, error) {
+	if !r.layout.has(fieldType) {
+		return "", r.checkUntyped()
+	}
+	text := r.text(fieldType)
+	if text == "" {
+		return "", nil
+	}
+	word := fold(text)
+	t, known := r.eventTypes[word]
+	if !known {
+		t, known = eventTypes[word]
+	}
+	if !known && (word == "" || spelling.IsNothing(text)) {
+		return "", nil
+	}
+	if !known {
+		t, known = r.eventTypes[anyOtherType]
+	}
+	switch {
+	case !known:
+		return "", r.invalid(fieldType, "%.60q is not view, click, visit, order, save, dislike or cancel: say which it is, as in Options.EventType '%.60s=click' "+
+			"(skip leaves such rows out, and * stands for every unknown type), or leave the column out with Options.Map type=", text, text)
+	case t == skip:
+		return "", errLeftOut
+	}
+	return t, nil
+}
+
+// maxTypeBytes is more than any word for a type takes.
+const maxTypeBytes = 32
+
+// checkUntyped refuses to take a row for a visit while an unused cell of it names a type.
+func (r *row) checkUntyped() error {
+	if r.layout.barred[fieldType] {
+		return nil
+	}
+	for _, unused := range r.layout.others {
+		text := r.values[unused.column].Text
+		if len(text) > maxTypeBytes {
+			continue
+		}
+		word := fold(text)
+		// Any visitor can write ?x=view into a log.
+		if eventTypes[word] == "" && r.eventTypes[word] == "" || carrier.MatchString(unused.name) {
+			continue
+		}
+		return &doubt{r.invalid(fieldType, "no column is known as the type, but %.40q holds %q: take it with Options.Map type=%.40[1]s, "+
+			"or go without with Options.Map type=", unused.name, text)}
+	}
+	return nil
 }

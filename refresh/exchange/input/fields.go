@@ -1,6 +1,10 @@
 package input
 
-import "strings"
+import (
+	"strings"
+
+	"lbs/internal/hours"
+)
 
 // field is something that a column can hold.
 type field uint8
@@ -20,6 +24,8 @@ const (
 	fieldAvailable
 	fieldExpiresAt
 	fieldAttributes
+	fieldHours
+	fieldClosed
 	fieldTime
 	fieldDate
 	fieldUserID
@@ -59,6 +65,8 @@ var headings = [fieldCount]string{
 	fieldAvailable:   "available is_available 可用 是否可用",
 	fieldExpiresAt:   "expires_at expires expiry expire_time 过期时间 到期时间 失效时间",
 	fieldAttributes:  "attributes",
+	fieldHours:       hours.Attribute,
+	fieldClosed:      "date_closed",
 	fieldTime:        "time timestamp event_time datetime ts 时间 时间戳 访问时间 事件时间 msec time_iso8601 time_local utc_time visit_time created_at create_time | event_timestamp utc_timestamp",
 	fieldDate:        "date 日期 dt day",
 	fieldUserID:      "user_id 用户id 用户编号 uid user 用户 | remote_user",
@@ -102,11 +110,19 @@ var hints = [fieldCount]string{
 		"dba facility establishment venue hotel restaurant 酒店 景点 施設",
 	fieldCategory: "primary_type categories.primary taxonomy.primary basic_category primary_category main_category categories types " +
 		"kategorie catégorie categoría категория カテゴリ カテゴリー 카테고리",
-	fieldRating:      "aggregate_rating average_rating",
-	fieldRatingCount: "user_rating_count number_of_reviews num_reviews",
+	fieldRating:      "aggregate_rating average_rating rating_value",
+	fieldRatingCount: "user_rating_count number_of_reviews num_reviews n_reviews rating_signals dp_count",
+	fieldHours: "opentime2 opentime_week 营业时间 營業時間 开放时间 開放時間 営業時間 영업시간 운영시간 öffnungszeiten horaires horario " +
+		"business_hours shop_hours store_hours open_hours working_hours operating_hours hours_of_operation opening_times hours.display hours " +
+		"opening_time open_time opentime_today",
+	fieldClosed: "permanently_closed is_closed business_status operating_status",
+	fieldType:   "btype op_type act_type",
 }
 
 func (f field) String() string {
 	name, _, _ := strings.Cut(headings[f], " ")
 	return name
 }
+
+// isAttribute is true of a field that a resource has only as an attribute.
+func (f field) isAttribute() bool { return f == fieldHours || f == fieldClosed }

@@ -8,11 +8,11 @@ import (
 	"lbs/index/resource"
 )
 
-// The first release knew fewer headings. Where it saw no id it made one up from
-// what it took for the name and the position, and stores and their events hold
-// those ids. This file repeats its choice of columns, and must never change.
+// Stores that began in format 1, and their events, hold ids that were made up from
+// the name and the position by a shorter list of headings. This file repeats that
+// choice of columns, so that a re-import finds those places. It must never change.
 
-// Former is what the first release made a row's id from.
+// Former is what format 1 made a row's id from.
 type Former struct {
 	Name     string
 	Position grid.Point
@@ -48,7 +48,7 @@ func formerMeaning(column string) meaning {
 	return meaning{}
 }
 
-// formerLayout returns the first release's columns for an id, a name and a
+// formerLayout returns format 1's columns for an id, a name and a
 // position, or nil if they are the same as now.
 func (n *naming) formerLayout(now *layout) *layout {
 	l := newLayout(now.names)
@@ -83,7 +83,7 @@ func (l *layout) sharesColumns(other *layout, fields ...field) bool {
 	return !slices.ContainsFunc(fields, func(f field) bool { return l.columns[f] != other.columns[f] })
 }
 
-// former returns nil for a row that the first release gave the id that it has now.
+// former returns nil for a row that format 1 gave the id that it has now.
 func (r *row) former(res *resource.Resource) *Former {
 	now, then := r.layout, r.layout.former
 	if then == nil || r.options.Source != "" {

@@ -27,10 +27,11 @@ const (
 	rankByParts       = 400
 	rankHint          = 500
 	rankLastResort    = 800
+	rankCompound      = 2000
 )
 
 // isHint is true of a column that stays an attribute, though it fills a field.
-func isHint(rank int) bool { return rankHint <= rank && rank < rankLastResort }
+func isHint(rank int) bool { return rankHint <= rank && rank < rankLastResort || rank == rankCompound }
 
 // maxHeadingBytes keeps the cells of a long row from being searched for words.
 const maxHeadingBytes = 100

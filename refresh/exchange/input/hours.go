@@ -7,6 +7,7 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/hours"
 	"lbs/internal/hours/holiday"
+	"lbs/refresh/exchange/input/internal/spelling"
 )
 
 // HoursReport counts a file's resources by their opening hours. Only those
@@ -19,16 +20,17 @@ type HoursReport struct {
 
 const maxHoursExamples = 5
 
-// otherHoursHeadings are what exports call the column. It stays an attribute of that name.
-var otherHoursHeadings = []string{"营业时间", "开放时间", "opentime", "opentime2", "open_time", "openingHours", "Opening Hours", "opening hours", "OPENING_HOURS"}
-
-func (r *row) checkHours(res *resource.Resource) {
+// readHours makes a column of any name the attribute that "open now" reads.
+func (r *row) readHours(res *resource.Resource) {
+	if text := r.text(fieldHours); text != "" {
+		// A number in a column such as "hours" is how long a visit takes.
+		if _, isNumber := spelling.Plain(text); !isNumber || !isHint(r.layout.ranks[fieldHours]) {
+			setAttribute(res, hours.Attribute, text)
+		}
+	}
 	counts := &r.report.Hours
 	if res.Attributes[hours.Attribute] == "" {
 		counts.Absent++
-		if at := slices.IndexFunc(otherHoursHeadings, func(name string) bool { return res.Attributes[name] != "" }); at >= 0 {
-			r.report.warnOnce(fmt.Sprintf("for \"open now\", the column %q must be named %s", otherHoursHeadings[at], hours.Attribute))
-		}
 		return
 	}
 	attributes := hours.AttributesOf(res.Attributes)

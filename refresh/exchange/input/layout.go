@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // layout says which column holds each field.
@@ -14,8 +13,11 @@ type layout struct {
 	ranks   [fieldCount]int
 	barred  [fieldCount]bool // the options or a dialect have settled these
 	others  []other
-	former  *layout // the first release's, if that gives other ids
+	levels  []int   // the columns whose headings are compounds for a category
+	packed  []int   // the columns that may hold an object of fields
+	former  *layout // format 1's, if that gives other ids
 
+	mayBeShifted   bool     // nothing says that the positions are not a Chinese map's
 	lack           error    // why no record with these names can be good
 	doubts         []string // warnings about the choices made
 	rivalPositions string   // columns with equal claims to the position, so that none has it
@@ -27,6 +29,7 @@ type layout struct {
 type other struct {
 	column int
 	name   string // its own, made unique
+	mapped bool   // the name is from Options.Map instead
 }
 
 func newLayout(names []string) *layout {
@@ -74,15 +77,33 @@ func (l *layout) choosePosition() {
 	}
 }
 
-// listOthers lists the columns that hold no field and, if they are to be attributes, the hints too.
-func (l *layout) listOthers(withHints bool) {
+// find returns the column of a name, or else of one that differs only in case and punctuation, or -1.
+func (l *layout) find(name string) int {
+	folded := fold(name)
+	if column := slices.Index(l.names, name); column >= 0 || folded == "" {
+		return column
+	}
+	return slices.IndexFunc(l.names, func(other string) bool { return fold(other) == folded })
+}
+
+// listOthers lists the columns that hold no field and, if they are to be attributes,
+// the hints too. Those that the options give a name come first, so that they keep it.
+func (l *layout) listOthers(withHints bool, attributes map[string]string) {
 	taken := make([]bool, len(l.names))
 	for f, column := range l.columns {
-		if column >= 0 && (!withHints || !isHint(l.ranks[f])) {
+		stays := isHint(l.ranks[f]) || field(f) == fieldClosed
+		if column >= 0 && (!withHints || !stays) {
 			taken[column] = true
 		}
 	}
 	uses := make(map[string]int, len(l.names))
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		if column := l.find(attributes[name]); column >= 0 {
+			l.others = append(l.others, other{column: column, name: name, mapped: true})
+			taken[column] = true
+			uses[name]++
+		}
+	}
 	for column, name := range l.names {
 		if taken[column] {
 			continue
@@ -94,147 +115,15 @@ func (l *layout) listOthers(withHints bool) {
 		if uses[name] > 1 {
 			name = fmt.Sprintf("%s_%d", name, uses[name])
 		}
-		l.others = append(l.others, other{column, name})
+		l.others = append(l.others, other{column: column, name: name})
 	}
-}
-
-// naming gives columns their meanings, from a vocabulary and Options.Map.
-type naming struct {
-	fields     []field
-	vocabulary vocabulary
-	dialects   []dialect
-	mapped     map[field]string // to the column's name
-	geometry   string           // the column that the file declares to be its geometry
-	// guessedIDs says of each column that looked like an id whether it proved to be one.
-	guessedIDs map[string]bool
-
-	known map[string]*heading
-}
-
-// heading is all that a column's name says by itself.
-type heading struct {
-	folded   string
-	bare     string    // folded, without a remark
-	meanings []meaning // only Options.Map gives it several
-	parts    []part
-	former   meaning // to the first release
-}
-
-// Limits on the headings that are remembered, since every cell of the first rows is tried as one.
-const (
-	maxKnownHeadings = 4096
-	maxKnownBytes    = 256
-)
-
-func newNaming(fields []field, v vocabulary, dialects []dialect, mapping map[string]string) (*naming, error) {
-	n := &naming{
-		fields: fields, vocabulary: v, dialects: dialects,
-		mapped: map[field]string{}, guessedIDs: map[string]bool{}, known: map[string]*heading{},
-	}
-	for _, name := range slices.Sorted(maps.Keys(mapping)) {
-		f := v[fold(name)].field
-		if f == noField {
-			return nil, fmt.Errorf("Options.Map %s=%s: %q is not a field: write FIELD=COLUMN, with one of %v", name, mapping[name], name, fields)
-		}
-		n.mapped[f] = strings.TrimSpace(mapping[name])
-	}
-	return n, nil
-}
-
-func (n *naming) isResource() bool { return slices.Contains(n.fields, fieldName) }
-
-func (n *naming) heading(column string) *heading {
-	if h := n.known[column]; h != nil {
-		return h
-	}
-	h := &heading{folded: fold(column)}
-	for f, name := range n.mapped {
-		if name != "" && name == column {
-			h.meanings = append(h.meanings, meaning{f, rankMappedExactly})
-		} else if h.folded != "" && h.folded == fold(name) {
-			h.meanings = append(h.meanings, meaning{f, rankMapped})
-		}
-	}
-	if h.meanings == nil {
-		n.understand(h, column)
-	}
-	if len(n.known) < maxKnownHeadings && len(column) < maxKnownBytes {
-		n.known[strings.Clone(column)] = h
-	}
-	return h
-}
-
-func (n *naming) understand(h *heading, column string) {
-	if len(column) > maxHeadingBytes || column == "_score" { // how well a search engine matched, not a rating
-		return
-	}
-	h.former = formerMeaning(column)
-	h.bare = fold(remark.ReplaceAllString(column, ""))
-	m := n.vocabulary.lookUp(column)
-	if inner := envelope.ReplaceAllString(column, ""); m.field == noField && inner != column && n.isResource() {
-		column = inner
-		m = n.vocabulary.lookUp(inner)
-		if m.rank < rankByParts {
-			m.rank = rankByParts + m.rank%rankRemarked // it is a guess, and never outranks a plain heading
-		}
-	}
-	if m.field == noField {
-		h.parts = partsOf(column)
-	} else {
-		h.meanings = []meaning{m}
-	}
-}
-
-func (n *naming) layOut(names []string) *layout {
-	l := newLayout(slices.Clone(names))
-	for f := range n.mapped {
-		l.barred[f] = true
-	}
-	headings := make([]*heading, len(names))
-	var byParts candidates
-	for column, name := range names {
-		headings[column] = n.heading(name)
-		if proved, guessed := n.guessedIDs[name]; guessed && !proved {
-			continue
-		}
-		for _, m := range headings[column].meanings {
-			l.offer(m, column)
-		}
-		for _, p := range headings[column].parts {
-			byParts[p.field] = append(byParts[p.field], candidate{p, column})
-		}
-		if name == n.geometry && name != "" && slices.Contains(n.fields, fieldPosition) {
-			l.offer(meaning{fieldPosition, rankDeclared}, column)
-		}
-	}
-	l.findTwin(headings)
-	for i := range n.dialects {
-		n.dialects[i].apply(l, headings)
-	}
-	placed := ""
-	if slices.Contains(n.fields, fieldLat) {
-		placed = l.placeByParts(&byParts, n.isResource())
-	}
-	if n.isResource() {
-		l.identifyByParts(&byParts, placed)
-	} else if slices.Contains(n.fields, fieldResourceID) {
-		l.referByParts(&byParts)
-		l.chooseOwner()
-	}
-	l.dropLoneGuess()
-	l.choosePosition()
-	if l.twin >= 0 && !l.has(l.twinField) {
-		l.twin = -1
-	}
-	l.listOthers(n.isResource())
-	return l
 }
 
 // findTwin looks for two columns of one name, of which neither can be preferred.
 func (l *layout) findTwin(headings []*heading) {
 	for column, h := range headings {
 		for _, m := range h.meanings {
-			if l.has(m.field) && l.columns[m.field] != column && l.ranks[m.field] == m.rank && (m.rank < rankByParts || m.rank >= rankLastResort) {
+			if l.has(m.field) && l.columns[m.field] != column && l.ranks[m.field] == m.rank && (m.rank < rankByParts || m.rank >= rankLastResort && m.rank != rankCompound) {
 				l.twin = column
 				l.twinField = m.field
 			}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"lbs/grid/datum"
 	"lbs/index/event"
 	"lbs/index/resource"
 	"lbs/refresh/exchange/input/internal/format"
@@ -33,7 +35,8 @@ type Mapper[T any] struct {
 	naming *naming
 	recent [8]*layout // JSON and logs change between a few sets of names
 
-	given conventions // by the options
+	seen  map[string]bool // the columns of Options.Map that some record has had
+	given conventions     // by the options
 	flat  format.Flattener
 
 	// scan shows visit the file's records from the start, while it returns true. It is nil if there is no file.
@@ -63,13 +66,13 @@ func NewEventMapper(options Options) (*Mapper[event.Event], error) {
 
 func newMapper[T any](k *kind[T], options Options) (*Mapper[T], error) {
 	naming, mapErr := newNaming(k.fields, k.vocabulary, k.dialects, options.Map)
-	zone, zoneErr := parseZone(options.Timezone)
+	zone, zoneErr := Zone(options.Timezone)
 	given, conventionErr := givenConventions(options)
 	eventTypes, typeErr := givenEventTypes(options.EventType)
 	if err := cmp.Or(mapErr, zoneErr, conventionErr, typeErr, CheckSource(options.Source)); err != nil {
 		return nil, err
 	}
-	return &Mapper[T]{kind: k, naming: naming, given: given, row: row{
+	return &Mapper[T]{kind: k, naming: naming, seen: map[string]bool{}, given: given, row: row{
 		options: options, calendar: spelling.Calendar{Zone: zone}, conventions: new(given), eventTypes: eventTypes,
 		report: &Report{OthersKept: k.keepsRest},
 	}}, nil
@@ -103,26 +106,37 @@ func (m *Mapper[T]) ConvertJSON(object []byte) (value T, err error) {
 	return m.convert(record)
 }
 
+// Time reads a time that stands beside a record, in the zone of the options.
+func (m *Mapper[T]) Time(text string) (time.Time, error) {
+	moment, err := m.calendar.Time(text)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%.40q %w", text, err)
+	}
+	var read time.Time
+	for order, t := range moment.Under {
+		if moment.Possible&(1<<order) == 0 {
+			continue
+		}
+		if !read.IsZero() && !read.Equal(t) {
+			return time.Time{}, fmt.Errorf("%.40q could be several days: write the year first", text)
+		}
+		read = t
+	}
+	return read, nil
+}
+
 // Notes describes the last record that was converted.
 func (m *Mapper[T]) Notes() Notes { return m.notes }
 
 // Report returns the mapping and the warnings so far. The caller may fill in the rest.
 func (m *Mapper[T]) Report() *Report { return m.report }
 
-// Field returns the name of the field that a column holds, given all of a
-// record's names. It is empty for a column that holds none.
-func (m *Mapper[T]) Field(names []string, column int) string {
-	return m.Fields(names)[column]
-}
-
 func (m *Mapper[T]) convert(record *format.Record) (value T, err error) {
 	m.line = record.Line
-	m.values = record.Values
 	m.notes = Notes{}
-	if at := slices.IndexFunc(m.recent[:], func(l *layout) bool { return l != nil && slices.Equal(l.names, record.Names) }); at >= 0 {
-		m.layout = m.recent[at]
-	} else {
-		m.adopt(record.Names)
+	m.setRecord(record)
+	if len(m.layout.packed) > 0 {
+		m.setRecord(m.unpack(record))
 	}
 	if m.layout.lack != nil {
 		return value, m.layout.lack
@@ -133,11 +147,44 @@ func (m *Mapper[T]) convert(record *format.Record) (value T, err error) {
 	return m.kind.build(&m.row)
 }
 
+func (m *Mapper[T]) setRecord(record *format.Record) {
+	m.values = record.Values
+	if at := slices.IndexFunc(m.recent[:], func(l *layout) bool { return l != nil && slices.Equal(l.names, record.Names) }); at >= 0 {
+		m.layout = m.recent[at]
+	} else {
+		m.adopt(record.Names)
+	}
+}
+
+// packedHeadings are the objects in which map vendors keep fields. A table that was made from their JSON has each in one cell.
+var packedHeadings = []string{"biz_ext", "business", "detail_info", "location"}
+
+// unpack returns a record with a column more for each member of those objects.
+func (m *Mapper[T]) unpack(record *format.Record) *format.Record {
+	unpacked := *record
+	for _, column := range m.layout.packed {
+		text := record.Values[column].Text
+		if !strings.HasPrefix(text, "{") || strings.Contains(text, "coordinates") { // GeoJSON is read whole
+			continue
+		}
+		if members, err := new(format.Flattener).Flatten(fmt.Appendf(nil, "{%q:%s}", record.Names[column], spelling.AsJSON(text))); err == nil && !slices.Contains(members.Names, record.Names[column]) {
+			unpacked.Names = slices.Concat(unpacked.Names, members.Names)
+			unpacked.Values = slices.Concat(unpacked.Values, members.Values)
+		}
+	}
+	return &unpacked
+}
+
 // adopt lays out the names of the records to come.
 func (m *Mapper[T]) adopt(names []string) {
 	m.layout = m.layOut(names)
 	copy(m.recent[1:], m.recent[:])
 	m.recent[0] = m.layout
+	for _, column := range m.options.Map {
+		if column = strings.TrimSpace(column); m.layout.find(column) >= 0 {
+			m.seen[column] = true
+		}
+	}
 	if lack := m.kind.lacks(m.layout, &m.options); lack != "" {
 		m.layout.lack = fmt.Errorf("%s; the columns are %s", lack, listNames(names))
 		return
@@ -145,6 +192,11 @@ func (m *Mapper[T]) adopt(names []string) {
 	for _, f := range m.kind.fields {
 		if m.layout.has(f) && (f != fieldCategory || !m.overridesCategory()) {
 			m.report.noteMapped(f.String(), names[m.layout.columns[f]])
+		}
+	}
+	if m.layout.ranks[fieldCategory] == rankCompound && !m.overridesCategory() {
+		for _, column := range m.layout.levels {
+			m.report.noteMapped(fieldCategory.String(), names[column])
 		}
 	}
 	if m.kind.keepsRest && m.options.Category != "" {
@@ -156,9 +208,12 @@ func (m *Mapper[T]) adopt(names []string) {
 	for _, doubt := range m.layout.doubts {
 		m.report.warnOnce(doubt)
 	}
-	m.warnOfDatum()
+	m.layout.mayBeShifted = m.options.Datum == datum.WGS84 && !m.layout.positionMatches(unshiftedHeading)
+	m.checkDatumByHeadings()
 	for _, other := range m.layout.others {
-		if names[other.column] != "" {
+		if other.mapped {
+			m.report.noteMapped(attributePrefix+other.name, names[other.column])
+		} else if names[other.column] != "" {
 			m.report.noteOther(other.name)
 		}
 	}
@@ -175,64 +230,9 @@ func (m *Mapper[T]) recognise(names []string) format.Recognition {
 	return found
 }
 
-// checkHeader refuses a table in which no row could be good.
-func (m *Mapper[T]) checkHeader(names []string) error {
-	m.adopt(names)
-	for _, f := range m.kind.fields {
-		if column := m.naming.mapped[f]; column != "" && !m.layout.has(f) {
-			return fmt.Errorf("Options.Map %s=%s: there is no such column; the columns are %s", f, column, listNames(names))
-		}
-	}
-	if twin := m.layout.twin; twin >= 0 {
-		f := m.layout.twinField
-		return fmt.Errorf("columns %d and %d are both %q: rename one, or choose with Options.Map %s=COLUMN", m.layout.columns[f]+1, twin+1, names[twin], f)
-	}
-	if m.layout.lack != nil && len(m.layout.others) == len(names) && m.options.Columns == nil {
-		return fmt.Errorf("%w (if that is no header, name the columns with Options.Columns)", m.layout.lack)
-	}
-	return m.layout.lack
-}
-
-// checkOutcome refuses a file that only its end shows to be misread.
-func (m *Mapper[T]) checkOutcome() error {
-	report := m.report
-	if report.Rows == 0 && report.Skipped > 0 {
-		first := report.FirstSkipped[0]
-		return fmt.Errorf("every row is bad; line %d: %w", first.Line, first.Err)
-	}
-	if report.Rows == 0 {
-		report.warn(0, "the file has no rows", "")
-		return nil
-	}
-	m.warnOfNameless()
-	for _, f := range m.kind.fields {
-		if column := m.naming.mapped[f]; column != "" && !report.maps(f) {
-			return fmt.Errorf("Options.Map %s=%s: no record has that name; the unmapped ones are %s", f, column, listNames(report.Others))
-		}
-	}
-	return nil
-}
-
-// warnOfNameless speaks up once every column is known, if nothing tells one resource from another.
-func (m *Mapper[T]) warnOfNameless() {
-	if !m.kind.keepsRest || m.report.maps(fieldName) {
-		return
-	}
-	if !m.report.maps(fieldID) {
-		m.report.warnOnce("no column is known as a name or an id, so the resources are nameless and their ids are made up: " +
-			"choose columns with Options.Map name=COLUMN,id=COLUMN")
-		return
-	}
-	_, chosen := m.naming.mapped[fieldName]
-	at := slices.IndexFunc(m.report.Others, func(column string) bool { return strings.Contains(fold(column), "name") })
-	if at >= 0 && !chosen && !m.options.Merge {
-		m.report.warnOnce(fmt.Sprintf("no column is known as the name: if it is %.40q, say so with Options.Map name=COLUMN", m.report.Others[at]))
-	}
-}
-
 // scout returns a Mapper that shares what m learns, and reports nothing.
 func (m *Mapper[T]) scout() *Mapper[T] {
-	return &Mapper[T]{kind: m.kind, naming: m.naming, row: row{
+	return &Mapper[T]{kind: m.kind, naming: m.naming, seen: m.seen, row: row{
 		options: m.options, calendar: m.calendar, conventions: m.conventions, eventTypes: m.eventTypes, report: &Report{}, scouting: true,
 	}}
 }

@@ -5,6 +5,7 @@ package input
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"time"
 	_ "time/tzdata" // a container often has no zone files
 
@@ -15,7 +16,7 @@ import (
 // Options says how to read. Its zero value reads most files. Messages name
 // an option as Options.DateOrder, which the command shows as its flag.
 type Options struct {
-	Map       map[string]string // field to column; an empty column leaves the field unset
+	Map       map[string]string // field or attribute to column; an empty column leaves the field unset
 	Category  string            // for resources whose file gives none
 	Source    string            // who supplies the resources, whose ids then start with its name: see SourceID
 	Datum     datum.Datum       // of the input; what is read is WGS-84
@@ -41,7 +42,8 @@ type Options struct {
 	Progress func(bytes int64) // is told of each further part of the files; the parts add up to Size
 }
 
-func parseZone(name string) (*time.Location, error) {
+// Zone reads a time zone as Options.Timezone is read.
+func Zone(name string) (*time.Location, error) {
 	if zone, err := time.LoadLocation(name); err == nil {
 		return zone, nil
 	}
@@ -50,4 +52,32 @@ func parseZone(name string) (*time.Location, error) {
 		return nil, fmt.Errorf("Options.Timezone %q is unknown: use a name such as Asia/Shanghai, or an offset such as +08:00", name)
 	}
 	return moment.Under[0].Location(), nil
+}
+
+// sourceName has no colon, so that no source's ids start with another's name.
+var sourceName = regexp.MustCompile(`^[\pL\pN_.-]{0,64}$`)
+
+// CheckSource refuses a name that cannot be Options.Source.
+func CheckSource(name string) error {
+	if !sourceName.MatchString(name) {
+		return fmt.Errorf("the name %.80q cannot be Options.Source: use up to 64 letters, digits, points, hyphens and underscores", name)
+	}
+	return nil
+}
+
+// SourcePrefix returns what every id of a source starts with. It is empty for no source.
+func SourcePrefix(source string) string {
+	if source == "" {
+		return ""
+	}
+	return source + ":"
+}
+
+// SourceID returns the catalogue's id for a source's own, so that two suppliers
+// who both count from 1 stay apart. An empty id stays empty.
+func SourceID(source, id string) string {
+	if id == "" {
+		return ""
+	}
+	return SourcePrefix(source) + id
 }

@@ -7,10 +7,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"lbs/grid"
 	"lbs/grid/datum"
 	"lbs/grid/geometry"
+	"lbs/index/resource"
+	"lbs/internal/layout/category"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -150,22 +154,34 @@ func (r *row) headingOrder() int {
 }
 
 var (
-	shiftedHeading = regexp.MustCompile(`(?i)gcj|bd.?09|^bd_|baidu|amap|gaode|火星|百度|高德|腾讯`)
-	vendorHeadings = []string{"typecode", "street_id"} // Amap's and Baidu's
+	shiftedHeading   = regexp.MustCompile(`(?i)gcj|bd.?09|^bd_|baidu|amap|gaode|火星|百度|高德|腾讯`)
+	unshiftedHeading = regexp.MustCompile(`(?i)wgs|4326|cgcs`)
+	vendorHeadings   = newWords("typecode adname street_id allCommentNum") // Amap's, Baidu's and Meituan's
 )
 
-func (r *row) warnOfDatum() {
-	if r.options.Datum != datum.WGS84 {
-		return
-	}
+func (l *layout) positionMatches(heading *regexp.Regexp) bool {
+	return slices.ContainsFunc(positionFields, func(f field) bool { return l.has(f) && heading.MatchString(l.names[l.columns[f]]) })
+}
+
+func (r *row) checkDatumByHeadings() {
 	l := r.layout
-	for column, name := range l.names {
-		holdsPosition := column == l.columns[fieldLat] || column == l.columns[fieldPosition]
-		if holdsPosition && shiftedHeading.MatchString(name) || slices.Contains(vendorHeadings, name) {
-			r.warn("the positions look like a Chinese map's, some 500 m off WGS-84: give Options.Datum gcj02 (Amap, Tencent) or bd09 (Baidu)", name)
-			return
-		}
+	ofVendor := func(name string) bool { return vendorHeadings.has(fold(name)) }
+	if l.mayBeShifted && (l.positionMatches(shiftedHeading) || slices.ContainsFunc(l.names, ofVendor)) {
+		r.warnOfDatum()
 	}
+}
+
+// checkDatumByCategory knows China's maps, whatever the headings, by their paths of categories.
+func (r *row) checkDatumByCategory(res *resource.Resource) {
+	first, _ := utf8.DecodeRuneInString(res.Category)
+	if r.layout.mayBeShifted && unicode.Is(unicode.Han, first) && category.IsPath(res.Category) && datum.GCJ02.FromWGS84(res.Position) != res.Position {
+		r.warnOfDatum()
+	}
+}
+
+func (r *row) warnOfDatum() {
+	r.layout.mayBeShifted = false // once is enough
+	r.report.warnOnce("the positions look like a Chinese map's, some 500 m off WGS-84: give Options.Datum gcj02 (GCJ-02: Amap, Tencent, Meituan) or bd09 (Baidu)")
 }
 
 func newPoint(lat, lon float64) (grid.Point, error) {

@@ -24,7 +24,7 @@ type Row[T any] struct {
 type Notes struct {
 	// MadeUpID is set if the row has no id. Another row may then have been given the same one.
 	MadeUpID bool
-	// Former is set if the first release gave the row another id.
+	// Former is set if format 1 gave the row another id.
 	Former *Former
 	// StatesAvailability tells a row that says that it is available from one that does not say.
 	StatesAvailability bool

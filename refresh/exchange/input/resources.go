@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"regexp"
 	"strings"
 
 	"lbs/grid"
@@ -15,7 +16,7 @@ import (
 
 var resourceFields = []field{
 	fieldID, fieldName, fieldCategory, fieldLat, fieldLon, fieldPosition, fieldRating, fieldRatingCount,
-	fieldPrice, fieldTags, fieldAvailable, fieldExpiresAt, fieldAttributes,
+	fieldPrice, fieldTags, fieldAvailable, fieldExpiresAt, fieldAttributes, fieldHours, fieldClosed,
 }
 
 var resources = &kind[resource.Resource]{
@@ -57,7 +58,8 @@ func buildResource(r *row) (res resource.Resource, err error) {
 	if err := cmp.Or(r.readAmounts(&res), r.readAvailability(&res)); err != nil {
 		return res, err
 	}
-	r.checkHours(&res)
+	r.readHours(&res)
+	r.checkDatumByCategory(&res)
 	return res, res.Validate()
 }
 
@@ -158,7 +160,9 @@ func readTags(text string) (tags []string) {
 func (r *row) readAmounts(res *resource.Resource) error {
 	read := func(f field) (*float64, error) {
 		number, err := r.number(f)
-		if errors.Is(err, errNotNumber) {
+		// A column that is only guessed at must not stop the import.
+		unfit := number != nil && isHint(r.layout.ranks[f]) && (*number < 0 || f == fieldRatingCount && *number != math.Trunc(*number))
+		if unfit || errors.Is(err, errNotNumber) {
 			r.warn("a "+f.String()+" that is not a number is kept as an attribute", r.text(f))
 			setAttribute(res, r.column(f), r.text(f))
 			return nil, nil
@@ -206,10 +210,25 @@ func (r *row) readAvailability(res *resource.Resource) error {
 	res.Unavailable = stated && !available
 	// An empty cell means available, except to a merge, where it changes nothing.
 	r.notes.StatesAvailability = stated || r.layout.has(fieldAvailable) && !r.options.Merge
+	if hasClosed(r.text(fieldClosed)) {
+		res.Unavailable = true
+		r.warn("a place that has closed is kept, but is not on sale", res.Name)
+	}
 	if value := r.value(fieldExpiresAt); value.Text != "" && value.Text != "0" {
 		expiry, err := r.moment(fieldExpiresAt, value)
 		res.ExpiresAt = expiry.UTC()
 		return err
 	}
 	return nil
+}
+
+// closure is a date, or a status such as Google's CLOSED_PERMANENTLY.
+var closure = regexp.MustCompile(`(?i)closed|^\d+[-/.]\d+[-/.]\d|^\d{5}`)
+
+func hasClosed(text string) bool {
+	if spelling.IsNothing(text) {
+		return false
+	}
+	yes, _ := spelling.Bool(text)
+	return yes || closure.MatchString(text)
 }

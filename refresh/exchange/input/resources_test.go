@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"strings"
 	"testing"
 
 	"lbs/grid"
@@ -45,7 +46,12 @@ var tableExamples = []example{
 	{name: "map swaps", text: "lat,lon\n120,31", options: mapping("lat", "lon", "lon", "lat"), want: "31,120"},
 	{name: "map leaves out", text: "lat,lon,price\n1,2,3", options: mapping("price", ""), want: "1,2 map[price:3]"},
 	{name: "map to no column", text: "lat,lon\n1,2", options: mapping("name", "x"), refusal: `Options.Map name=x…"lat" "lon"`},
-	{name: "map of no field", text: "lat,lon\n1,2", options: mapping("x1", "lat"), refusal: "not a field"},
+	{name: "map of no field", text: "lat,lon\n1,2", options: mapping("ratng", "lat"), refusal: "not a field…rating…attributes.ratng=lat"},
+	{
+		name: "map of attributes", text: "lat,lon,星级,t,stars,x\n1,2,4,a,9,24/7", options: mapping("stars", "星级", "attributes.type", "T", "opening_hours", "x"),
+		want: "1,2 map[opening_hours:24/7 stars:4 stars_2:9 type:a]", report: `attributes.stars <- "星级"…1 understood`,
+	},
+	{name: "map of an attribute to no column", text: "lat,lon\n1,2", options: mapping("stars", "x"), refusal: "Options.Map stars=x…no such column"},
 	{name: "category fills gaps", text: "lat,lon,category\n1,2,a\n3,4,", options: input.Options{Category: "c"}, want: "(a) 1,2; (c) 3,4"},
 	{name: "category beats a guess", text: "lat,lon,type\n1,2,a", options: input.Options{Category: "c"}, want: "(c) 1,2 map[type:a]"},
 	{name: "bad byte far down", text: "lat,lon,name\n1,2,a\n1,2,\xb0\xa1", options: skipBad, refusal: "line 3…Options.Encoding"},
@@ -152,7 +158,7 @@ func TestMapperTakesEachRecordAlone(t *testing.T) {
 	if got := describe(must(mapper.ConvertJSON([]byte(`{"hotel":"c","geo":{"lat":1,"lng":2}}`)))); got != `"c" 1,2` {
 		t.Error(got)
 	}
-	if got := mapper.Field(names, 0) + "," + mapper.Field(names, 3); got != "name," {
+	if got := strings.Join(mapper.Fields(names), ","); got != "name,position,price," {
 		t.Errorf("the fields are %q", got)
 	}
 }

@@ -144,9 +144,9 @@ func readTable(source *Source, next rowReader, header heading, config Config, te
 	return nil
 }
 
-// isBlank is also true of a rule such as ----,----.
+// isBlank is also true of a rule such as ----,----, and of the fence around a table that was copied from Markdown.
 func isBlank(cells []Value) bool {
-	return !slices.ContainsFunc(cells, func(cell Value) bool { return cell.Kind == Formula || strings.TrimLeft(cell.Text, "-=") != "" })
+	return !slices.ContainsFunc(cells, func(cell Value) bool { return cell.Kind == Formula || strings.TrimLeft(cell.Text, "-=`") != "" })
 }
 
 // repeatsHeader spots the seam where two files were joined.

@@ -2,9 +2,11 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -16,6 +18,11 @@ import (
 const windowBytes = 256 << 10
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", MaxRowBytes>>20)
+
+// codePages are the names that Windows and Python give some encodings, and WHATWG does not.
+var codePages = map[string]string{
+	"cp874": "windows-874", "cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "latin-1": "latin1", "utf-8-sig": "utf-8",
+}
 
 // window is the unread part of a text, as UTF-8, with the line that it starts on.
 type window struct {
@@ -35,7 +42,7 @@ func newWindow(reader io.Reader, encoding string) (*window, error) {
 	w := &window{line: 1}
 	var decoder transform.Transformer = transform.Nop
 	if encoding != "" {
-		named, err := htmlindex.Get(encoding)
+		named, err := htmlindex.Get(cmp.Or(codePages[strings.ToLower(encoding)], encoding))
 		if err != nil {
 			return nil, fmt.Errorf("Options.Encoding %q is unknown: use a name such as gb18030, big5, utf-16le or windows-1252", encoding)
 		}
@@ -87,7 +94,8 @@ func (w *window) checkEncoding(text []byte) error {
 		return nil
 	}
 	line := w.line + countLines(text[:bytes.IndexRune(text, utf8.RuneError)])
-	err := errors.New("the text is not UTF-8: name its encoding with Options.Encoding (Excel on Chinese Windows saves gb18030)")
+	err := errors.New("the text is not UTF-8: name its encoding with Options.Encoding. Excel saves that of the system's language, " +
+		"such as windows-1252 (Western), windows-1251 (Cyrillic), gb18030 or big5 (Chinese), cp932 (Japanese) or cp949 (Korean)")
 	if w.encoding != "" {
 		err = fmt.Errorf("the text is not %s: give the right name with Options.Encoding", w.encoding)
 	}

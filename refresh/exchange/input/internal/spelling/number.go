@@ -5,6 +5,7 @@ package spelling
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -111,17 +112,28 @@ func withMark(text, mark string) (float64, bool) {
 	return Plain(whole)
 }
 
-// WithoutUnit drops a currency from a price (¥328, 328元) or a word from a rating (4.7分).
+// What may stand around a number and leave it as it is. Any other word, as in
+// "under 20" or "5折", may not.
+const (
+	currency    = `(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|Rs\.?|kr\.?|zł|元|円|원)`
+	beforeValue = `(?:` + currency + `|(?i:from|scored|rated)|人均|消费|均价|价格|门票|评分|约|[:(\s])*`
+	afterValue  = `(?:` + currency + `|(?i:(?:/|per) ?(?:night|person)|reviews?|ratings?|stars?|(?:/|out of) ?5)|/?[人晚位]|[分星条个起)\s]|评论|评价|点评)*`
+)
+
+var (
+	amongUnits  = regexp.MustCompile(`^` + beforeValue + `([-+.,' \d]*\d)([万kK]?)` + afterValue + `$`)
+	multipliers = map[string]string{"万": "e4", "k": "e3", "K": "e3"}
+)
+
+// WithoutUnit returns the number in a price (人均 ¥328), a rating (4.7分, 4.7/5) or a count (1.2万条点评).
 func WithoutUnit(text string) string {
-	if text != "" && isDigit(text[0]) && isDigit(text[len(text)-1]) {
+	if _, plain := Plain(text); plain {
 		return text
 	}
-	for _, code := range [...]string{"CNY", "RMB", "USD", "EUR"} {
-		text = strings.TrimSuffix(strings.TrimPrefix(text, code), code)
+	if parts := amongUnits.FindStringSubmatch(narrow(text)); parts != nil {
+		return parts[1] + multipliers[parts[2]]
 	}
-	return strings.TrimFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) || strings.ContainsRune("元分星条", r)
-	})
+	return text
 }
 
 // IsNothing is true of what people put in place of a number, a time or a yes or no.
@@ -145,25 +157,6 @@ func Bool(text string) (value, ok bool) {
 		return false, true
 	}
 	return false, false
-}
-
-// List splits wifi|pool, or the same with commas, semicolons or Hive's \x02.
-func List(text string) (items []string) {
-	if inner, ok := strings.CutPrefix(text, "{"); ok { // PostgreSQL
-		text = strings.ReplaceAll(strings.TrimSuffix(inner, "}"), `"`, "")
-	} else if inner, ok := strings.CutPrefix(text, "['"); ok { // Python
-		text = strings.ReplaceAll(strings.TrimSuffix(inner, "']"), "', '", ",")
-	}
-	for item := range strings.FieldsFuncSeq(text, separatesItems) {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
-func separatesItems(r rune) bool {
-	return r == '|' || r == ',' || r == ';' || r == '，' || r == '；' || r == '、' || r == '\x02'
 }
 
 // narrow turns full-width forms, and typographers' signs and spaces, into ASCII.
