@@ -93,7 +93,7 @@ func (ix *Index) addOpen(ctx context.Context, q *Query, m *match.Match) error {
 }
 
 // hiddenFrom returns the attributes that a query's caller may not see.
-func (ix *Index) hiddenFrom(q *Query) []string {
+func (ix *Index) hiddenFrom(q *Query) resource.Private {
 	if !q.HidePrivate {
 		return nil
 	}
@@ -136,7 +136,7 @@ func addCategories(q *Query, m *match.Match) error {
 
 var allTilings = []string{generation.All}
 
-func (ix *Index) addFilter(q *Query, hidden []string, m *match.Match) error {
+func (ix *Index) addFilter(q *Query, hidden resource.Private, m *match.Match) error {
 	if q.Filter == "" {
 		return nil
 	}
@@ -150,8 +150,8 @@ func (ix *Index) addFilter(q *Query, hidden []string, m *match.Match) error {
 		ix.filters.Set(q.Filter, compiled)
 	}
 	m.AddFilter(q.Filter, compiled)
-	if slices.ContainsFunc(compiled.Attributes, func(name string) bool { return slices.Contains(hidden, name) }) {
-		// The work that a search reports would show which resources have the value.
+	if slices.ContainsFunc(compiled.Attributes, hidden.Has) {
+		// The time that a search takes would show which resources have the value.
 		m.Marks = nil
 	}
 	return nil

@@ -55,12 +55,15 @@ type ImportOptions struct {
 	Force bool
 	// DryRun only reports what the import would do.
 	DryRun bool
+	// Hidden are attributes that the importer may not see. A resource keeps those
+	// that its row does not give, and the report tells nothing of their values.
+	Hidden resource.Private
 }
 
 func (o *ImportOptions) how() build.Import {
 	return build.Import{
 		SkipConflicts: o.SkipConflicts, KeepAvailability: o.KeepAvailability || o.Merge, Merge: o.Merge, Force: o.Force, DryRun: o.DryRun,
-		Replace: o.Replace, ReplaceTiling: idpage.TilingOf(o.ReplaceCategory), ReplacePrefix: o.ReplacePrefix,
+		Replace: o.Replace, ReplaceTiling: idpage.TilingOf(o.ReplaceCategory), ReplacePrefix: o.ReplacePrefix, Hidden: o.Hidden,
 	}
 }
 
@@ -109,6 +112,9 @@ func stageAndPublish(ctx context.Context, s store.Store, options Options, how bu
 	report, err := publish(ctx, s, options, staged)
 	report.Rows = staged.Rows.Total() + staged.NightCount + staged.PastNights
 	report.PastNights = staged.PastNights
+	if len(how.Hidden) > 0 {
+		report.conceal(staged.GivesHidden, how.DryRun)
+	}
 	return report, err
 }
 

@@ -66,3 +66,16 @@ func (r *Report) include(built *build.Result) {
 		r.Refusal = built.Refusal.Error()
 	}
 }
+
+// conceal takes out all that would confirm a guess at a hidden attribute. A row
+// that repeats the stored value changes nothing, so no generation follows it;
+// a later import's report must not show that either.
+func (r *Report) conceal(guessed, dryRun bool) {
+	if guessed {
+		r.Updated += r.Unchanged
+		r.Unchanged, r.Overtaken = 0, 0
+	}
+	r.Published = !dryRun && r.Added+r.Updated+r.Removed+r.ChangedNights > 0
+	r.Generation, r.Import, r.Changes, r.Tiles, r.Shortlists = 0, 0, 0, 0, 0
+	r.People = nil
+}

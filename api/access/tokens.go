@@ -42,8 +42,11 @@ type TokenOptions struct {
 	JWKS string
 	// Leeway is how far ahead a token's nbf may be, for clocks that differ. The default is a minute.
 	Leeway time.Duration
-	// Issuer and Audience, if set, must be the token's.
-	Issuer, Audience string
+	// Issuer, if set, must be the token's.
+	Issuer string
+	// Audience is this service's name, which a token's aud must have. JWKS needs
+	// it. Without it, only tokens that have no aud are trusted.
+	Audience string
 	// Rate limits each user's calls a second, so that one cannot spend the
 	// whole rate of an app key. The default is 50.
 	Rate float64
@@ -62,6 +65,7 @@ func (u *User) Allow(now time.Time) bool { return u.limiter.AllowN(now, 1) }
 // Tokens verifies user tokens, which are JWTs. It is safe for concurrent use.
 type Tokens struct {
 	parser   *jwt.Parser
+	audience string
 	keys     atomic.Pointer[jwt.Keyfunc]
 	stop     context.CancelFunc
 	rate     float64
@@ -93,7 +97,7 @@ func NewTokens(options TokenOptions) (*Tokens, error) {
 		checks = append(checks, jwt.WithAudience(options.Audience))
 	}
 	t := &Tokens{
-		parser: jwt.NewParser(checks...), stop: stop, rate: cmp.Or(options.Rate, defaultUserRate),
+		parser: jwt.NewParser(checks...), audience: options.Audience, stop: stop, rate: cmp.Or(options.Rate, defaultUserRate),
 		verified: otter.Must(&otter.Options[string, verdict]{MaximumSize: remembered}),
 		limiters: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: remembered}),
 	}
@@ -141,14 +145,20 @@ func (t *Tokens) parse(token string, find jwt.Keyfunc) (*User, error) {
 	if len(token) > maxTokenBytes {
 		return nil, fmt.Errorf("it is longer than %d bytes", maxTokenBytes)
 	}
-	var claims jwt.RegisteredClaims
-	if _, err := t.parser.ParseWithClaims(token, &claims, find); err != nil {
+	claims := jwt.MapClaims{}
+	if _, err := t.parser.ParseWithClaims(token, claims, find); err != nil {
 		return nil, err
 	}
+	// RFC 7519, 4.1.3. The parser checks aud only against an audience that it is given.
+	if _, has := claims["aud"]; has && t.audience == "" {
+		return nil, errors.New("it has an aud claim, and this server has been given no audience to compare it with")
+	}
 	// Ids are trimmed when stored, so " alice" would be alice.
-	if event.IsPlaceholder(claims.Subject) || claims.Subject != strings.TrimSpace(claims.Subject) {
+	subject, _ := claims["sub"].(string)
+	if event.IsPlaceholder(subject) || subject != strings.TrimSpace(subject) {
 		return nil, errors.New("its sub claim must be a user id")
 	}
-	limiter, _ := t.limiters.SetIfAbsent(claims.Subject, newLimiter(t.rate))
-	return &User{ID: claims.Subject, Expires: claims.ExpiresAt.Time, limiter: limiter}, nil
+	expires, _ := claims.GetExpirationTime() // The parser has required one.
+	limiter, _ := t.limiters.SetIfAbsent(subject, newLimiter(t.rate))
+	return &User{ID: subject, Expires: expires.Time, limiter: limiter}, nil
 }

@@ -1,15 +1,19 @@
 package access
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/json"
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -26,6 +30,7 @@ const (
 	// jwksRetry is the least time between fetches for unknown key ids, which any caller can make up.
 	jwksRetry    = 5 * time.Second
 	jwksPatience = 3 * time.Second
+	maxJWKSBytes = 1 << 20
 )
 
 // The algorithms are tied to the kind of key, so that a token cannot pass a public key off as a secret.
@@ -40,6 +45,8 @@ func verification(ctx context.Context, options TokenOptions) (jwt.Keyfunc, []str
 	switch {
 	case hasSecret && hasKey || hasJWKS && (hasSecret || hasKey):
 		return nil, nil, errors.New("give only one of a secret, a public key and a JWKS URL")
+	case hasJWKS && options.Audience == "":
+		return nil, nil, errors.New("a key set also signs the tokens of other apps, so give this service's audience as TokenOptions.Audience")
 	case hasJWKS:
 		find, err := fetchedKeys(ctx, options.JWKS)
 		return find, publicMethods, err
@@ -95,6 +102,7 @@ func fetchedKeys(ctx context.Context, location string) (jwt.Keyfunc, error) {
 		return nil, errors.New("the JWKS URL must start with https:// or http://")
 	}
 	keys, err := keyfunc.NewDefaultOverrideCtx(ctx, []string{location}, keyfunc.Override{
+		Client:      &http.Client{Transport: onlyKeySets{}},
 		HTTPTimeout: jwksPatience, RateLimitWaitMax: jwksPatience,
 		RefreshInterval: jwksRefresh, RefreshUnknownKID: rate.NewLimiter(rate.Every(jwksRetry), 1),
 		RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
@@ -113,4 +121,28 @@ func fetchedKeys(ctx context.Context, location string) (jwt.Keyfunc, error) {
 		}
 		return key, nil
 	}, nil
+}
+
+// onlyKeySets fails a fetch whose reply is no key set, which the library would take for an empty one.
+type onlyKeySets struct{}
+
+func (onlyKeySets) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return response, err
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxJWKSBytes))
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	var set struct{ Keys []json.RawMessage }
+	if json.Unmarshal(body, &set) != nil || set.Keys == nil {
+		return nil, errors.New(`the reply is not a key set, which is JSON with a list of "keys"`)
+	}
+	// An empty list is how a service withdraws every key, so it is obeyed.
+	if len(set.Keys) == 0 {
+		slog.Error("the key set is empty, so every user token is refused", "url", request.URL.Redacted())
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }

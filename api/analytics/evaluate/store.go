@@ -182,9 +182,7 @@ func asTheyWere(ctx context.Context, catalogue *index.Snapshot) refresh.Source {
 		return catalogue.Each(ctx, func(r resource.Resource) error {
 			r.Unavailable = false
 			r.ExpiresAt = time.Time{}
-			for _, name := range catalogue.Settings().PrivateAttributes {
-				delete(r.Attributes, name)
-			}
+			catalogue.Settings().PrivateAttributes.Strip(&r)
 			return add(refresh.Row{Resource: r})
 		})
 	}

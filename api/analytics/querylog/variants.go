@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"lbs/index/store"
 	"lbs/internal/base/wire"
@@ -25,8 +26,12 @@ type Arm struct {
 
 const armPrefix = "variant:"
 
-// SaveArms stores the arms of some variants, by name.
+// SaveArms stores the arms of some variants, by name. It refuses a name under
+// which the log still has another experiment's requests, since reports would add the two up.
 func (l *Log) SaveArms(ctx context.Context, arms map[string]Arm) error {
+	if err := l.checkNamesAreFree(ctx, arms); err != nil {
+		return err
+	}
 	row := store.Row{Key: settingsRow}
 	for name, arm := range arms {
 		value, err := json.Marshal(arm)
@@ -36,6 +41,28 @@ func (l *Log) SaveArms(ctx context.Context, arms map[string]Arm) error {
 		row.Columns = append(row.Columns, store.Column{Name: armPrefix + name, Value: value})
 	}
 	return l.store.Put(ctx, store.Meta, row)
+}
+
+// longestReport is how far back checkNamesAreFree looks.
+const longestReport = 366 * 24 * time.Hour
+
+func (l *Log) checkNamesAreFree(ctx context.Context, arms map[string]Arm) error {
+	taken, err := l.arms(ctx)
+	maps.DeleteFunc(taken, func(name string, stored Arm) bool {
+		wanted, isWanted := arms[name]
+		return !isWanted || wanted.Experiment == stored.Experiment
+	})
+	if err != nil || len(taken) == 0 {
+		return err
+	}
+	now := time.Now()
+	report, err := l.Report(ctx, now.Add(-longestReport), now.Add(periodLength), func(g Group) Group { return Group{Variant: g.Variant} })
+	for _, line := range report.Lines {
+		if earlier, isTaken := taken[line.Variant]; isTaken {
+			return fmt.Errorf("the query log still has requests of the variant %q from the experiment %q; give this one another name", line.Variant, earlier.Experiment)
+		}
+	}
+	return err
 }
 
 func (l *Log) arms(ctx context.Context) (map[string]Arm, error) {

@@ -62,6 +62,9 @@ func (g *Gate) NewGRPCServer(secure *tls.Config, register func(grpc.ServiceRegis
 
 // tap runs on the connection's own goroutine as a call's headers arrive.
 func (g *Gate) tap(ctx context.Context, info *tap.Info) (context.Context, error) {
+	if g.Keyless() && Forwarded(info.Header) {
+		return ctx, ErrForwarded
+	}
 	m := g.methods[info.FullMethodName]
 	if m == nil {
 		return ctx, status.Errorf(codes.Unimplemented, "there is no method %.100q, or it has no access rule", info.FullMethodName)

@@ -3,6 +3,7 @@ package httpjson
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -18,10 +19,24 @@ func ParseBody(body []byte, message proto.Message) error {
 		return nil
 	}
 	err := protojson.Unmarshal(body, message)
-	if err == nil || !json.Valid(body) || !utf8.Valid(body) {
+	if err != nil && !utf8.Valid(body) {
+		return fmt.Errorf("the JSON is not UTF-8 at byte %d; convert it from its own encoding, such as GBK or UTF-16", validBytes(body)+1)
+	}
+	if err == nil || !json.Valid(body) {
 		return err
 	}
 	return protojson.Unmarshal(quoteScalars(body, message.ProtoReflect().Descriptor()), message)
+}
+
+// validBytes returns how much of a text is UTF-8 from its start.
+func validBytes(text []byte) (count int) {
+	for {
+		r, size := utf8.DecodeRune(text[count:])
+		if r == utf8.RuneError && size <= 1 {
+			return count
+		}
+		count += size
+	}
 }
 
 // quoteScalars rewrites an object for a message. It leaves what does not fit, for the decoder to report.

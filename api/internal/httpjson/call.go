@@ -110,6 +110,9 @@ func (h *rpcHandler) answer(c *gate.Call, r *http.Request, reply *Reply) error {
 	return c.HoldAnswer(reply.Len())
 }
 
+// byteOrderMark begins a file of UTF-8 that Windows has saved.
+var byteOrderMark = []byte("\ufeff")
+
 // readRequest returns a request's parameters, and sets the call's format to theirs.
 func (h *rpcHandler) readRequest(c *gate.Call, r *http.Request) ([]byte, error) {
 	if r.Method != http.MethodPost {
@@ -119,6 +122,7 @@ func (h *rpcHandler) readRequest(c *gate.Call, r *http.Request) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
+	body = bytes.TrimPrefix(body, byteOrderMark)
 	// curl -d calls any body a form, so JSON is told by its first character.
 	text := bytes.TrimSpace(body)
 	isForm := strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded")

@@ -14,6 +14,7 @@ import (
 
 	"lbs/api/access"
 	"lbs/api/convert"
+	"lbs/api/internal/gate"
 )
 
 // require guards a route that is no RPC, and bounds its requests in progress.
@@ -59,17 +60,26 @@ func writeStatus(w http.ResponseWriter, err error) {
 func writeStatusAs(w http.ResponseWriter, httpStatus int, s *status.Status) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(httpStatus)
-	body, _ := convert.JSON.Marshal(s.Proto()) // A status of ours always encodes.
-	fmt.Fprintf(w, "%s\n", body)
+	fmt.Fprintf(w, "%s\n", statusJSON(s))
 }
 
-// onlyLocalPages guards a server that has no keys from the web pages that its
-// user visits. A page on another origin can post a form to 127.0.0.1, and one
-// whose name is made to resolve there counts as the same origin.
-func (s *Server) onlyLocalPages(next http.Handler) http.Handler {
+func statusJSON(s *status.Status) []byte {
+	message := s.Proto()
+	// It may quote any bytes of a request, and only UTF-8 encodes.
+	message.Message = strings.ToValidUTF8(message.Message, "\ufffd")
+	text, _ := convert.JSON.Marshal(message)
+	return text
+}
+
+// onlyLocal guards a server that has no keys from proxies, and from the web pages
+// that its user visits. A page on another origin can post a form to 127.0.0.1,
+// and one whose name is made to resolve there counts as the same origin.
+func (s *Server) onlyLocal(next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
+		case gate.Forwarded(r.Header) || isFromBareNginx(r):
+			writeStatus(w, gate.ErrForwarded)
 		case !isLocalHost(r.Host):
 			writeStatus(w, status.Error(codes.PermissionDenied, "a server with no keys answers only to localhost or a loopback address; start it with --keys to use another name"))
 		case origins.Check(r) != nil && !s.listedOrigin(r):
@@ -78,6 +88,11 @@ func (s *Server) onlyLocalPages(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// isFromBareNginx knows how nginx asks if told nothing but proxy_pass: it then adds no header of a proxy.
+func isFromBareNginx(r *http.Request) bool {
+	return !r.ProtoAtLeast(1, 1) && r.Header.Get("Connection") == "close"
 }
 
 func isLocalHost(hostPort string) bool {

@@ -53,7 +53,7 @@ func unescape(pair string) (name, value string, err error) {
 		return "", "", err
 	}
 	value, err = url.QueryUnescape(value)
-	if err != nil || !utf8.ValidString(value) {
+	if err != nil || !utf8.ValidString(name) || !utf8.ValidString(value) {
 		return "", "", fmt.Errorf("%.100s: is not percent-encoded UTF-8", name)
 	}
 	return name, value, nil

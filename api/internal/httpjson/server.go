@@ -60,7 +60,7 @@ func (s *Server) Serve(listener net.Listener, routes []Route) error {
 	}
 	s.http.Handler = mux
 	if s.gate.Keyless() {
-		s.http.Handler = s.onlyLocalPages(s.http.Handler)
+		s.http.Handler = s.onlyLocal(s.http.Handler)
 	}
 	if s.cors != nil {
 		s.http.Handler = s.cors.Handler(s.http.Handler)

@@ -15,7 +15,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"lbs/api/convert"
 	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 )
@@ -57,10 +56,9 @@ func (b *trackBridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	socket.SetReadLimit(maxSocketBytes)
 	if err := b.track(r, socket); err != nil {
 		// The peer may be gone, and then there is nobody to tell.
-		reason, _ := convert.JSON.Marshal(status.Convert(err).Proto())
 		ctx, cancel := context.WithTimeout(r.Context(), greetingPatience)
 		defer cancel()
-		_ = socket.Write(ctx, websocket.MessageText, fmt.Appendf(nil, `{"error":%s}`, reason))
+		_ = socket.Write(ctx, websocket.MessageText, fmt.Appendf(nil, `{"error":%s}`, statusJSON(status.Convert(err))))
 	}
 	_ = socket.Close(websocket.StatusNormalClosure, "")
 }

@@ -50,6 +50,11 @@ func (c *Catalogue) ImportResources(stream grpc.ClientStreamingServer[lbsv1.Impo
 	if err != nil {
 		return err
 	}
+	ctx := stream.Context()
+	options := convert.ImportOptions(first.Options, c.Options)
+	if err := c.confineImport(ctx, &options); err != nil {
+		return err
+	}
 	rows := func(add func(reconcile.Row) error) error {
 		return eachPart(func(part *lbsv1.ImportResourcesRequest) error {
 			for _, message := range part.Rows {
@@ -65,9 +70,8 @@ func (c *Catalogue) ImportResources(stream grpc.ClientStreamingServer[lbsv1.Impo
 			return nil
 		})
 	}
-	ctx := stream.Context()
-	ids := reconcile.IDs{Lookup: c.Index.GetAll}
-	report, err := refresh.Import(c.Pacing.paced(ctx), c.Store, ids.Settle(ctx, rows), convert.ImportOptions(first.Options, c.Options))
+	ids := reconcile.IDs{Lookup: c.getVisible}
+	report, err := refresh.Import(c.Pacing.paced(ctx), c.Store, ids.Settle(ctx, rows), options)
 	return c.finishImport(stream, report, err)
 }
 

@@ -53,7 +53,7 @@ func (c *Catalogue) ImportCalendar(stream grpc.ClientStreamingServer[lbsv1.Impor
 			return nil
 		})
 	}
-	options := refresh.ImportOptions{Options: c.Options, SkipConflicts: first.SkipUnknown}
+	options := refresh.ImportOptions{Options: c.Options, SkipConflicts: first.SkipUnknown, Hidden: hiddenFrom(stream.Context(), c.Index)}
 	report, err := refresh.ImportCalendar(c.Pacing.paced(stream.Context()), c.Store, source, options)
 	return c.finishImport(stream, report, err)
 }

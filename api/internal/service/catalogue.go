@@ -1,13 +1,16 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
+	"lbs/index"
 	"lbs/index/resource"
+	"lbs/internal/layout/mask"
 	"lbs/refresh"
 )
 
@@ -28,7 +31,26 @@ func (c *Catalogue) UpsertResources(ctx context.Context, request *lbsv1.UpsertRe
 		resources = append(resources, r)
 		response.Ids = append(response.Ids, r.ID)
 	}
-	return &response, c.Index.Upsert(ctx, resources...)
+	return &response, c.upsert(ctx, resources)
+}
+
+// upsert replaces resources, but for the attributes that the caller may not see.
+func (c *Catalogue) upsert(ctx context.Context, resources []resource.Resource) error {
+	hidden := hiddenFrom(ctx, c.Index)
+	// Upsert refuses too long a list in the request's own words.
+	if len(hidden) == 0 || len(resources) > index.MaxBatch {
+		return c.Index.Upsert(ctx, resources...)
+	}
+	var edits []index.Edit
+	for i, given := range resources {
+		if err := given.Validate(); err != nil {
+			return resource.Within(fmt.Sprintf("resources[%d]", i), err)
+		}
+		edits = append(edits, index.Edit{ID: given.ID, Sets: mask.Whole, Apply: func(current *resource.Resource) (*resource.Resource, error) {
+			return hidden.Keep(cmp.Or(current, &given), &given), nil
+		}})
+	}
+	return c.Index.Update(ctx, edits...)
 }
 
 func (c *Catalogue) SetAvailability(ctx context.Context, request *lbsv1.SetAvailabilityRequest) (*lbsv1.SetAvailabilityResponse, error) {
@@ -51,7 +73,7 @@ func (c *Catalogue) GetResource(ctx context.Context, request *lbsv1.GetResourceR
 	if err != nil {
 		return nil, err
 	}
-	c.hidePrivate(ctx, &r)
+	hiddenFrom(ctx, c.Index).Strip(&r)
 	return convert.ResourceMessage(&r, d), nil
 }
 
@@ -60,7 +82,7 @@ func (c *Catalogue) BatchGetResources(ctx context.Context, request *lbsv1.BatchG
 	if err != nil {
 		return nil, err
 	}
-	found, err := c.Index.GetAll(ctx, request.Ids...)
+	found, err := c.getVisible(ctx, request.Ids...)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +92,6 @@ func (c *Catalogue) BatchGetResources(ctx context.Context, request *lbsv1.BatchG
 		switch r, ok := found[id]; {
 		case answered[id]:
 		case ok:
-			c.hidePrivate(ctx, &r)
 			response.Resources = append(response.Resources, convert.ResourceMessage(&r, d))
 		default:
 			response.Missing = append(response.Missing, id)

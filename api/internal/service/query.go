@@ -60,14 +60,3 @@ func listed(values []string) (names []string) {
 	}
 	return names
 }
-
-// hidePrivate takes off a resource the attributes that its caller may not see.
-func (c *Catalogue) hidePrivate(ctx context.Context, r *resource.Resource) {
-	if gate.CallOf(ctx).Trusted() {
-		return
-	}
-	snapshot, _ := c.Index.Snapshot(ctx)
-	for _, name := range snapshot.Settings().PrivateAttributes {
-		delete(r.Attributes, name)
-	}
-}

@@ -145,3 +145,23 @@ func TestErasureBlanksAGuestsLoggedQueries(t *testing.T) {
 	}
 	mustGet(asGuest+"d1", "", "best nearby", phone)
 }
+
+func TestTwoExperimentsCannotShareAVariantInTheLog(t *testing.T) {
+	db := modeltest.Memory(t)
+	configOf := func(name, variant string) api.Config {
+		e, err := experiment.Parse(fmt.Appendf(nil, `{"name": %q, "variants": [{"name": %q}]}`, name, variant))
+		modeltest.Must(t, err)
+		return api.Config{Streams: api.StreamsConfig{LogQueries: true, Experiment: e}}
+	}
+	// It answers nothing, so its name is free again.
+	apitest.Start(t, db, configOf("winter", "control")).Stop()
+	for range 2 {
+		server := apitest.Start(t, db, configOf("spring", "control"))
+		logged{t, server, server.Conn()}.ask(&lbsv1.NearbyRequest{UserId: "ann"})
+		server.Stop()
+	}
+	if _, err := api.New(t.Context(), db, configOf("summer", "control")); err == nil || !strings.Contains(err.Error(), `"spring"`) {
+		t.Fatalf("a name that is in the log: %v", err)
+	}
+	apitest.Start(t, db, configOf("summer", "as before"))
+}

@@ -41,7 +41,8 @@ func (s *Search) Nearby(ctx context.Context, request *lbsv1.NearbyRequest) (*lbs
 	response := &lbsv1.NearbyResponse{NextPageToken: answer.NextPageToken, RequestId: id.String(), Stale: answer.Stale, Variant: variant}
 	response.Understood = shown.understood(answer.Understood)
 	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(), nearbyResultsField, answer.Results, shown))
-	if query.Explain {
+	// The indexes hold private attributes too, so the work of a search would spell them out.
+	if query.Explain && len(hiddenFrom(ctx, s.Index)) == 0 {
 		response.Explanation = &lbsv1.Explanation{
 			Generation: answer.Generation, Proven: answer.Stats.Proven,
 			StoreRounds: int32(answer.Stats.Rounds), Examined: int32(answer.Stats.Examined),

@@ -22,6 +22,8 @@ const maxTagChanges = 100
 type update struct {
 	mask  mask.Mask
 	datum datum.Datum
+	// hidden attributes change only if the mask or the resource names them.
+	hidden resource.Private
 }
 
 // UpdateResources decides each change as it is logged, from the resource's state
@@ -31,6 +33,7 @@ func (c *Catalogue) UpdateResources(ctx context.Context, request *lbsv1.UpdateRe
 	if err != nil {
 		return nil, err
 	}
+	u.hidden = hiddenFrom(ctx, c.Index)
 	if len(request.Resources) > index.MaxBatch {
 		return nil, resource.Invalid("resources", "has %d items; the limit is %d", len(request.Resources), index.MaxBatch)
 	}
@@ -108,5 +111,11 @@ func (u *update) apply(current, given *resource.Resource) (*resource.Resource, e
 	if current == nil {
 		return nil, fmt.Errorf("%w: %q", index.ErrNotFound, given.ID)
 	}
-	return new(u.mask.Apply(current, given)), nil
+	next := u.mask.Apply(current, given)
+	if !u.mask.Has(mask.Attributes) || len(u.hidden) == 0 {
+		return &next, nil
+	}
+	// Those that the mask names one by one are cleared after all, if the resource lacks them.
+	named := mask.Mask{Attributes: u.mask.Attributes}
+	return new(named.Apply(u.hidden.Keep(current, &next), given)), nil
 }

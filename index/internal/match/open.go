@@ -2,10 +2,10 @@ package match
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 	"time"
 
+	"lbs/index/resource"
 	"lbs/internal/hours"
 	"lbs/internal/hours/holiday"
 	"lbs/internal/layout/record"
@@ -23,8 +23,8 @@ type Open struct {
 }
 
 // AddOpen adds the condition, for a caller from whom some attributes are hidden.
-func (m *Match) AddOpen(hidden []string, holidays *holiday.Table) {
-	m.Open = &Open{hidden: slices.Contains(hidden, hours.Attribute) || slices.Contains(hidden, hours.ZoneAttribute), holidays: holidays}
+func (m *Match) AddOpen(hidden resource.Private, holidays *holiday.Table) {
+	m.Open = &Open{hidden: hidden.Has(hours.Attribute) || hidden.Has(hours.ZoneAttribute), holidays: holidays}
 	m.Conditions = append(m.Conditions, m.Open)
 }
 

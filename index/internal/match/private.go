@@ -4,11 +4,12 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/index/resource"
 )
 
 // Hiding takes private attributes off every candidate. As the first condition,
 // it keeps them from the other conditions, the order, the collector and the answer alike.
-type Hiding struct{ Attributes []string }
+type Hiding struct{ Attributes resource.Private }
 
 // Admits implements Condition.
 func (h *Hiding) Admits(c *Candidate, _ time.Time) bool {

@@ -3,6 +3,8 @@ package head
 import (
 	"maps"
 	"slices"
+
+	"lbs/index/resource"
 )
 
 // Settings say how lbs treats the catalogue's attributes. They are in the head
@@ -11,7 +13,7 @@ type Settings struct {
 	// SearchAttributes are searched by a typed query, beside the name.
 	SearchAttributes []string `json:"search_attributes,omitempty"`
 	// PrivateAttributes are kept from callers who are not trusted with them.
-	PrivateAttributes []string `json:"private_attributes,omitempty"`
+	PrivateAttributes resource.Private `json:"private_attributes,omitempty"`
 	// Files has the digest of each large setting, by its name: see package settingfile.
 	Files map[string]string `json:"files,omitempty"`
 }

@@ -2,9 +2,10 @@ package record
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
+
+	"lbs/index/resource"
 )
 
 // Attribute returns an attribute's value, or nil if r has no such attribute.
@@ -41,19 +42,16 @@ func ParseNumber(text []byte) float64 {
 	return number
 }
 
-// Without returns r without the attributes that have some names. It copies r only if it has one.
-func (r Record) Without(names []string) Record {
-	isNamed := func(name []byte) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return other == string(name) })
-	}
-	if len(names) == 0 || !r.AnyAttribute(func(name, _ []byte) bool { return isNamed(name) }) {
+// Without returns r without its private attributes. It copies r only if it has one.
+func (r Record) Without(private resource.Private) Record {
+	if len(private) == 0 || !r.AnyAttribute(func(name, _ []byte) bool { return private.Has(string(name)) }) {
 		return r
 	}
 	rest := seek(r[fixedBytes:], tagAttribute)
 	kept := append(make(Record, 0, len(r)), r[:len(r)-len(rest)]...)
 	for len(rest) > 0 && rest[0] == tagAttribute {
 		entry, next := take(rest)
-		if !isNamed(find(entry, tagKey)) {
+		if !private.Has(string(find(entry, tagKey))) {
 			kept = append(kept, rest[:len(rest)-len(next)]...)
 		}
 		rest = next

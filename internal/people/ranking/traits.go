@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"lbs/index/resource"
 	"lbs/internal/layout/record"
 )
 
@@ -31,7 +31,7 @@ type Traits struct {
 }
 
 // TraitsOf reads a resource's traits. Private attributes are none of them, or the order of results would give them away.
-func TraitsOf(r record.Record, private []string) (t Traits) {
+func TraitsOf(r record.Record, private resource.Private) (t Traits) {
 	count := 0
 	add := func(hash uint32) {
 		if mark := uint16(hash>>16^hash) | 1; count < maxTraits && !slices.Contains(t.Marks[:count], mark) {
@@ -54,7 +54,7 @@ func TraitsOf(r record.Record, private []string) (t Traits) {
 		}
 	}
 	r.AnyAttribute(func(name, value []byte) bool {
-		if slices.ContainsFunc(private, func(p string) bool { return strings.EqualFold(p, string(name)) }) {
+		if private.Has(string(name)) {
 			return false
 		}
 		if string(name) == "brand" && len(value) > 0 {

@@ -64,10 +64,19 @@ func (in *inbox) addRow(item []byte) error {
 // merged returns a record with what a row has a value for.
 func (in *inbox) merged(current record.Record, r row) (record.Record, error) {
 	next := mask.Merge(new(current.Resource()), new(r.record.Resource()), r.stated)
-	if err := next.Validate(); err != nil { // the two together can be too large
+	encoded, err := in.encode(&next, r)
+	if err != nil {
+		return nil, err
+	}
+	return encoded.Keeping(current), nil
+}
+
+// encode returns the record of what a row and a stored resource make together, which can be too large.
+func (in *inbox) encode(next *resource.Resource, r row) (record.Record, error) {
+	if err := next.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", in.plan.Import.origin(r), err)
 	}
-	return record.Append(nil, &next).Keeping(current), nil
+	return record.Append(nil, next), nil
 }
 
 // applyImport returns an id's live state as the import leaves it.
@@ -105,10 +114,14 @@ func (in *inbox) applyRow(live state, r row, meanwhile []loggedChange) (_ state,
 		return live, nil
 	}
 	imported := r.record
-	if in.plan.Import.Merge && live.Exists {
-		if imported, err = in.merged(live.record, r); err != nil {
-			return live, err
-		}
+	switch imp := in.plan.Import; {
+	case live.Exists && imp.Merge:
+		imported, err = in.merged(live.record, r)
+	case live.Exists && len(imp.Hidden) > 0:
+		imported, err = in.encode(imp.Hidden.Keep(new(live.record.Resource()), new(r.record.Resource())), r)
+	}
+	if err != nil {
+		return live, err
 	}
 	listed := live
 	listed.put(imported)

@@ -37,6 +37,10 @@ type Import struct {
 	Since uint64
 
 	SkipConflicts, KeepAvailability, Merge bool
+	// Hidden attributes stay as they are stored, unless a row gives them.
+	Hidden resource.Private
+	// GivesHidden says that some row does.
+	GivesHidden bool
 	// Replace removes the resources that the rows lack, in one tiling and with one prefix to their ids.
 	Replace                      bool
 	ReplaceTiling, ReplacePrefix string
@@ -66,6 +70,7 @@ func NewStager(s store.Store, run uint32, how Import) *Stager {
 
 // Add stages a valid resource. stated is as mask.Stated returns it.
 func (s *Stager) Add(ctx context.Context, r *resource.Resource, stated mask.Field, file string, line int) error {
+	s.staged.GivesHidden = s.staged.GivesHidden || s.staged.Hidden.AnyOf(r)
 	hash := idpage.HashOf(r.ID)
 	if hash%sampleEvery == 0 && stated&mask.Position != 0 {
 		s.sample(r.Position, r.Category)

@@ -114,7 +114,8 @@ func (in *inbox) needsRecord(stored *idpage.Locator, n *news) bool {
 		return n.revision != nil && n.revision.Kind == history.Changed
 	}
 	// Which of the edited fields a row changes shows only beside the record.
-	return in.plan.Import.Merge || stored.Edited&^mask.Available != 0 && stored.Fingerprint != n.row.record.Fingerprint()
+	return in.plan.Import.Merge || len(in.plan.Import.Hidden) > 0 ||
+		stored.Edited&^mask.Available != 0 && stored.Fingerprint != n.row.record.Fingerprint()
 }
 
 // settle returns an id's live state: that after all its news but the import's.

@@ -3,6 +3,7 @@ package present
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -40,13 +41,18 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 		fmt.Fprintf(w, "For seven days, lbs undo %d takes this import back.\n", r.ImportNumber)
 	}
 	learned(w, r.People)
-	summary := fmt.Sprintf("Nothing changed: generation %d holds %d resources.", r.Generation, r.Resources)
+	holds := fmt.Sprintf("Generation %d holds %d resources", r.Generation, r.Resources)
+	written := fmt.Sprintf("; %d tiles and %d shortlists written", r.Tiles, r.Shortlists)
+	// A writer is told neither while some attributes are private.
+	if r.Generation == 0 && r.Resources > 0 {
+		holds, written = fmt.Sprintf("The catalogue holds %d resources", r.Resources), ""
+	}
+	summary := "Nothing changed: " + strings.ToLower(holds) + "."
 	if r.Published {
-		summary = fmt.Sprintf("Generation %d holds %d resources: %d added, %d updated, %d removed; %d tiles and %d shortlists written.",
-			r.Generation, r.Resources, r.Added, r.Updated, r.Removed, r.Tiles, r.Shortlists)
+		summary = fmt.Sprintf("%s: %d added, %d updated, %d removed%s.", holds, r.Added, r.Updated, r.Removed, written)
 	}
 	if r.Nights > 0 {
-		summary = fmt.Sprintf("Generation %d holds %d resources: %d nights set.", r.Generation, r.Resources, r.Nights)
+		summary = fmt.Sprintf("%s: %d nights set.", holds, r.Nights)
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err

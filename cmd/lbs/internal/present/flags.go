@@ -21,6 +21,7 @@ var renamed = map[string]string{
 	"Config.SASLUser":             "--kafka-user",
 	"ImportOptions.SkipConflicts": "--skip-bad",
 	"Options.URL":                 "--sql",
+	"TokenOptions.Audience":       "--token-audience",
 }
 
 // Flags rewrites a library's message for someone at the command line: each

@@ -34,7 +34,7 @@ type accessFlags struct {
 	TokenPublicKey string        `group:"Access" placeholder:"FILE" help:"Trust user tokens signed by this PEM key or certificate (RS256, ES256, EdDSA)."`
 	TokenJWKS      string        `group:"Access" name:"token-jwks" placeholder:"URL" help:"Trust user tokens signed by the keys that this URL lists."`
 	TokenIssuer    string        `group:"Access" placeholder:"ISS" help:"The issuer that user tokens must name."`
-	TokenAudience  string        `group:"Access" placeholder:"AUD" help:"The audience that user tokens must name."`
+	TokenAudience  string        `group:"Access" placeholder:"AUD" help:"This service's name in the aud of user tokens. --token-jwks needs it; without it, a token must have no aud."`
 	TokenLeeway    time.Duration `group:"Access" default:"1m" help:"How far ahead a user token's nbf may be."`
 	TLSCert        string        `group:"Access" placeholder:"FILE" help:"Serve both ports over TLS with this PEM certificate chain."`
 	TLSKey         string        `group:"Access" placeholder:"FILE" help:"Its private key."`
