@@ -78,6 +78,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The protos describe each RPC.
+      - {path: api/internal/service/, linters: [revive], text: exported method}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -1,5 +1,5 @@
 // Package admission counts what callers hold, so that the excess is refused:
-// places for calls, bytes of requests and answers, and turns at the cores.
+// places for calls, bytes of requests and answers, and rates.
 package admission
 
 import "sync/atomic"

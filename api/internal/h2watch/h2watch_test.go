@@ -153,3 +153,21 @@ func TestOnlyWaitingForTheCallerIsAStall(t *testing.T) {
 		}
 	})
 }
+
+func FuzzScanner(f *testing.F) {
+	f.Add([]byte("\x00\x00\x01\x00\x01\x00\x00\x00\x01x\x00\x00\x00\x03\x00\x00\x00\x00\x03"), uint8(4))
+	f.Fuzz(func(t *testing.T, data []byte, cut uint8) {
+		headersOf := func(readBytes int) (headers []header) {
+			var s scanner
+			for read := range slices.Chunk(data, readBytes) {
+				for rest, found := s.next(read); found; rest, found = s.next(rest) {
+					headers = append(headers, s.header)
+				}
+			}
+			return headers
+		}
+		if whole, inPieces := headersOf(len(data)+1), headersOf(int(cut)+1); !slices.Equal(whole, inPieces) {
+			t.Errorf("%x at once, %x in pieces", whole, inPieces)
+		}
+	})
+}
