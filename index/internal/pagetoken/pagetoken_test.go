@@ -16,7 +16,7 @@ func FuzzToken(f *testing.F) {
 		if _, err := Decode(query+1, token); err == nil {
 			t.Fatal("a token passed for another query")
 		}
-		if after, err := Decode(query, text); err == nil && after.Encode(query) != text {
+		if _, err := Decode(query, text); err == nil {
 			t.Fatal("a made-up token passed")
 		}
 	})

@@ -46,8 +46,13 @@ func FuzzPage(f *testing.F) {
 		for i := range page.Len() {
 			entry := page.Entry(i)
 			page.Find(entry.Key, entry.ID)
-			if nights := entry.Calendar.Decode(nil); len(nights) > len(entry.Calendar) {
-				t.Fatalf("%d nights in %d bytes", len(nights), len(entry.Calendar))
+			nights := entry.Calendar.Decode(nil)
+			impossible := func(n Night) bool { return n.Date < 0 || n.Units < 0 || n.Price < Unset }
+			if slices.ContainsFunc(nights, impossible) {
+				continue
+			}
+			if again := Encode(nights).Decode(nil); !slices.Equal(again, nights) {
+				t.Fatalf("%v is stored again as %v", nights, again)
 			}
 		}
 	})

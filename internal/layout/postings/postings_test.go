@@ -137,8 +137,24 @@ func takeSome(random *rand.Rand, all []Posting) (taken, kept []Posting) {
 func FuzzPage(f *testing.F) {
 	f.Add([]byte(appendPage(nil, 0, []Posting{NewPosting(1, 2), NewPosting(1, 3), NewPosting(4, 2)})))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if page := Page(data); page.Check() == nil && len(page.AppendPostings(nil)) > len(data)/placeBytes {
-			t.Error("a page has more postings than room")
+		page := Page(data)
+		if page.Check() != nil {
+			return
+		}
+		var terms []Term
+		listed := 0
+		for i := range page.Len() {
+			terms = append(terms, page.Term(i))
+			listed += page.List(i).Len()
+		}
+		if got := len(page.AppendPostings(nil)); got != listed || listed*placeBytes > len(data)-countBytes-len(terms)*termBytes {
+			t.Errorf("%d postings in lists of %d, in %d bytes", got, listed, len(data))
+		}
+		for _, term := range terms {
+			want, _ := slices.BinarySearch(terms, term)
+			if got := page.Seek(term); got != want && slices.IsSorted(terms) {
+				t.Errorf("term %d is found at %d, not %d", term, got, want)
+			}
 		}
 	})
 }

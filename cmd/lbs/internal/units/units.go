@@ -60,5 +60,5 @@ func parse(text string, units map[string]float64) (float64, bool) {
 	digits := strings.TrimRightFunc(text, unicode.IsLetter)
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	unit, known := units[text[len(digits):]]
-	return number * unit, err == nil && known
+	return number * unit, err == nil && known && !math.IsInf(number*unit, 0)
 }
