@@ -46,22 +46,26 @@ const (
 // AttributePrefix starts the name of an attribute's field.
 const AttributePrefix = "attributes."
 
-var fixed = map[string]Field{
-	Price:          {Kind: Number, number: record.Record.Price},
-	Rating:         {Kind: Number, number: record.Record.Rating},
-	"rating_count": {Kind: Number, number: func(r record.Record) float64 { return float64(r.RatingCount()) }},
-	"popularity":   {Kind: Number, number: func(r record.Record) float64 { return float64(r.Popularity()) }},
-	"id":           {Kind: ID, text: record.Record.ID},
-	"name":         {Kind: Text, text: record.Record.Name},
-	Category:       {Kind: Text, text: record.Record.Category},
-	"tags":         {Kind: Tags},
+// fromTable reports false for a field that queries cannot use, such as a time.
+func fromTable(stored *record.Field) (Field, bool) {
+	f := Field{Name: stored.Name, number: stored.Number(), text: stored.Text()}
+	switch {
+	case f.Name == "id":
+		f.Kind = ID
+	case f.Name == "tags":
+		f.Kind = Tags
+	case f.text != nil:
+		f.Kind = Text
+	}
+	return f, f.Kind != Number || f.number != nil
 }
 
 // Parse returns the field with a name.
 func Parse(name string) (Field, error) {
-	if f, ok := fixed[name]; ok {
-		f.Name = name
-		return f, nil
+	if stored := record.Named(name); stored != nil {
+		if f, usable := fromTable(stored); usable {
+			return f, nil
+		}
 	}
 	if attribute, ok := strings.CutPrefix(name, AttributePrefix); ok {
 		read := func(r record.Record) []byte { return r.Attribute(attribute) }
@@ -73,7 +77,11 @@ func Parse(name string) (Field, error) {
 	case "distance", "distance_m":
 		return Field{}, fmt.Errorf("there is no field %s; limit the distance with radius_m and min_distance_m, or sort by NEAREST", name)
 	}
-	return Field{}, fmt.Errorf("there is no field %.60s; use price, rating, rating_count, popularity, tags, id, name, category or attributes.%.60s", name, name)
+	usable := record.Names(func(stored *record.Field) bool {
+		_, usable := fromTable(stored)
+		return usable
+	})
+	return Field{}, fmt.Errorf("there is no field %.60s; use %s or attributes.%.60[1]s", name, usable)
 }
 
 // Text returns the value of a field that holds one text, or nil if it is absent.

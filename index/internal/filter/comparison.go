@@ -120,7 +120,7 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 		return Compiled{}, fmt.Errorf(`there are no wildcards: write %s:"text" to find text within it`, f.Name)
 	}
 	value.isNumber = false
-	test := textTest(operator, value, sameness[f.Name])
+	test := textTest(operator, value, sameness(f))
 	return Compiled{Filter: func(r record.Record, steps *int) bool { return test(f.Text(r), steps) }, Steps: textSteps}, nil
 }
 
@@ -188,8 +188,16 @@ func textTest(operator string, value literal, same func([]byte) predicate) predi
 	}
 }
 
-// sameness says when each of the text fields equals a literal.
-var sameness = map[string]func([]byte) predicate{"id": sameBytes, "name": sameText, "category": sameWord}
+// sameness says when a text field equals a literal.
+func sameness(f *field.Field) func([]byte) predicate {
+	switch {
+	case f.Kind == field.ID:
+		return sameBytes
+	case f.Name == field.Category:
+		return sameWord
+	}
+	return sameText
+}
 
 func sameBytes(wanted []byte) predicate {
 	return func(text []byte, _ *int) bool { return bytes.Equal(text, wanted) }

@@ -7,29 +7,20 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/base/fold"
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/record"
 )
 
 // Between returns the least mask that turns one state of a resource into another.
 func Between(before, after *resource.Resource) Mask {
-	var m Mask
-	add := func(field Field, same bool) {
-		if !same {
-			m.Fields |= field
-		}
-	}
-	add(Name, before.Name == after.Name)
-	add(Category, before.Category == after.Category)
-	add(Position, before.Position == after.Position)
-	add(Rating, sameAmount(before.Rating, after.Rating))
-	add(RatingCount, before.RatingCount == after.RatingCount)
-	add(Price, sameAmount(before.Price, after.Price))
-	add(Available, before.Unavailable == after.Unavailable)
-	add(ExpiresAt, before.ExpiresAt.Equal(after.ExpiresAt))
+	// Tags and attributes are compared one by one.
+	m := Mask{Fields: fieldsWhere(func(f *record.Field) bool { return Field(f.Bit)&(Tags|Attributes) == 0 && !f.Same(before, after) })}
 	if !slices.Equal(before.Tags, after.Tags) {
 		m.AddedTags = tagsWithout(after.Tags, before.Tags)
 		m.RemovedTags = tagsWithout(before.Tags, after.Tags)
 		// Adding and removing cannot change the order or the spelling.
-		add(Tags, slices.Equal(m.retag(before.Tags), after.Tags))
+		if !slices.Equal(m.retag(before.Tags), after.Tags) {
+			m.Fields |= Tags
+		}
 	}
 	for name := range before.Attributes {
 		if _, kept := after.Attributes[name]; !kept {
@@ -55,8 +46,6 @@ func (m Mask) Touched() Field {
 	}
 	return fields
 }
-
-func sameAmount(a, b *float64) bool { return a == b || a != nil && b != nil && *a == *b }
 
 func sameAttribute(a, b *resource.Resource, name string) bool {
 	ofA, inA := a.Attributes[name]

@@ -9,33 +9,44 @@ import (
 	"strings"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/record"
 )
 
 // Field is a set of a resource's fields.
 type Field uint16
 
-// The fields that can be changed. Their bits are stored, so a new one goes last.
-const (
-	Name Field = 1 << iota
-	Category
-	Position
-	Rating
-	RatingCount
-	Price
-	Tags
-	Available
-	ExpiresAt
-	Attributes // all of them
-	endOfFields
+// Some of the fields, whose bits are in record.Table.
+var (
+	Name       = named("name")
+	Position   = named("lat")
+	Price      = named("price")
+	Tags       = named("tags")
+	Available  = named("available")
+	Attributes = named("attributes") // all of them
 )
 
-// Whole names every field.
-var Whole = Mask{Fields: endOfFields - 1}
+func named(name string) Field { return Field(record.Named(name).Bit) }
 
-// paths has the fields by their names in the API, without the underscores that JSON's camel case drops.
-var paths = map[string]Field{
-	"name": Name, "category": Category, "lat": Position, "lon": Position, "position": Position, "rating": Rating,
-	"ratingcount": RatingCount, "price": Price, "tags": Tags, "available": Available, "expiresat": ExpiresAt, "attributes": Attributes,
+// fieldsWhere returns the fields that pass a test, of those that can be changed.
+func fieldsWhere(test func(*record.Field) bool) (fields Field) {
+	for i := range record.Table {
+		if f := &record.Table[i]; f.Bit != 0 && test(f) {
+			fields |= Field(f.Bit)
+		}
+	}
+	return fields
+}
+
+// Whole names every field.
+var Whole = Mask{Fields: fieldsWhere(func(*record.Field) bool { return true })}
+
+// fieldAt returns the field of a path, which may be in JSON's camel case, or 0.
+func fieldAt(path string) Field {
+	if strings.EqualFold(path, "position") {
+		return Position
+	}
+	path = strings.ReplaceAll(path, "_", "")
+	return fieldsWhere(func(f *record.Field) bool { return strings.EqualFold(strings.ReplaceAll(f.Name, "_", ""), path) })
 }
 
 // MaxPaths is how many fields and attributes one mask may name.
@@ -61,15 +72,15 @@ func Parse(text string) (Mask, error) {
 	}
 	for _, item := range items {
 		item = strings.TrimSpace(item)
-		field, known := paths[strings.ToLower(strings.ReplaceAll(item, "_", ""))]
+		field := fieldAt(item)
 		switch attribute, _ := strings.CutPrefix(item, "attributes."); {
-		case known:
+		case field != 0:
 			m.Fields |= field
 		case attribute != item && attribute != "":
 			m.Attributes = append(m.Attributes, unquoted(attribute))
 		case item != "":
-			return m, resource.Invalid("update_mask", "%.60q cannot be updated: name any of name, category, lat, lon, rating, rating_count, "+
-				"price, tags, available, expires_at, attributes and attributes.NAME", item)
+			changeable := record.Names(func(f *record.Field) bool { return f.Bit != 0 })
+			return m, resource.Invalid("update_mask", "%.60q cannot be updated: name any of %s and attributes.NAME", item, changeable)
 		}
 	}
 	return m, nil
@@ -85,20 +96,8 @@ func unquoted(name string) string {
 // Filled returns the mask of what r has a value for. Its position and its
 // availability always have one, so they are left for the caller to add.
 func Filled(r *resource.Resource) Mask {
-	m := Mask{Attributes: slices.Collect(maps.Keys(r.Attributes))}
-	add := func(field Field, filled bool) {
-		if filled {
-			m.Fields |= field
-		}
-	}
-	add(Name, r.Name != "")
-	add(Category, r.Category != "")
-	add(Rating, r.Rating != nil)
-	add(RatingCount, r.RatingCount != 0)
-	add(Price, r.Price != nil)
-	add(Tags, len(r.Tags) > 0)
-	add(ExpiresAt, !r.ExpiresAt.IsZero())
-	return m
+	filled := fieldsWhere(func(f *record.Field) bool { return f.IsSet(r) })
+	return Mask{Fields: filled &^ (Position | Available | Attributes), Attributes: slices.Collect(maps.Keys(r.Attributes))}
 }
 
 // Has is true if the mask names a field.
@@ -111,16 +110,11 @@ func (m Mask) IsEmpty() bool { return m.Touched() == 0 }
 // is cleared. It changes neither, and the result may share their slices and maps.
 func (m Mask) Apply(current, given *resource.Resource) resource.Resource {
 	next := *current
-	take(m.Has(Name), &next.Name, given.Name)
-	take(m.Has(Category), &next.Category, given.Category)
-	take(m.Has(Position), &next.Position, given.Position)
-	take(m.Has(Rating), &next.Rating, given.Rating)
-	take(m.Has(RatingCount), &next.RatingCount, given.RatingCount)
-	take(m.Has(Price), &next.Price, given.Price)
-	take(m.Has(Tags), &next.Tags, given.Tags)
-	take(m.Has(Available), &next.Unavailable, given.Unavailable)
-	take(m.Has(ExpiresAt), &next.ExpiresAt, given.ExpiresAt)
-	take(m.Has(Attributes), &next.Attributes, given.Attributes)
+	for i := range record.Table {
+		if f := &record.Table[i]; m.Has(Field(f.Bit)) {
+			f.Copy(&next, given)
+		}
+	}
 	next.Tags = m.retag(next.Tags)
 	if len(m.Attributes) == 0 {
 		return next
@@ -136,12 +130,6 @@ func (m Mask) Apply(current, given *resource.Resource) resource.Resource {
 	}
 	next.Attributes = attributes
 	return next
-}
-
-func take[T any](masked bool, field *T, value T) {
-	if masked {
-		*field = value
-	}
 }
 
 // Stated returns which of Position and Available an import's row really gives.

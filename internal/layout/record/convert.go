@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -20,31 +21,50 @@ import (
 func Append(dst []byte, r *resource.Resource) Record {
 	dst = appendPosition(dst, r.Position)
 	dst = wire.AppendBool(append(dst, tagAvailable), !r.Unavailable)
-	if !r.ExpiresAt.IsZero() {
-		timestamp := appendNumber(nil, tagSeconds, r.ExpiresAt.Unix())
-		timestamp = appendNumber(timestamp, tagNanos, int64(r.ExpiresAt.Nanosecond()))
-		dst = wire.AppendBytes(append(dst, tagExpiresAt), timestamp)
+	for i := range optionalFields {
+		if f := &optionalFields[i]; !f.Derived {
+			dst = appendField(dst, uint64(f.tag), f.In(r))
+		}
 	}
-	if r.Price != nil {
-		dst = wire.AppendFloat64(append(dst, tagPrice), *r.Price)
+	return dst
+}
+
+func appendField(dst []byte, tag uint64, field any) []byte {
+	switch value := field.(type) {
+	case *string:
+		if tag == tagCategory {
+			return appendText(dst, tag, strings.TrimSpace(*value))
+		}
+		dst = appendText(dst, tag, *value)
+	case *int32:
+		dst = appendNumber(dst, tag, int64(*value))
+	case **float64:
+		if *value != nil {
+			dst = wire.AppendFloat64(binary.AppendUvarint(dst, tag), **value)
+		}
+	case *time.Time:
+		if !value.IsZero() {
+			timestamp := appendNumber(appendNumber(nil, tagSeconds, value.Unix()), tagNanos, int64(value.Nanosecond()))
+			dst = wire.AppendBytes(binary.AppendUvarint(dst, tag), timestamp)
+		}
+	case *[]string:
+		for _, item := range *value {
+			dst = wire.AppendBytes(binary.AppendUvarint(dst, tag), strings.TrimSpace(item))
+		}
+	case *map[string]string:
+		dst = appendMap(dst, tag, *value)
 	}
-	if r.Rating != nil {
-		dst = wire.AppendFloat64(append(dst, tagRating), *r.Rating)
-	}
-	dst = appendNumber(dst, tagRatingCount, int64(r.RatingCount))
-	dst = appendText(dst, tagID, r.ID)
-	for _, tag := range r.Tags {
-		dst = wire.AppendBytes(append(dst, tagTag), strings.TrimSpace(tag))
-	}
-	dst = appendText(dst, tagCategory, strings.TrimSpace(r.Category))
-	dst = appendText(dst, tagName, r.Name)
-	if len(r.Attributes) == 0 {
+	return dst
+}
+
+func appendMap(dst []byte, tag uint64, values map[string]string) []byte {
+	if len(values) == 0 {
 		return dst
 	}
 	var entry []byte
-	for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
-		entry = appendText(appendText(entry[:0], tagKey, name), tagValue, r.Attributes[name])
-		dst = wire.AppendBytes(append(dst, tagAttribute), entry)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		entry = appendText(appendText(entry[:0], tagKey, name), tagValue, values[name])
+		dst = wire.AppendBytes(binary.AppendUvarint(dst, tag), entry)
 	}
 	return dst
 }
@@ -65,30 +85,40 @@ func appendText(dst []byte, tag uint64, text string) []byte {
 
 // Resource decodes r.
 func (r Record) Resource() resource.Resource {
-	decoded := resource.Resource{
-		ID: string(r.ID()), Name: string(r.Name()), Category: string(r.Category()), Position: r.Position(),
-		Rating: present(r.Rating()), RatingCount: r.RatingCount(), Price: present(r.Price()),
-		Unavailable: !r.Available(), ExpiresAt: r.ExpiresAt(), Popularity: r.Popularity(),
-	}
-	r.AnyTag(func(tag []byte) bool {
-		decoded.Tags = append(decoded.Tags, string(tag))
-		return false
-	})
-	r.AnyAttribute(func(name, value []byte) bool {
-		if decoded.Attributes == nil {
-			decoded.Attributes = map[string]string{}
+	decoded := resource.Resource{Position: r.Position(), Unavailable: !r.Available()}
+	rest := r[fixedBytes:]
+	for i := range optionalFields {
+		f := &optionalFields[i]
+		for rest = seek(rest, f.tag); len(rest) > 0 && firstTag(rest) == f.tag; {
+			var stored []byte
+			stored, rest = take(rest)
+			decodeField(f.In(&decoded), stored)
 		}
-		decoded.Attributes[string(name)] = string(value)
-		return false
-	})
+	}
 	return decoded
 }
 
-func present(x float64) *float64 {
-	if math.IsNaN(x) {
-		return nil
+// decodeField sets a field or, if it is a list or a map, adds to it.
+func decodeField(field any, stored []byte) {
+	switch value := field.(type) {
+	case *string:
+		*value = string(stored)
+	case *int32:
+		*value = int32(varint(stored))
+	case **float64:
+		if number := float(stored); !math.IsNaN(number) {
+			*value = &number
+		}
+	case *time.Time:
+		*value = timeOf(stored)
+	case *[]string:
+		*value = append(*value, string(stored))
+	case *map[string]string:
+		if *value == nil {
+			*value = map[string]string{}
+		}
+		(*value)[string(find(stored, tagKey))] = string(find(stored, tagValue))
 	}
-	return &x
 }
 
 // With returns r with the two fields that change apart from the rest.

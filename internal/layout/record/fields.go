@@ -14,12 +14,6 @@ type Fields struct {
 	attributes []string
 }
 
-var tagsByName = map[string]uint{
-	"lat": tagLat, "lon": tagLon, "available": tagAvailable, "expires_at": tagExpiresAt, "price": tagPrice, "rating": tagRating,
-	"rating_count": tagRatingCount, "popularity": tagPopularity, "id": tagID, "tags": tagTag, "category": tagCategory,
-	"name": tagName, "attributes": tagAttribute,
-}
-
 const maxFields = 100
 
 func bitOf(tag uint) uint32 { return 1 << (tag >> 3) }
@@ -32,11 +26,10 @@ func ParseFields(names []string) (f Fields, err error) {
 	for _, name := range names {
 		if attribute, ok := strings.CutPrefix(name, "attributes."); ok {
 			f.attributes = append(f.attributes, attribute)
-		} else if tag, ok := tagsByName[name]; ok {
-			f.numbers |= bitOf(tag)
+		} else if field := Named(name); field != nil {
+			f.numbers |= bitOf(field.tag)
 		} else {
-			return f, fmt.Errorf("a resource has no field %.60q; use id, name, category, lat, lon, rating, rating_count, price, tags, "+
-				"available, expires_at, popularity, attributes or attributes.NAME", name)
+			return f, fmt.Errorf("a resource has no field %.60q; use %s or attributes.NAME", name, Names(func(*Field) bool { return true }))
 		}
 	}
 	return f, nil

@@ -22,31 +22,6 @@ import (
 // release that does not know them passes them on.
 type Record []byte
 
-// The protobuf tags: field number << 3 | wire type. Each is stored as a varint,
-// which is one byte up to field 15.
-const (
-	tagLat         = 1<<3 | 1
-	tagLon         = 2<<3 | 1
-	tagAvailable   = 3 << 3
-	tagExpiresAt   = 4<<3 | 2
-	tagPrice       = 5<<3 | 1
-	tagRating      = 6<<3 | 1
-	tagRatingCount = 7 << 3
-	tagPopularity  = 8 << 3
-	tagID          = 9<<3 | 2
-	tagTag         = 10<<3 | 2
-	tagCategory    = 11<<3 | 2
-	tagName        = 12<<3 | 2
-	tagAttribute   = 13<<3 | 2
-	// firstUnknownTag must stay above every field here.
-	firstUnknownTag = 14 << 3
-
-	tagSeconds = 1 << 3
-	tagNanos   = 2 << 3
-	tagKey     = 1<<3 | 2
-	tagValue   = 2<<3 | 2
-)
-
 const (
 	availableAt = 19
 	fixedBytes  = 20
@@ -75,6 +50,10 @@ func (r Record) ExpiresAt() time.Time {
 		return time.Time{}
 	}
 	timestamp, _ := take(r[fixedBytes:])
+	return timeOf(timestamp)
+}
+
+func timeOf(timestamp []byte) time.Time {
 	return time.Unix(int64(varint(find(timestamp, tagSeconds))), int64(varint(find(timestamp, tagNanos)))).UTC()
 }
 

@@ -6,7 +6,9 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"time"
 
+	"lbs/index/resource"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
@@ -50,7 +52,12 @@ func givenConventions(o Options) (all conventions, err error) {
 		all[f] = decimals
 	}
 	all[fieldPosition] = pairs
-	all[fieldTime], all[fieldDate], all[fieldExpiresAt] = dates, dates, dates
+	all[fieldTime], all[fieldDate] = dates, dates
+	for _, s := range storedFields {
+		if _, isTime := s.In(new(resource.Resource)).(*time.Time); isTime {
+			all[s.field] = dates
+		}
+	}
 	return all, cmp.Or(pairErr, dateErr, decimalErr)
 }
 

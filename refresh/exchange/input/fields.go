@@ -1,9 +1,11 @@
 package input
 
 import (
+	"slices"
 	"strings"
 
 	"lbs/internal/hours"
+	"lbs/internal/layout/record"
 )
 
 // field is something that a column can hold.
@@ -46,8 +48,34 @@ const (
 	fieldUnits
 	fieldCountry
 	fieldRegion
-	fieldCount
+	// firstSpare and those after it are for the rows of record.Table that have no other heading than their name.
+	firstSpare
+	fieldCount = firstSpare + 8
 )
+
+// stored pairs a field of the reader with the row of record.Table that it fills.
+type stored struct {
+	field field
+	*record.Field
+}
+
+var storedFields = func() (all []stored) {
+	spare := firstSpare
+	for _, row := range record.Table {
+		if row.Derived {
+			continue
+		}
+		f := spare
+		if at := slices.IndexFunc(headings[:], func(list string) bool { return ownName(list) == row.Name }); at >= 0 {
+			f = field(at)
+		} else {
+			headings[spare] = row.Name
+			spare++
+		}
+		all = append(all, stored{f, &row})
+	}
+	return all
+}()
 
 // headings lists each field's own name and then its other ones, the surest
 // first. Those after a | are a last resort.
@@ -119,8 +147,10 @@ var hints = [fieldCount]string{
 	fieldType:   "btype op_type act_type",
 }
 
-func (f field) String() string {
-	name, _, _ := strings.Cut(headings[f], " ")
+func (f field) String() string { return ownName(headings[f]) }
+
+func ownName(headings string) string {
+	name, _, _ := strings.Cut(headings, " ")
 	return name
 }
 

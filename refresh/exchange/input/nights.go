@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"math"
 	"time"
 
 	"lbs/index/resource"
@@ -111,7 +110,7 @@ func (r *row) units() (*int32, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case count != nil && (*count != math.Trunc(*count) || *count < 0 || *count > math.MaxInt32):
+	case count != nil && !isCount(*count):
 		return nil, r.invalid(fieldUnits, "%.60q is not a whole number of 0 or more", r.text(fieldUnits))
 	case stated && !available:
 		return new(int32(0)), nil

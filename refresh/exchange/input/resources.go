@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"strings"
+	"time"
 
 	"lbs/grid"
 	"lbs/grid/geometry"
@@ -14,10 +15,12 @@ import (
 	"lbs/refresh/exchange/input/internal/spelling"
 )
 
-var resourceFields = []field{
-	fieldID, fieldName, fieldCategory, fieldLat, fieldLon, fieldPosition, fieldRating, fieldRatingCount,
-	fieldPrice, fieldTags, fieldAvailable, fieldExpiresAt, fieldAttributes, fieldHours, fieldClosed,
-}
+var resourceFields = func() (all []field) {
+	for _, s := range storedFields {
+		all = append(all, s.field)
+	}
+	return append(all, fieldPosition, fieldHours, fieldClosed)
+}()
 
 var resources = &kind[resource.Resource]{
 	fields: resourceFields, vocabulary: newVocabulary(resourceFields), dialects: resourceDialects, keepsRest: true, build: buildResource,
@@ -54,14 +57,18 @@ func buildResource(r *row) (res resource.Resource, err error) {
 	r.identify(&res)
 	r.readAttributes(&res)
 	r.readCategory(&res)
-	res.Tags = readTags(r.text(fieldTags))
-	if err := cmp.Or(r.readAmounts(&res), r.readAvailability(&res)); err != nil {
+	if err := cmp.Or(r.readPlainFields(&res), r.readAvailability(&res)); err != nil {
 		return res, err
+	}
+	if res.Rating != nil && *res.Rating > cmp.Or(r.options.RatingMax, defaultRatingMax) {
+		r.warn("a rating is above the top of the scale that ranking assumes: give the top with Options.RatingMax", r.text(fieldRating))
 	}
 	r.readHours(&res)
 	r.checkDatumByCategory(&res)
 	return res, res.Validate()
 }
+
+const defaultRatingMax = 5
 
 var totalWords = newWords("total totals grand_total sum 合计 总计 合計 총계 gesamt summe итого")
 
@@ -157,36 +164,66 @@ func readTags(text string) (tags []string) {
 	return tags
 }
 
-func (r *row) readAmounts(res *resource.Resource) error {
-	read := func(f field) (*float64, error) {
-		number, err := r.number(f)
-		// A column that is only guessed at must not stop the import.
-		unfit := number != nil && isHint(r.layout.ranks[f]) && (*number < 0 || f == fieldRatingCount && *number != math.Trunc(*number))
-		if unfit || errors.Is(err, errNotNumber) {
-			r.warn("a "+f.String()+" that is not a number is kept as an attribute", r.text(f))
-			setAttribute(res, r.column(f), r.text(f))
-			return nil, nil
+// readPlainFields reads by their types the fields that have no rules of their own.
+func (r *row) readPlainFields(res *resource.Resource) (err error) {
+	for _, s := range storedFields {
+		if s.field == fieldID || s.field == fieldName || s.field == fieldCategory || r.text(s.field) == "" {
+			continue
 		}
-		return number, err
-	}
-	rating, ratingErr := read(fieldRating)
-	count, countErr := read(fieldRatingCount)
-	price, priceErr := read(fieldPrice)
-	if err := cmp.Or(ratingErr, countErr, priceErr); err != nil {
-		return err
-	}
-	res.Rating = rating
-	res.Price = price
-	if rating != nil && *rating > cmp.Or(r.options.RatingMax, 5) {
-		r.warn("a rating is above the top of the scale that ranking assumes: give the top with Options.RatingMax", r.text(fieldRating))
-	}
-	if count != nil {
-		if *count != math.Trunc(*count) || *count < 0 || *count > math.MaxInt32 {
-			return r.invalid(fieldRatingCount, "%.60q is not a whole number from 0 to %d", r.text(fieldRatingCount), math.MaxInt32)
+		switch value := s.In(res).(type) {
+		case *string:
+			*value = r.text(s.field)
+		case *[]string:
+			*value = readTags(r.text(s.field))
+		case **float64:
+			*value, err = r.amount(s.field, res)
+		case *int32:
+			*value, err = r.count(s.field, res)
+		case *time.Time:
+			*value, err = r.optionalTime(s.field)
 		}
-		res.RatingCount = int32(*count)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// amount keeps text that is no amount as an attribute.
+func (r *row) amount(f field, res *resource.Resource) (*float64, error) {
+	number, err := r.number(f)
+	// A column that is only guessed at must not stop the import.
+	unfit := number != nil && isHint(r.layout.ranks[f]) && (*number < 0 || f == fieldRatingCount && !isCount(*number))
+	if unfit || errors.Is(err, errNotNumber) {
+		r.warn("a "+f.String()+" that is not a number is kept as an attribute", r.text(f))
+		setAttribute(res, r.column(f), r.text(f))
+		return nil, nil
+	}
+	return number, err
+}
+
+func (r *row) count(f field, res *resource.Resource) (int32, error) {
+	number, err := r.amount(f, res)
+	switch {
+	case number == nil || err != nil:
+		return 0, err
+	case !isCount(*number):
+		return 0, r.invalid(f, "%.60q is not a whole number from 0 to %d", r.text(f), math.MaxInt32)
+	}
+	return int32(*number), nil
+}
+
+func isCount(number float64) bool {
+	return number == math.Trunc(number) && 0 <= number && number <= math.MaxInt32
+}
+
+// optionalTime takes 0 for none, as databases often do.
+func (r *row) optionalTime(f field) (time.Time, error) {
+	if r.text(f) == "0" {
+		return time.Time{}, nil
+	}
+	t, err := r.moment(f, r.value(f))
+	return t.UTC(), err
 }
 
 // available reports whether the row says yes or no at all, as stated.
@@ -213,11 +250,6 @@ func (r *row) readAvailability(res *resource.Resource) error {
 	if hasClosed(r.text(fieldClosed)) {
 		res.Unavailable = true
 		r.warn("a place that has closed is kept, but is not on sale", res.Name)
-	}
-	if value := r.value(fieldExpiresAt); value.Text != "" && value.Text != "0" {
-		expiry, err := r.moment(fieldExpiresAt, value)
-		res.ExpiresAt = expiry.UTC()
-		return err
 	}
 	return nil
 }

@@ -3,80 +3,85 @@ package output
 import (
 	"bufio"
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
-	"lbs/index/resource"
 	"lbs/refresh/exchange/csvcell"
 )
 
-// csvWriter puts all attributes in one column, as a JSON object: a stream
-// cannot know their names when it writes its header.
-type csvWriter struct{ out *csv.Writer }
+type csvWriter[T any] struct {
+	out     *csv.Writer
+	columns []column[T]
+	cells   []string
+}
 
-func newCSVWriter(out *bufio.Writer) (*csvWriter, error) {
+func newCSVWriter[T any](out *bufio.Writer, columns []column[T]) (*csvWriter[T], error) {
+	w := &csvWriter[T]{out: csv.NewWriter(out), columns: columns}
+	for _, c := range columns {
+		w.cells = append(w.cells, c.name)
+	}
 	// Without a byte-order mark, Excel shows UTF-8 as the system's legacy encoding.
-	_, err := out.WriteString("\ufeffid,name,category,lat,lon,rating,rating_count,price,tags,available,expires_at,attributes\n")
-	return &csvWriter{csv.NewWriter(out)}, err
+	_, err := out.WriteString("\ufeff" + strings.Join(w.cells, ",") + "\n")
+	return w, err
 }
 
-func (w *csvWriter) Write(r *resource.Resource) (err error) {
-	var attributes []byte
-	if len(r.Attributes) > 0 {
-		if attributes, err = compactJSON(r.Attributes); err != nil {
-			return err
-		}
+func (w *csvWriter[T]) Write(row *T) error {
+	for i, c := range w.columns {
+		w.cells[i] = cell(c.value(row))
 	}
-	tags, err := tagsCell(r.Tags)
-	if err != nil {
-		return err
-	}
-	var expiry string
-	if !r.ExpiresAt.IsZero() {
-		expiry = r.ExpiresAt.UTC().Format(time.RFC3339Nano)
-	}
-	return w.out.Write([]string{
-		csvcell.Write(r.ID), csvcell.Write(r.Name), csvcell.Write(r.Category),
-		numberCell(new(r.Position.Lat())), numberCell(new(r.Position.Lon())),
-		amountCell(r.Rating), strconv.Itoa(int(r.RatingCount)), amountCell(r.Price),
-		tags, strconv.FormatBool(!r.Unavailable), expiry, string(attributes),
-	})
+	return w.out.Write(w.cells)
 }
 
-func (w *csvWriter) Close() error {
+func (w *csvWriter[T]) Close() error {
 	w.out.Flush()
 	return w.out.Error()
 }
 
-func numberCell(number *float64) string {
-	if number == nil {
+func cell(value any) string {
+	switch v := value.(type) {
+	case nil, absent:
 		return ""
+	case string:
+		return csvcell.Write(v)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	case *float64:
+		return amountCell(v)
+	case time.Time:
+		return v.Format(time.RFC3339Nano)
+	case []string:
+		if !slices.ContainsFunc(v, isAwkwardTag) {
+			return csvcell.Write(strings.Join(v, "|"))
+		}
+	case map[string]string:
+		if len(v) == 0 {
+			return ""
+		}
+	default:
+		return fmt.Sprint(v)
 	}
-	return strconv.FormatFloat(*number, 'f', -1, 64)
+	var texts object
+	texts.add(value) // Texts always encode.
+	return texts.String()
 }
 
 // amountCell writes 1.234 as 1.2340, which nobody reads as a thousand.
 func amountCell(amount *float64) string {
-	text := numberCell(amount)
+	if amount == nil {
+		return ""
+	}
+	text := cell(*amount)
 	if _, decimals, _ := strings.Cut(text, "."); len(decimals) == 3 {
 		return text + "0"
 	}
 	return text
 }
 
-// tagsCell writes plain words as wifi|pool, and anything else as a JSON array.
-func tagsCell(tags []string) (string, error) {
-	awkward := slices.ContainsFunc(tags, func(tag string) bool {
-		return tag == "" || strings.ContainsFunc(tag, func(r rune) bool {
-			return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		})
-	})
-	if !awkward {
-		return csvcell.Write(strings.Join(tags, "|")), nil
-	}
-	text, err := compactJSON(tags)
-	return string(text), err
+// isAwkwardTag is true unless a tag is a plain word, which can be written as in wifi|pool.
+func isAwkwardTag(tag string) bool {
+	return tag == "" || strings.ContainsFunc(tag, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

@@ -4,109 +4,91 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"io"
-	"time"
+	"fmt"
+	"slices"
 
 	"lbs/index/resource"
 )
 
-// record is a resource in JSON. Attributes have an object of their own, so
-// their names cannot be mistaken for fields.
-type record struct {
-	ID          string            `json:"id"`
-	Name        string            `json:"name"`
-	Category    string            `json:"category"`
-	Lat         *float64          `json:"lat,omitempty"` // nil in a feature, which has a geometry
-	Lon         *float64          `json:"lon,omitempty"`
-	Rating      *float64          `json:"rating"`
-	RatingCount int32             `json:"rating_count"`
-	Price       *float64          `json:"price"`
-	Tags        []string          `json:"tags"`
-	Available   bool              `json:"available"`
-	ExpiresAt   *time.Time        `json:"expires_at"`
-	Attributes  map[string]string `json:"attributes"`
+// object is JSON that is being written. It keeps the first error.
+type object struct {
+	bytes.Buffer
+	err error
 }
 
-func newRecord(r *resource.Resource) record {
-	rec := record{
-		ID: r.ID, Name: r.Name, Category: r.Category, Rating: r.Rating, RatingCount: r.RatingCount,
-		Price: r.Price, Tags: r.Tags, Available: !r.Unavailable, Attributes: r.Attributes,
-	}
-	if rec.Tags == nil {
-		rec.Tags = []string{}
-	}
-	if rec.Attributes == nil {
-		rec.Attributes = map[string]string{}
-	}
-	if !r.ExpiresAt.IsZero() {
-		rec.ExpiresAt = new(r.ExpiresAt.UTC())
-	}
-	return rec
-}
-
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
+// add appends a value in compact form.
+func (o *object) add(value any) {
+	encoder := json.NewEncoder(o)
 	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
-func compactJSON(value any) ([]byte, error) {
-	var text bytes.Buffer
-	err := newEncoder(&text).Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
-}
-
-type linesWriter struct {
-	out     *bufio.Writer
-	encoder *json.Encoder
-}
-
-func newLinesWriter(out *bufio.Writer) *linesWriter { return &linesWriter{out, newEncoder(out)} }
-
-func (w *linesWriter) Write(r *resource.Resource) error {
-	rec := newRecord(r)
-	rec.Lat, rec.Lon = new(r.Position.Lat()), new(r.Position.Lon())
-	return w.encoder.Encode(&rec)
-}
-
-func (w *linesWriter) Close() error { return w.out.Flush() }
-
-type feature struct {
-	Type     string `json:"type"`
-	ID       string `json:"id"`
-	Geometry struct {
-		Type        string     `json:"type"`
-		Coordinates [2]float64 `json:"coordinates"`
-	} `json:"geometry"`
-	Properties record `json:"properties"`
-}
-
-// featureWriter writes a GeoJSON FeatureCollection, one feature a line.
-type featureWriter struct {
-	out       *bufio.Writer
-	separator string
-}
-
-func newFeatureWriter(out *bufio.Writer) (*featureWriter, error) {
-	_, err := out.WriteString(`{"type":"FeatureCollection","features":[`)
-	return &featureWriter{out: out, separator: "\n"}, err
-}
-
-func (w *featureWriter) Write(r *resource.Resource) error {
-	f := feature{Type: "Feature", ID: r.ID, Properties: newRecord(r)}
-	f.Geometry.Type, f.Geometry.Coordinates = "Point", [2]float64{r.Position.Lon(), r.Position.Lat()}
-	text, err := compactJSON(&f)
-	if err != nil {
-		return err
+	if err := encoder.Encode(value); err != nil {
+		o.err = err
+		return
 	}
-	_, err = w.out.WriteString(w.separator + string(text))
-	w.separator = ",\n"
+	o.Truncate(o.Len() - len("\n"))
+}
+
+func addRow[T any](o *object, columns []column[T], row *T) {
+	separator := "{"
+	for _, c := range columns {
+		value := c.value(row)
+		if _, leftOut := value.(absent); !leftOut {
+			o.WriteString(separator + `"` + c.name + `":`)
+			o.add(value)
+			separator = ","
+		}
+	}
+	o.WriteString("}")
+}
+
+func (o *object) moveTo(out *bufio.Writer) error {
+	if o.err != nil {
+		return o.err
+	}
+	_, err := o.WriteTo(out)
 	return err
 }
 
+type linesWriter[T any] struct {
+	out     *bufio.Writer
+	columns []column[T]
+	line    object
+}
+
+func (w *linesWriter[T]) Write(row *T) error {
+	addRow(&w.line, w.columns, row)
+	w.line.WriteString("\n")
+	return w.line.moveTo(w.out)
+}
+
+func (w *linesWriter[T]) Close() error { return w.out.Flush() }
+
+// featureWriter writes a GeoJSON FeatureCollection, one feature a line.
+type featureWriter struct {
+	linesWriter[resource.Resource]
+	separator string
+}
+
+func newFeatureWriter(out *bufio.Writer, columns []column[resource.Resource]) (*featureWriter, error) {
+	w := &featureWriter{separator: "\n"}
+	w.out = out
+	w.columns = slices.DeleteFunc(columns, func(c column[resource.Resource]) bool { return c.name == "lat" || c.name == "lon" })
+	_, err := out.WriteString(`{"type":"FeatureCollection","features":[`)
+	return w, err
+}
+
+func (w *featureWriter) Write(r *resource.Resource) error {
+	w.line.WriteString(w.separator + `{"type":"Feature","id":`)
+	w.line.add(r.ID)
+	w.line.WriteString(`,"geometry":{"type":"Point","coordinates":`)
+	w.line.add([]float64{r.Position.Lon(), r.Position.Lat()})
+	w.line.WriteString(`},"properties":`)
+	addRow(&w.line, w.columns, r)
+	w.line.WriteString("}")
+	w.separator = ",\n"
+	return w.line.moveTo(w.out)
+}
+
 func (w *featureWriter) Close() error {
-	if _, err := w.out.WriteString("\n]}\n"); err != nil {
-		return err
-	}
+	fmt.Fprint(w.out, "\n]}\n") // Flush returns any error.
 	return w.out.Flush()
 }

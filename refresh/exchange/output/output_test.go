@@ -3,6 +3,8 @@ package output_test
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"io"
 	"reflect"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"lbs/grid"
+	"lbs/index/event"
 	"lbs/index/resource"
 	"lbs/refresh/exchange/input"
 	"lbs/refresh/exchange/output"
@@ -92,3 +95,33 @@ func checkNoFormula(t *rapid.T, file string) {
 func TestExportImportsBackUnchanged(t *testing.T) { rapid.Check(t, checkRoundTrip) }
 
 func FuzzExportImportsBackUnchanged(f *testing.F) { f.Fuzz(rapid.MakeFuzz(checkRoundTrip)) }
+
+func TestTheTextOfEachFormat(t *testing.T) {
+	place := resource.Resource{ID: "a", Name: "<b>", Position: grid.MustPoint(1.5, 2), Price: new(1.234), Popularity: 3}
+	const properties = `"rating":null,"rating_count":0,"price":1.234,"tags":[],"available":true,"expires_at":null,"attributes":{}}`
+	for format, want := range map[string]string{
+		"csv":   "\ufeffid,name,category,lat,lon,rating,rating_count,price,tags,available,expires_at,attributes\na,<b>,,1.5,2,,0,1.2340,,true,,\n",
+		"jsonl": `{"id":"a","name":"<b>","category":"","lat":1.5,"lon":2,` + properties + "\n",
+		"geojson": `{"type":"FeatureCollection","features":[` + "\n" + `{"type":"Feature","id":"a","geometry":{"type":"Point","coordinates":[2,1.5]},` +
+			`"properties":{"id":"a","name":"<b>","category":"",` + properties + "}\n]}\n",
+	} {
+		wantText(t, output.NewWriter, format, &place, want)
+	}
+	night := resource.Night{ID: "a", Date: resource.DateOf(time.Unix(86400, 0).UTC()), Units: new(int32(2))}
+	wantText(t, output.NewNightWriter, "jsonl", &night, `{"id":"a","date":"1970-01-02","units":2}`+"\n")
+	wantText(t, output.NewEventWriter, "csv", &event.Event{Time: time.Unix(1, 0), UserID: "=u", Type: event.View},
+		"\ufefftime,user_id,session_id,device_id,cookie_id,open_id,customer_id,resource_id,page,type,event_id,request_id,lat,lon,amount\n"+
+			"1970-01-01T00:00:01Z,'=u,,,,,,,,view,,,,,\n")
+}
+
+func wantText[T any](t *testing.T, open func(io.Writer, string) (output.Writer[T], error), format string, row *T, want string) {
+	t.Helper()
+	var file strings.Builder
+	w, err := open(&file, format)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(w.Write(row), w.Close()); err != nil || file.String() != want {
+		t.Errorf("%s (%v):\n got %s\nwant %s", format, err, &file, want)
+	}
+}

@@ -2,9 +2,10 @@ package reconcile
 
 import (
 	"cmp"
-	"slices"
+	"math/bits"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/mask"
 )
 
 // couldBeSamePlace is false if a stored resource has another id or name than
@@ -34,15 +35,11 @@ const attributeWeight = 10
 // similarity counts what a row and a stored resource have in common. The file's own id outweighs all else.
 func similarity(row *Row, stored *resource.Resource) (score int) {
 	r := &row.Value
-	same := func(a, b *float64) bool { return a == b || a != nil && b != nil && *a == *b }
-	for _, equal := range []bool{
-		r.Name == storedName(row, stored), r.Category == stored.Category, same(r.Price, stored.Price), same(r.Rating, stored.Rating),
-		r.RatingCount == stored.RatingCount, slices.Equal(r.Tags, stored.Tags), r.ExpiresAt.Equal(stored.ExpiresAt), r.Unavailable == stored.Unavailable,
-	} {
-		if equal {
-			score++
-		}
-	}
+	// The name may be stored as an attribute, and each attribute counts by itself.
+	named := *stored
+	named.Name = storedName(row, stored)
+	differing := mask.Between(r, &named).Touched() | mask.Position | mask.Attributes
+	score = bits.OnesCount(uint(mask.Whole.Fields &^ differing))
 	for name, value := range r.Attributes {
 		if stored.Attributes[name] == value {
 			score += attributeWeight
