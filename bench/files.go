@@ -77,6 +77,8 @@ func readCalendar(ctx context.Context, path string) (calendar catalogue.Calendar
 	return calendar, err
 }
 
+var errColumns = errors.New("must be CSV with the columns")
+
 // readRows reads a CSV file that has exactly some columns, as Generate writes it.
 func readRows(ctx context.Context, path string, columns []string, take func(row []string) error) (err error) {
 	file, err := os.Open(path)
@@ -87,7 +89,7 @@ func readRows(ctx context.Context, path string, columns []string, take func(row 
 	rows := csv.NewReader(file)
 	rows.ReuseRecord = true
 	if header, err := rows.Read(); err != nil || !slices.Equal(header, columns) {
-		return fmt.Errorf("%s must be CSV with the columns %v, as lbs bench gen writes it; it begins with %.40q", path, columns, header)
+		return fmt.Errorf("%s %w %v, as lbs bench gen writes it; it begins with %.40q", path, errColumns, columns, header)
 	}
 	for ctx.Err() == nil {
 		row, err := rows.Read()

@@ -27,7 +27,7 @@ type GenerateOptions struct {
 	// People, if there are any, share the Events, which fall in the 90 days before End.
 	People, Events int
 	End            time.Time
-	// Searches is how many places are looked for by name, keystroke by keystroke.
+	// Searches is how many places are looked for by name, keystroke by keystroke, and again by meaning.
 	Searches int
 	// The first Hotels hotels have a calendar of so many Nights from End on.
 	Hotels, Nights int
@@ -57,7 +57,7 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 		files = append(files, part{"events.csv", g.writeEvents})
 	}
 	if o.Searches > 0 {
-		files = append(files, part{"typed.csv", g.writeTyped})
+		files = append(files, part{"typed.csv", g.writeTyped}, part{"meant.csv", g.writeMeant})
 	}
 	if o.Hotels > 0 && o.Nights > 0 {
 		files = append(files, part{"calendar.csv", g.writeCalendar})
@@ -161,6 +161,19 @@ func (g generator) writeTyped(ctx context.Context, w io.Writer) error {
 			}
 			err = errors.Join(err, ctx.Err(), out.Write([]string{search.Kind, text, decimal(search.From.Lat()), decimal(search.From.Lon()), id}))
 		}
+	}
+	out.Flush()
+	return errors.Join(err, out.Error())
+}
+
+// writeMeant writes searches that must be understood, in the form of writeTyped's finished ones.
+func (g generator) writeMeant(ctx context.Context, w io.Writer) error {
+	out := csv.NewWriter(w)
+	random := rand.New(rand.NewPCG(g.Seed, 11))
+	err := out.Write(typedColumns)
+	for i := 0; i < g.Searches && err == nil; i++ {
+		s := g.country.Wish(random, g.Resources)
+		err = errors.Join(ctx.Err(), out.Write([]string{s.Kind, s.Text, decimal(s.From.Lat()), decimal(s.From.Lon()), s.ID}))
 	}
 	out.Flush()
 	return errors.Join(err, out.Error())

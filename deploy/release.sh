@@ -17,5 +17,6 @@ for module in github.com/ringsaturn/tzf-rel-lite github.com/mozillazg/go-pinyin 
   go -C "$work/source" mod download "$module"
   install -m 644 "$(go -C "$work/source" list -m -f '{{.Dir}}' "$module")/LICENSE" "$work/$name/terms/${module##*/}.txt"
 done
+install -m 644 "$work/source/internal/text/lexicon/brands_nsi.LICENSE" "$work/$name/terms/name-suggestion-index.txt"
 tar -czf "dist/$name.tar.gz" -C "$work" "$name"
 echo "dist/$name.tar.gz"

@@ -8,9 +8,6 @@ import (
 	"lbs/internal/text/meaning"
 )
 
-// MaxSynonymsBytes is the most that a file of synonyms may have.
-const MaxSynonymsBytes = meaning.MaxSynonymsBytes
-
 const synonymsFile = "synonyms"
 
 func parseSynonyms(file []byte) (*meaning.Synonyms, error) {
@@ -19,21 +16,21 @@ func parseSynonyms(file []byte) (*meaning.Synonyms, error) {
 
 // SetSynonyms replaces the operator's synonyms with those of a file, in which each line has
 // terms that mean the same, with commas between them. Every other index sees them within a second.
-func (ix *Index) SetSynonyms(ctx context.Context, file []byte) error {
-	if _, err := parseSynonyms(file); err != nil {
+func (ix *Index) SetSynonyms(ctx context.Context, file string) error {
+	if _, err := meaning.ParseSynonyms(file); err != nil {
 		return resource.Invalid("synonyms", "%v", err)
 	}
-	if err := settingfile.Replace(ctx, ix.store, synonymsFile, file); err != nil {
+	if err := settingfile.Replace(ctx, ix.store, synonymsFile, []byte(file)); err != nil {
 		return err
 	}
 	return ix.Sync(ctx)
 }
 
 // Synonyms returns the file that was last set.
-func (ix *Index) Synonyms(ctx context.Context) ([]byte, error) {
+func (ix *Index) Synonyms(ctx context.Context) (string, error) {
 	synonyms, err := ix.synonyms.Get(ctx, ix.store, ix.catalogue.Current().Settings())
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return []byte(synonyms.File()), nil
+	return synonyms.File(), nil
 }

@@ -19,6 +19,7 @@ const benchSearches = 13_000
 func typedQueries(country *synthetic.Country) map[string][]index.Query {
 	sets := map[string][]index.Query{}
 	random := rand.New(rand.NewPCG(2, 2))
+	wishes := rand.New(rand.NewPCG(3, 3))
 	previous := country.Search(random, *benchResources)
 	for range benchSearches {
 		search := country.Search(random, *benchResources)
@@ -35,42 +36,55 @@ func typedQueries(country *synthetic.Country) map[string][]index.Query {
 		sets["keystroke, in a category"] = append(sets["keystroke, in a category"], index.Query{
 			Position: search.From, Text: keystrokes[random.IntN(len(keystrokes))], Categories: []string{country.Category(random).Name},
 		})
+		wish := country.Wish(wishes, *benchResources)
+		sets["wish "+wish.Kind] = append(sets["wish "+wish.Kind], index.Query{Position: wish.From, Text: wish.Text})
 		previous = search
 	}
 	return sets
 }
 
-// BenchmarkTyped is BenchmarkNearby for the search box.
+// BenchmarkTyped is BenchmarkNearby for the search box. It asks each set word for word, understood, and for suggestions.
 func BenchmarkTyped(b *testing.B) {
 	country, s := benchCatalogue(b)
 	ix := modeltest.Open(b, s, index.Options{CacheBytes: int64(*benchResources)<<10 + 1<<20})
+	nearby := func(literal bool) func(index.Query) (int, index.Stats, error) {
+		return func(q index.Query) (int, index.Stats, error) {
+			q.Literal = literal
+			answer, err := ix.Nearby(b.Context(), q)
+			return len(answer.Results), answer.Stats, err
+		}
+	}
+	suggest := func(q index.Query) (int, index.Stats, error) {
+		suggestions, stats, err := ix.Suggest(b.Context(), index.Typing{Text: q.Text, Position: &q.Position})
+		return len(suggestions), stats, err
+	}
 	sets := typedQueries(country)
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		b.Run(name, func(b *testing.B) {
-			queries := sets[name]
-			ask := func(q index.Query) index.Answer {
-				answer, err := ix.Nearby(b.Context(), q)
-				if err != nil {
-					b.Fatal(q.Text, err)
-				}
-				return answer
-			}
-			for _, q := range queries {
-				ask(q)
-			}
-			var results, examined, rows int
-			b.ReportAllocs()
-			for i := 0; b.Loop(); i++ {
-				answer := ask(queries[i%len(queries)])
-				results += len(answer.Results)
-				examined += answer.Stats.Examined
-				rows += answer.Stats.CacheHits
-			}
-			b.ReportMetric(float64(results)/float64(b.N), "results/op")
-			b.ReportMetric(float64(examined)/float64(b.N), "examined/op")
-			b.ReportMetric(float64(rows)/float64(b.N), "rows/op")
-		})
+		b.Run(name+"/literal", func(b *testing.B) { benchTyped(b, sets[name], nearby(true)) })
+		b.Run(name+"/understood", func(b *testing.B) { benchTyped(b, sets[name], nearby(false)) })
+		b.Run(name+"/suggested", func(b *testing.B) { benchTyped(b, sets[name], suggest) })
 	}
+}
+
+func benchTyped(b *testing.B, queries []index.Query, ask func(index.Query) (int, index.Stats, error)) {
+	for _, q := range queries {
+		_, _, err := ask(q)
+		must(b, err)
+	}
+	var results, examined, rows int
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		found, stats, err := ask(queries[i%len(queries)])
+		if err != nil {
+			b.Fatal(err)
+		}
+		results += found
+		examined += stats.Examined
+		rows += stats.CacheHits
+	}
+	b.ReportMetric(float64(results)/float64(b.N), "results/op")
+	b.ReportMetric(float64(examined)/float64(b.N), "examined/op")
+	b.ReportMetric(float64(rows)/float64(b.N), "rows/op")
 }
 
 // BenchmarkColdTyped counts the reads of the store that run one after another

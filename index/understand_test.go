@@ -218,15 +218,15 @@ func TestATrackerHearsOfAFamousPlaceFarAway(t *testing.T) {
 
 func TestFaultySynonymsLeaveTheOldOnes(t *testing.T) {
 	ix := openWith(t, resource.Resource{ID: "a", Name: "Lantern", Category: "cafe"})
-	must(t, ix.SetSynonyms(t.Context(), []byte("kopi, coffee\n")))
-	err := ix.SetSynonyms(t.Context(), []byte("teh, tea\nlonely\n"))
+	must(t, ix.SetSynonyms(t.Context(), "kopi, coffee\n"))
+	err := ix.SetSynonyms(t.Context(), "teh, tea\nlonely\n")
 	if refusal, ok := errors.AsType[*resource.FieldError](err); !ok || refusal.Field != "synonyms" || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("want a refusal of line 2, got %v", err)
 	}
 	if got := searchFor(t, ix, index.Query{Text: "kopi near me"}); len(got) != 1 {
 		t.Errorf("by the old synonyms, found %v", got)
 	}
-	must(t, ix.SetSynonyms(t.Context(), nil))
+	must(t, ix.SetSynonyms(t.Context(), ""))
 	if got := searchFor(t, ix, index.Query{Text: "kopi"}); len(got) != 0 {
 		t.Errorf("with none, found %v", got)
 	}

@@ -1432,7 +1432,9 @@ type CatalogueSettings struct {
 	// Attributes to keep from app keys.
 	PrivateAttributes *AttributeNames `protobuf:"bytes,2,opt,name=private_attributes,json=privateAttributes,proto3" json:"private_attributes,omitempty"`
 	// Days to add to the built-in public holidays, or to correct.
-	Holidays      *Holidays `protobuf:"bytes,3,opt,name=holidays,proto3" json:"holidays,omitempty"`
+	Holidays *Holidays `protobuf:"bytes,3,opt,name=holidays,proto3" json:"holidays,omitempty"`
+	// A file whose every line has terms that mean the same in `q`, with commas between them. It replaces the last.
+	Synonyms      *string `protobuf:"bytes,4,opt,name=synonyms,proto3,oneof" json:"synonyms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1486,6 +1488,13 @@ func (x *CatalogueSettings) GetHolidays() *Holidays {
 		return x.Holidays
 	}
 	return nil
+}
+
+func (x *CatalogueSettings) GetSynonyms() string {
+	if x != nil && x.Synonyms != nil {
+		return *x.Synonyms
+	}
+	return ""
 }
 
 // A list that replaces the last. An empty one clears it.
@@ -1927,11 +1936,13 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\bexamples\x18\b \x01(\x05R\bexamples\x12\x16\n" +
 	"\x06fitted\x18\t \x01(\bR\x06fitted\x12 \n" +
 	"\vincremental\x18\n" +
-	" \x01(\bR\vincremental\"\xcd\x01\n" +
+	" \x01(\bR\vincremental\"\xfb\x01\n" +
 	"\x11CatalogueSettings\x12C\n" +
 	"\x11search_attributes\x18\x01 \x01(\v2\x16.lbs.v1.AttributeNamesR\x10searchAttributes\x12E\n" +
 	"\x12private_attributes\x18\x02 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateAttributes\x12,\n" +
-	"\bholidays\x18\x03 \x01(\v2\x10.lbs.v1.HolidaysR\bholidays\"/\n" +
+	"\bholidays\x18\x03 \x01(\v2\x10.lbs.v1.HolidaysR\bholidays\x12\x1f\n" +
+	"\bsynonyms\x18\x04 \x01(\tH\x00R\bsynonyms\x88\x01\x01B\v\n" +
+	"\t_synonyms\"/\n" +
 	"\bHolidays\x12#\n" +
 	"\x04days\x18\x01 \x03(\v2\x0f.lbs.v1.HolidayR\x04days\"G\n" +
 	"\aHoliday\x12\x14\n" +
@@ -2100,6 +2111,7 @@ func file_lbs_v1_catalogue_proto_init() {
 	file_lbs_v1_history_proto_init()
 	file_lbs_v1_resource_proto_init()
 	file_lbs_v1_catalogue_proto_msgTypes[4].OneofWrappers = []any{}
+	file_lbs_v1_catalogue_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

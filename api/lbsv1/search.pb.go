@@ -1345,12 +1345,13 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\aNEAREST\x10\x00\x12\b\n" +
 	"\x04BEST\x10\x01\x12\f\n" +
 	"\bPERSONAL\x10\x02\x12\x0f\n" +
-	"\vALONG_ROUTE\x10\x032\xba\x02\n" +
+	"\vALONG_ROUTE\x10\x032\xf6\x02\n" +
 	"\x06Search\x127\n" +
 	"\x06Nearby\x12\x15.lbs.v1.NearbyRequest\x1a\x16.lbs.v1.NearbyResponse\x12F\n" +
 	"\vBatchNearby\x12\x1a.lbs.v1.BatchNearbyRequest\x1a\x1b.lbs.v1.BatchNearbyResponse\x124\n" +
 	"\x05Count\x12\x14.lbs.v1.CountRequest\x1a\x15.lbs.v1.CountResponse\x12=\n" +
 	"\bClusters\x12\x17.lbs.v1.ClustersRequest\x1a\x18.lbs.v1.ClustersResponse\x12:\n" +
+	"\aSuggest\x12\x16.lbs.v1.SuggestRequest\x1a\x17.lbs.v1.SuggestResponse\x12:\n" +
 	"\aGetCell\x12\x16.lbs.v1.GetCellRequest\x1a\x17.lbs.v1.GetCellResponseB\x0fZ\rlbs/api/lbsv1b\x06proto3"
 
 var (
@@ -1386,8 +1387,10 @@ var file_lbs_v1_search_proto_goTypes = []any{
 	(*Match)(nil),                 // 15: lbs.v1.Match
 	(*CountRequest)(nil),          // 16: lbs.v1.CountRequest
 	(*ClustersRequest)(nil),       // 17: lbs.v1.ClustersRequest
-	(*CountResponse)(nil),         // 18: lbs.v1.CountResponse
-	(*ClustersResponse)(nil),      // 19: lbs.v1.ClustersResponse
+	(*SuggestRequest)(nil),        // 18: lbs.v1.SuggestRequest
+	(*CountResponse)(nil),         // 19: lbs.v1.CountResponse
+	(*ClustersResponse)(nil),      // 20: lbs.v1.ClustersResponse
+	(*SuggestResponse)(nil),       // 21: lbs.v1.SuggestResponse
 }
 var file_lbs_v1_search_proto_depIdxs = []int32{
 	12, // 0: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
@@ -1413,14 +1416,16 @@ var file_lbs_v1_search_proto_depIdxs = []int32{
 	4,  // 20: lbs.v1.Search.BatchNearby:input_type -> lbs.v1.BatchNearbyRequest
 	16, // 21: lbs.v1.Search.Count:input_type -> lbs.v1.CountRequest
 	17, // 22: lbs.v1.Search.Clusters:input_type -> lbs.v1.ClustersRequest
-	9,  // 23: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
-	2,  // 24: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
-	5,  // 25: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
-	18, // 26: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
-	19, // 27: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
-	10, // 28: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
-	24, // [24:29] is the sub-list for method output_type
-	19, // [19:24] is the sub-list for method input_type
+	18, // 23: lbs.v1.Search.Suggest:input_type -> lbs.v1.SuggestRequest
+	9,  // 24: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
+	2,  // 25: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
+	5,  // 26: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
+	19, // 27: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
+	20, // 28: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
+	21, // 29: lbs.v1.Search.Suggest:output_type -> lbs.v1.SuggestResponse
+	10, // 30: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
+	25, // [25:31] is the sub-list for method output_type
+	19, // [19:25] is the sub-list for method input_type
 	19, // [19:19] is the sub-list for extension type_name
 	19, // [19:19] is the sub-list for extension extendee
 	0,  // [0:19] is the sub-list for field type_name

@@ -23,6 +23,7 @@ const (
 	Search_BatchNearby_FullMethodName = "/lbs.v1.Search/BatchNearby"
 	Search_Count_FullMethodName       = "/lbs.v1.Search/Count"
 	Search_Clusters_FullMethodName    = "/lbs.v1.Search/Clusters"
+	Search_Suggest_FullMethodName     = "/lbs.v1.Search/Suggest"
 	Search_GetCell_FullMethodName     = "/lbs.v1.Search/GetCell"
 )
 
@@ -41,6 +42,8 @@ type SearchClient interface {
 	Count(ctx context.Context, in *CountRequest, opts ...grpc.CallOption) (*CountResponse, error)
 	// Counts exactly the resources that match in each cell of a map's grid.
 	Clusters(ctx context.Context, in *ClustersRequest, opts ...grpc.CallOption) (*ClustersResponse, error)
+	// Returns ways to finish what is being typed: kinds of place, brands and places.
+	Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error)
 	// Returns a position's cell, and the stored tile that holds it.
 	GetCell(ctx context.Context, in *GetCellRequest, opts ...grpc.CallOption) (*GetCellResponse, error)
 }
@@ -93,6 +96,16 @@ func (c *searchClient) Clusters(ctx context.Context, in *ClustersRequest, opts .
 	return out, nil
 }
 
+func (c *searchClient) Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestResponse)
+	err := c.cc.Invoke(ctx, Search_Suggest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *searchClient) GetCell(ctx context.Context, in *GetCellRequest, opts ...grpc.CallOption) (*GetCellResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetCellResponse)
@@ -118,6 +131,8 @@ type SearchServer interface {
 	Count(context.Context, *CountRequest) (*CountResponse, error)
 	// Counts exactly the resources that match in each cell of a map's grid.
 	Clusters(context.Context, *ClustersRequest) (*ClustersResponse, error)
+	// Returns ways to finish what is being typed: kinds of place, brands and places.
+	Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error)
 	// Returns a position's cell, and the stored tile that holds it.
 	GetCell(context.Context, *GetCellRequest) (*GetCellResponse, error)
 	mustEmbedUnimplementedSearchServer()
@@ -141,6 +156,9 @@ func (UnimplementedSearchServer) Count(context.Context, *CountRequest) (*CountRe
 }
 func (UnimplementedSearchServer) Clusters(context.Context, *ClustersRequest) (*ClustersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Clusters not implemented")
+}
+func (UnimplementedSearchServer) Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Suggest not implemented")
 }
 func (UnimplementedSearchServer) GetCell(context.Context, *GetCellRequest) (*GetCellResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCell not implemented")
@@ -238,6 +256,24 @@ func _Search_Clusters_Handler(srv interface{}, ctx context.Context, dec func(int
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Search_Suggest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SearchServer).Suggest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Search_Suggest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SearchServer).Suggest(ctx, req.(*SuggestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Search_GetCell_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetCellRequest)
 	if err := dec(in); err != nil {
@@ -278,6 +314,10 @@ var Search_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Clusters",
 			Handler:    _Search_Clusters_Handler,
+		},
+		{
+			MethodName: "Suggest",
+			Handler:    _Search_Suggest_Handler,
 		},
 		{
 			MethodName: "GetCell",

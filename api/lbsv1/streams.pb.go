@@ -92,7 +92,9 @@ type GetReportRequest struct {
 	// The days on which the requests were made.
 	Days *Days `protobuf:"bytes,1,opt,name=days,proto3" json:"days,omitempty"`
 	// What to split by, of day, sort, category and variant. None means all four.
-	By            []string `protobuf:"bytes,2,rep,name=by,proto3" json:"by,omitempty"`
+	By []string `protobuf:"bytes,2,rep,name=by,proto3" json:"by,omitempty"`
+	// Asks for the response's empty_searches too. That reads every request of those days.
+	EmptySearches bool `protobuf:"varint,3,opt,name=empty_searches,json=emptySearches,proto3" json:"empty_searches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -141,6 +143,13 @@ func (x *GetReportRequest) GetBy() []string {
 	return nil
 }
 
+func (x *GetReportRequest) GetEmptySearches() bool {
+	if x != nil {
+		return x.EmptySearches
+	}
+	return false
+}
+
 // A report.
 type GetReportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -149,7 +158,9 @@ type GetReportResponse struct {
 	// Each variant of an experiment over all the days, beside its control.
 	Variants []*VariantComparison `protobuf:"bytes,2,rep,name=variants,proto3" json:"variants,omitempty"`
 	// What makes the figures doubtful, such as a lopsided split.
-	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// The 100 commonest, of those that at least min_people distinct ids typed. The server must log what is typed.
+	EmptySearches []*EmptySearch `protobuf:"bytes,4,rep,name=empty_searches,json=emptySearches,proto3" json:"empty_searches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +216,68 @@ func (x *GetReportResponse) GetWarnings() []string {
 	return nil
 }
 
+func (x *GetReportResponse) GetEmptySearches() []*EmptySearch {
+	if x != nil {
+		return x.EmptySearches
+	}
+	return nil
+}
+
+// Something that people typed, and found nothing by.
+type EmptySearch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without case, accents or punctuation.
+	Q string `protobuf:"bytes,1,opt,name=q,proto3" json:"q,omitempty"`
+	// How often.
+	Requests      float64 `protobuf:"fixed64,2,opt,name=requests,proto3" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EmptySearch) Reset() {
+	*x = EmptySearch{}
+	mi := &file_lbs_v1_streams_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EmptySearch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EmptySearch) ProtoMessage() {}
+
+func (x *EmptySearch) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_streams_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EmptySearch.ProtoReflect.Descriptor instead.
+func (*EmptySearch) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EmptySearch) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
+}
+
+func (x *EmptySearch) GetRequests() float64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
 // A variant beside its control. A lift of 0.1 is 10% more than the control has. One that cannot be told is absent.
 type VariantComparison struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -224,7 +297,7 @@ type VariantComparison struct {
 
 func (x *VariantComparison) Reset() {
 	*x = VariantComparison{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[3]
+	mi := &file_lbs_v1_streams_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -236,7 +309,7 @@ func (x *VariantComparison) String() string {
 func (*VariantComparison) ProtoMessage() {}
 
 func (x *VariantComparison) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[3]
+	mi := &file_lbs_v1_streams_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -249,7 +322,7 @@ func (x *VariantComparison) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VariantComparison.ProtoReflect.Descriptor instead.
 func (*VariantComparison) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{3}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *VariantComparison) GetFigures() *ReportRow {
@@ -318,7 +391,7 @@ type ReportRow struct {
 
 func (x *ReportRow) Reset() {
 	*x = ReportRow{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[4]
+	mi := &file_lbs_v1_streams_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +403,7 @@ func (x *ReportRow) String() string {
 func (*ReportRow) ProtoMessage() {}
 
 func (x *ReportRow) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[4]
+	mi := &file_lbs_v1_streams_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -343,7 +416,7 @@ func (x *ReportRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRow.ProtoReflect.Descriptor instead.
 func (*ReportRow) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{4}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ReportRow) GetDay() string {
@@ -440,7 +513,7 @@ type Rate struct {
 
 func (x *Rate) Reset() {
 	*x = Rate{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[5]
+	mi := &file_lbs_v1_streams_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -452,7 +525,7 @@ func (x *Rate) String() string {
 func (*Rate) ProtoMessage() {}
 
 func (x *Rate) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[5]
+	mi := &file_lbs_v1_streams_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -465,7 +538,7 @@ func (x *Rate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rate.ProtoReflect.Descriptor instead.
 func (*Rate) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{5}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Rate) GetCount() float64 {
@@ -507,7 +580,7 @@ type ExportQueriesRequest struct {
 
 func (x *ExportQueriesRequest) Reset() {
 	*x = ExportQueriesRequest{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	mi := &file_lbs_v1_streams_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -519,7 +592,7 @@ func (x *ExportQueriesRequest) String() string {
 func (*ExportQueriesRequest) ProtoMessage() {}
 
 func (x *ExportQueriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	mi := &file_lbs_v1_streams_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -532,7 +605,7 @@ func (x *ExportQueriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportQueriesRequest.ProtoReflect.Descriptor instead.
 func (*ExportQueriesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{6}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ExportQueriesRequest) GetDays() *Days {
@@ -553,7 +626,7 @@ type ExportQueriesResponse struct {
 
 func (x *ExportQueriesResponse) Reset() {
 	*x = ExportQueriesResponse{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[7]
+	mi := &file_lbs_v1_streams_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +638,7 @@ func (x *ExportQueriesResponse) String() string {
 func (*ExportQueriesResponse) ProtoMessage() {}
 
 func (x *ExportQueriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[7]
+	mi := &file_lbs_v1_streams_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +651,7 @@ func (x *ExportQueriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportQueriesResponse.ProtoReflect.Descriptor instead.
 func (*ExportQueriesResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{7}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ExportQueriesResponse) GetQueries() []*LoggedQuery {
@@ -627,7 +700,7 @@ type LoggedQuery struct {
 
 func (x *LoggedQuery) Reset() {
 	*x = LoggedQuery{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[8]
+	mi := &file_lbs_v1_streams_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +712,7 @@ func (x *LoggedQuery) String() string {
 func (*LoggedQuery) ProtoMessage() {}
 
 func (x *LoggedQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[8]
+	mi := &file_lbs_v1_streams_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +725,7 @@ func (x *LoggedQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoggedQuery.ProtoReflect.Descriptor instead.
 func (*LoggedQuery) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{8}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *LoggedQuery) GetRequestId() string {
@@ -771,7 +844,7 @@ type GetWatermarkRequest struct {
 
 func (x *GetWatermarkRequest) Reset() {
 	*x = GetWatermarkRequest{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[9]
+	mi := &file_lbs_v1_streams_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -783,7 +856,7 @@ func (x *GetWatermarkRequest) String() string {
 func (*GetWatermarkRequest) ProtoMessage() {}
 
 func (x *GetWatermarkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[9]
+	mi := &file_lbs_v1_streams_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -796,7 +869,7 @@ func (x *GetWatermarkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWatermarkRequest.ProtoReflect.Descriptor instead.
 func (*GetWatermarkRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{9}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetWatermarkRequest) GetKey() string {
@@ -819,7 +892,7 @@ type Watermark struct {
 
 func (x *Watermark) Reset() {
 	*x = Watermark{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[10]
+	mi := &file_lbs_v1_streams_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +904,7 @@ func (x *Watermark) String() string {
 func (*Watermark) ProtoMessage() {}
 
 func (x *Watermark) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[10]
+	mi := &file_lbs_v1_streams_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +917,7 @@ func (x *Watermark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Watermark.ProtoReflect.Descriptor instead.
 func (*Watermark) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{10}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Watermark) GetKey() string {
@@ -869,14 +942,19 @@ const file_lbs_v1_streams_proto_rawDesc = "" +
 	"\x04Days\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x1a\n" +
-	"\btimezone\x18\x03 \x01(\tR\btimezone\"D\n" +
+	"\btimezone\x18\x03 \x01(\tR\btimezone\"k\n" +
 	"\x10GetReportRequest\x12 \n" +
 	"\x04days\x18\x01 \x01(\v2\f.lbs.v1.DaysR\x04days\x12\x0e\n" +
-	"\x02by\x18\x02 \x03(\tR\x02by\"\x8d\x01\n" +
+	"\x02by\x18\x02 \x03(\tR\x02by\x12%\n" +
+	"\x0eempty_searches\x18\x03 \x01(\bR\remptySearches\"\xc9\x01\n" +
 	"\x11GetReportResponse\x12%\n" +
 	"\x04rows\x18\x01 \x03(\v2\x11.lbs.v1.ReportRowR\x04rows\x125\n" +
 	"\bvariants\x18\x02 \x03(\v2\x19.lbs.v1.VariantComparisonR\bvariants\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\x8a\x02\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12:\n" +
+	"\x0eempty_searches\x18\x04 \x03(\v2\x13.lbs.v1.EmptySearchR\remptySearches\"7\n" +
+	"\vEmptySearch\x12\f\n" +
+	"\x01q\x18\x01 \x01(\tR\x01q\x12\x1a\n" +
+	"\brequests\x18\x02 \x01(\x01R\brequests\"\x8a\x02\n" +
 	"\x11VariantComparison\x12+\n" +
 	"\afigures\x18\x01 \x01(\v2\x11.lbs.v1.ReportRowR\afigures\x12\x18\n" +
 	"\acontrol\x18\x02 \x01(\tR\acontrol\x12>\n" +
@@ -953,52 +1031,54 @@ func file_lbs_v1_streams_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_streams_proto_rawDescData
 }
 
-var file_lbs_v1_streams_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_lbs_v1_streams_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_lbs_v1_streams_proto_goTypes = []any{
 	(*Days)(nil),                  // 0: lbs.v1.Days
 	(*GetReportRequest)(nil),      // 1: lbs.v1.GetReportRequest
 	(*GetReportResponse)(nil),     // 2: lbs.v1.GetReportResponse
-	(*VariantComparison)(nil),     // 3: lbs.v1.VariantComparison
-	(*ReportRow)(nil),             // 4: lbs.v1.ReportRow
-	(*Rate)(nil),                  // 5: lbs.v1.Rate
-	(*ExportQueriesRequest)(nil),  // 6: lbs.v1.ExportQueriesRequest
-	(*ExportQueriesResponse)(nil), // 7: lbs.v1.ExportQueriesResponse
-	(*LoggedQuery)(nil),           // 8: lbs.v1.LoggedQuery
-	(*GetWatermarkRequest)(nil),   // 9: lbs.v1.GetWatermarkRequest
-	(*Watermark)(nil),             // 10: lbs.v1.Watermark
-	(*Estimate)(nil),              // 11: lbs.v1.Estimate
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(Sort)(0),                     // 13: lbs.v1.Sort
+	(*EmptySearch)(nil),           // 3: lbs.v1.EmptySearch
+	(*VariantComparison)(nil),     // 4: lbs.v1.VariantComparison
+	(*ReportRow)(nil),             // 5: lbs.v1.ReportRow
+	(*Rate)(nil),                  // 6: lbs.v1.Rate
+	(*ExportQueriesRequest)(nil),  // 7: lbs.v1.ExportQueriesRequest
+	(*ExportQueriesResponse)(nil), // 8: lbs.v1.ExportQueriesResponse
+	(*LoggedQuery)(nil),           // 9: lbs.v1.LoggedQuery
+	(*GetWatermarkRequest)(nil),   // 10: lbs.v1.GetWatermarkRequest
+	(*Watermark)(nil),             // 11: lbs.v1.Watermark
+	(*Estimate)(nil),              // 12: lbs.v1.Estimate
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(Sort)(0),                     // 14: lbs.v1.Sort
 }
 var file_lbs_v1_streams_proto_depIdxs = []int32{
 	0,  // 0: lbs.v1.GetReportRequest.days:type_name -> lbs.v1.Days
-	4,  // 1: lbs.v1.GetReportResponse.rows:type_name -> lbs.v1.ReportRow
-	3,  // 2: lbs.v1.GetReportResponse.variants:type_name -> lbs.v1.VariantComparison
-	4,  // 3: lbs.v1.VariantComparison.figures:type_name -> lbs.v1.ReportRow
-	11, // 4: lbs.v1.VariantComparison.click_through_lift:type_name -> lbs.v1.Estimate
-	11, // 5: lbs.v1.VariantComparison.conversion_lift:type_name -> lbs.v1.Estimate
-	11, // 6: lbs.v1.VariantComparison.revenue_lift:type_name -> lbs.v1.Estimate
-	5,  // 7: lbs.v1.ReportRow.empty:type_name -> lbs.v1.Rate
-	5,  // 8: lbs.v1.ReportRow.click_through:type_name -> lbs.v1.Rate
-	5,  // 9: lbs.v1.ReportRow.conversion:type_name -> lbs.v1.Rate
-	0,  // 10: lbs.v1.ExportQueriesRequest.days:type_name -> lbs.v1.Days
-	8,  // 11: lbs.v1.ExportQueriesResponse.queries:type_name -> lbs.v1.LoggedQuery
-	12, // 12: lbs.v1.LoggedQuery.time:type_name -> google.protobuf.Timestamp
-	13, // 13: lbs.v1.LoggedQuery.sort:type_name -> lbs.v1.Sort
-	13, // 14: lbs.v1.LoggedQuery.algorithm:type_name -> lbs.v1.Sort
-	1,  // 15: lbs.v1.Reports.GetReport:input_type -> lbs.v1.GetReportRequest
-	6,  // 16: lbs.v1.Reports.ExportQueries:input_type -> lbs.v1.ExportQueriesRequest
-	9,  // 17: lbs.v1.Watermarks.GetWatermark:input_type -> lbs.v1.GetWatermarkRequest
-	10, // 18: lbs.v1.Watermarks.SetWatermark:input_type -> lbs.v1.Watermark
-	2,  // 19: lbs.v1.Reports.GetReport:output_type -> lbs.v1.GetReportResponse
-	7,  // 20: lbs.v1.Reports.ExportQueries:output_type -> lbs.v1.ExportQueriesResponse
-	10, // 21: lbs.v1.Watermarks.GetWatermark:output_type -> lbs.v1.Watermark
-	10, // 22: lbs.v1.Watermarks.SetWatermark:output_type -> lbs.v1.Watermark
-	19, // [19:23] is the sub-list for method output_type
-	15, // [15:19] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	5,  // 1: lbs.v1.GetReportResponse.rows:type_name -> lbs.v1.ReportRow
+	4,  // 2: lbs.v1.GetReportResponse.variants:type_name -> lbs.v1.VariantComparison
+	3,  // 3: lbs.v1.GetReportResponse.empty_searches:type_name -> lbs.v1.EmptySearch
+	5,  // 4: lbs.v1.VariantComparison.figures:type_name -> lbs.v1.ReportRow
+	12, // 5: lbs.v1.VariantComparison.click_through_lift:type_name -> lbs.v1.Estimate
+	12, // 6: lbs.v1.VariantComparison.conversion_lift:type_name -> lbs.v1.Estimate
+	12, // 7: lbs.v1.VariantComparison.revenue_lift:type_name -> lbs.v1.Estimate
+	6,  // 8: lbs.v1.ReportRow.empty:type_name -> lbs.v1.Rate
+	6,  // 9: lbs.v1.ReportRow.click_through:type_name -> lbs.v1.Rate
+	6,  // 10: lbs.v1.ReportRow.conversion:type_name -> lbs.v1.Rate
+	0,  // 11: lbs.v1.ExportQueriesRequest.days:type_name -> lbs.v1.Days
+	9,  // 12: lbs.v1.ExportQueriesResponse.queries:type_name -> lbs.v1.LoggedQuery
+	13, // 13: lbs.v1.LoggedQuery.time:type_name -> google.protobuf.Timestamp
+	14, // 14: lbs.v1.LoggedQuery.sort:type_name -> lbs.v1.Sort
+	14, // 15: lbs.v1.LoggedQuery.algorithm:type_name -> lbs.v1.Sort
+	1,  // 16: lbs.v1.Reports.GetReport:input_type -> lbs.v1.GetReportRequest
+	7,  // 17: lbs.v1.Reports.ExportQueries:input_type -> lbs.v1.ExportQueriesRequest
+	10, // 18: lbs.v1.Watermarks.GetWatermark:input_type -> lbs.v1.GetWatermarkRequest
+	11, // 19: lbs.v1.Watermarks.SetWatermark:input_type -> lbs.v1.Watermark
+	2,  // 20: lbs.v1.Reports.GetReport:output_type -> lbs.v1.GetReportResponse
+	8,  // 21: lbs.v1.Reports.ExportQueries:output_type -> lbs.v1.ExportQueriesResponse
+	11, // 22: lbs.v1.Watermarks.GetWatermark:output_type -> lbs.v1.Watermark
+	11, // 23: lbs.v1.Watermarks.SetWatermark:output_type -> lbs.v1.Watermark
+	20, // [20:24] is the sub-list for method output_type
+	16, // [16:20] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_streams_proto_init() }
@@ -1014,7 +1094,7 @@ func file_lbs_v1_streams_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_streams_proto_rawDesc), len(file_lbs_v1_streams_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -21,6 +21,8 @@ http:
       additional_bindings:
         - post: /v1/clusters
           body: "*"
+    - selector: lbs.v1.Search.Suggest
+      get: /v1/suggest
     - selector: lbs.v1.Search.GetCell
       get: /v1/cell
     - selector: lbs.v1.Catalogue.UpsertResources

@@ -49,17 +49,24 @@ var typists = []typist{
 // Search makes up a search for one of the first so many resources. Each kind of
 // typing is as common as the others, if the resources suit it.
 func (c *Country) Search(random *rand.Rand, resources int) Search {
-	const triesPerKind = 500
 	for {
-		typist := pick(random, typists)
-		for range min(resources, triesPerKind) {
-			r := c.Resource(random.IntN(resources))
-			if text := typist.write(random, &r); text != "" {
-				from := r.Position.Move(360*random.Float64(), searchReachM*random.Float64())
-				return Search{Kind: typist.kind, Text: text, From: rounded(from), ID: r.ID}
-			}
+		if search, ok := c.searchAs(random, resources, pick(random, typists), searchReachM); ok {
+			return search
 		}
 	}
+}
+
+// searchAs tries resources until one suits a typist, who is up to some metres from it.
+func (c *Country) searchAs(random *rand.Rand, resources int, t typist, fromM float64) (Search, bool) {
+	const tries = 500
+	for range min(resources, tries) {
+		r := c.Resource(random.IntN(resources))
+		if text := t.write(random, &r); text != "" {
+			from := r.Position.Move(360*random.Float64(), fromM*random.Float64())
+			return Search{Kind: t.kind, Text: text, From: rounded(from), ID: r.ID}, true
+		}
+	}
+	return Search{}, false
 }
 
 // Keystrokes yields what the search box holds after each character but a space. The last is the whole text.

@@ -39,6 +39,7 @@ type commands struct {
 	Export   exportcmd.Export   `cmd:"" help:"Write the store's contents to standard output."`
 	Refresh  refreshcmd.Refresh `cmd:"" help:"Fold what has changed into a new generation of tiles."`
 	Near     querycmd.Near      `cmd:"" help:"Ask what is near a position."`
+	Suggest  querycmd.Suggest   `cmd:"" help:"Suggest ways to finish what is being typed."`
 	Count    querycmd.Count     `cmd:"" help:"Count what matches, in all and by category, tag, attribute or price."`
 	Clusters querycmd.Clusters  `cmd:"" help:"Count what matches in each cell of a map's grid."`
 	Get      resourcecmd.Get    `cmd:"" help:"Show resources by their ids."`

@@ -30,6 +30,7 @@ var rules = map[string]rule{
 	lbsv1.Search_Count_FullMethodName:       {role: access.App},
 	lbsv1.Search_Clusters_FullMethodName:    {role: access.App},
 	lbsv1.Search_BatchNearby_FullMethodName: {role: access.App},
+	lbsv1.Search_Suggest_FullMethodName:     {role: access.App},
 	lbsv1.Search_GetCell_FullMethodName:     {role: access.Backend},
 
 	lbsv1.Tracking_Track_FullMethodName: {role: access.App, lasting: true},

@@ -55,7 +55,18 @@ func (r *Reports) GetReport(ctx context.Context, request *lbsv1.GetReportRequest
 			ClickThroughLift: liftMessage(c.ClickLift), ConversionLift: liftMessage(c.ConversionLift), RevenueLift: liftMessage(c.RevenueLift),
 		})
 	}
+	if err == nil && request.EmptySearches {
+		response.EmptySearches, err = r.emptySearches(ctx, from, until)
+	}
 	return response, err
+}
+
+func (r *Reports) emptySearches(ctx context.Context, from, until time.Time) (messages []*lbsv1.EmptySearch, err error) {
+	searches, err := r.Log.stored.EmptySearches(ctx, from, until)
+	for _, s := range searches {
+		messages = append(messages, &lbsv1.EmptySearch{Q: s.Text, Requests: float64(s.Requests)})
+	}
+	return messages, err
 }
 
 // rowMessage leaves out the sort.

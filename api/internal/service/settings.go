@@ -10,6 +10,10 @@ import (
 )
 
 func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.CatalogueSettings) (*lbsv1.CatalogueSettings, error) {
+	synonyms, err := c.updateSynonyms(ctx, request.Synonyms)
+	if err != nil {
+		return nil, err
+	}
 	settings, err := c.Index.UpdateSettings(ctx, index.Settings{
 		SearchAttributes: namesOf(request.SearchAttributes), PrivateAttributes: namesOf(request.PrivateAttributes),
 	})
@@ -22,9 +26,20 @@ func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.
 	}
 	return &lbsv1.CatalogueSettings{
 		Holidays:          holidays,
+		Synonyms:          &synonyms,
 		SearchAttributes:  &lbsv1.AttributeNames{Names: settings.SearchAttributes},
 		PrivateAttributes: &lbsv1.AttributeNames{Names: settings.PrivateAttributes},
 	}, nil
+}
+
+// updateSynonyms leaves them alone if the file is absent. It returns the file that holds.
+func (c *Catalogue) updateSynonyms(ctx context.Context, file *string) (string, error) {
+	if file != nil {
+		if err := c.Index.SetSynonyms(ctx, *file); err != nil {
+			return "", err
+		}
+	}
+	return c.Index.Synonyms(ctx)
 }
 
 // updateHolidays leaves them alone if the list is absent. It returns those that hold.

@@ -23,3 +23,19 @@ func TestWhatIsTypedIsLoggedOnlyOnRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptySearchesAreReportedAboveThePrivacyFloor(t *testing.T) {
+	l := startLogged(t, api.Config{Streams: api.StreamsConfig{LogTyped: true}}, "")
+	for typed, users := range map[string][]string{
+		"Qzvx!": {"a", "b"}, "qzvx": {"c", ""}, "wjkp": {"a", "b", "c"}, "17 Home Row": {"a", "a", "a", "b", "", "", ""}, "near me": {"a", "b", "c"},
+	} {
+		for _, user := range users {
+			l.ask(&lbsv1.NearbyRequest{Q: typed, UserId: user})
+		}
+	}
+	report, err := lbsv1.NewReportsClient(l.conn).GetReport(t.Context(), &lbsv1.GetReportRequest{EmptySearches: true})
+	modeltest.Must(t, err)
+	if got := report.EmptySearches; len(got) != 2 || got[0].Q != "qzvx" || got[0].Requests != 4 || got[1].Q != "wjkp" {
+		t.Errorf("the report has %v", got)
+	}
+}

@@ -142,7 +142,7 @@ func (t *trip) report(asked bool) error {
 	t.stale = view.Stale
 	response := &lbsv1.TrackResponse{
 		PositionNumber: t.positions, Lat: t.request.GetLat(), Lon: t.request.GetLon(),
-		SafeRadiusM: view.SafeRadiusM, ListChanged: changed, Stale: view.Stale,
+		SafeRadiusM: view.SafeRadiusM, ListChanged: changed, Stale: view.Stale, Understood: shown.understood(view.Understood),
 	}
 	if query.Unplaced {
 		standIn := shown.datum.FromWGS84(view.Position)

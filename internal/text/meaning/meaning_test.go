@@ -95,7 +95,7 @@ var examples = map[string]string{
 	"我想喝咖啡":                         "lantern cafe",
 	"kafeiguan":                     "lantern cafe",
 	"best cafes nearby":             "lantern cafe -best",
-	"cofee shop nearby":             "lantern cafe",
+	"drugstroe nearby":              "shut pharmacy",
 	"resturant":                     "feast",
 	"附近有没有銀行":                       "bank bank",
 	"取钱":                            "bank bank atm",

@@ -16,6 +16,7 @@ import (
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/event"
+	"lbs/internal/text/meaning"
 )
 
 // Imported writes what an import of events or tags stored.
@@ -156,6 +157,10 @@ func Erased(w io.Writer, r *lbsv1.ErasePersonResponse, dryRun bool) error {
 
 // Settings writes the settings for people.
 func Settings(w io.Writer, s *lbsv1.PeopleSettings, catalogue *lbsv1.CatalogueSettings) error {
+	synonyms, err := meaning.ParseSynonyms(catalogue.GetSynonyms())
+	if err != nil {
+		return err
+	}
 	retention := "for ever"
 	if kept := s.Retention.AsDuration(); kept > 0 {
 		retention = fmt.Sprintf("%g days", kept.Hours()/24)
@@ -166,6 +171,7 @@ func Settings(w io.Writer, s *lbsv1.PeopleSettings, catalogue *lbsv1.CatalogueSe
 		{"min people", fmt.Sprint(s.GetMinPeople())}, {"max guests", fmt.Sprint(s.GetMaxGuests())}, {"distance weight", fmt.Sprint(s.GetDistanceWeight())},
 		{"search attributes", strings.Join(catalogue.GetSearchAttributes().GetNames(), ",")},
 		{"private attributes", strings.Join(catalogue.GetPrivateAttributes().GetNames(), ",")},
+		{"terms with synonyms", fmt.Sprint(synonyms.Len())},
 		{"own holidays", fmt.Sprint(len(catalogue.GetHolidays().GetDays()))},
 	})
 }

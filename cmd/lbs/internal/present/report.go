@@ -94,3 +94,19 @@ func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 func Queries(w io.Writer, queries []*lbsv1.LoggedQuery) error {
 	return list(w, "jsonl", queries, nil, nil)
 }
+
+// EmptySearches writes what people typed in vain. It is folded, and so has nothing that a terminal or a spreadsheet would obey.
+func EmptySearches(w io.Writer, searches []*lbsv1.EmptySearch, asCSV bool) error {
+	rows := [][]string{{"requests", "q"}}
+	for _, s := range searches {
+		rows = append(rows, []string{number(s.Requests), s.Q})
+	}
+	switch {
+	case asCSV:
+		return csv.NewWriter(w).WriteAll(rows)
+	case len(searches) == 0:
+		_, err := fmt.Fprintln(w, "None. A search is listed if lbs serve had --log-typed, and it found nothing for at least --min-people distinct ids.")
+		return err
+	}
+	return Table(w, rows)
+}

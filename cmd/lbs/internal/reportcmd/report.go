@@ -29,14 +29,15 @@ func (f *DaysFlags) Days() *lbsv1.Days {
 type Report struct {
 	target.Flags
 	DaysFlags
-	By     []string `enum:"day,sort,category,variant" default:"day,sort,category,variant" help:"What to split by."`
-	Output string   `enum:"table,json,csv" default:"table" help:"table, json or csv."`
+	By            []string `enum:"day,sort,category,variant" default:"day,sort,category,variant" help:"What to split by."`
+	EmptySearches bool     `help:"List the commonest searches that found nothing instead. The server needs --log-typed."`
+	Output        string   `enum:"table,json,csv" default:"table" help:"table, json or csv."`
 }
 
 // Run runs the command.
 func (c *Report) Run(ctx context.Context) error {
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		report, err := lbsv1.NewReportsClient(conn).GetReport(ctx, &lbsv1.GetReportRequest{Days: c.Days(), By: c.By})
+		report, err := lbsv1.NewReportsClient(conn).GetReport(ctx, &lbsv1.GetReportRequest{Days: c.Days(), By: c.By, EmptySearches: c.EmptySearches})
 		for _, warning := range report.GetWarnings() {
 			fmt.Fprintln(os.Stderr, "warning:", warning)
 		}
@@ -45,6 +46,8 @@ func (c *Report) Run(ctx context.Context) error {
 			return err
 		case c.Output == "json":
 			return present.JSON(os.Stdout, report)
+		case c.EmptySearches:
+			return present.EmptySearches(os.Stdout, report.EmptySearches, c.Output == "csv")
 		case c.Output == "csv":
 			return present.ReportCSV(os.Stdout, report, c.By)
 		}

@@ -2,6 +2,7 @@ package storecmd
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"lbs/cmd/lbs/internal/target"
 	"lbs/cmd/lbs/internal/units"
 	"lbs/internal/hours/holiday"
+	"lbs/internal/text/meaning"
 	"lbs/refresh/exchange/input"
 )
 
@@ -32,6 +34,7 @@ type Settings struct {
 
 	SearchAttributes  *string `placeholder:"NAME,…" help:"More attributes for the search box to look in, from the next refresh. An empty list clears them."`
 	PrivateAttributes *string `placeholder:"NAME,…" help:"Attributes to keep from app keys. An empty list clears them."`
+	Synonyms          string  `placeholder:"FILE" help:"Terms that mean the same in the search box, a line for each group with commas between, in place of the last file."`
 	Holidays          string  `placeholder:"FILE" help:"Public holidays to add or correct, in place of the last file: columns country, date, and perhaps region and type."`
 }
 
@@ -43,6 +46,17 @@ func (c *Settings) Run(ctx context.Context) error {
 	}
 	catalogue := &lbsv1.CatalogueSettings{
 		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
+	}
+	if c.Synonyms != "" {
+		file, err := os.ReadFile(c.Synonyms)
+		if err != nil {
+			return err
+		}
+		// The server checks it too, but one that is not UTF-8 could not be sent.
+		if _, err := meaning.ParseSynonyms(string(file)); err != nil {
+			return fmt.Errorf("%s: %w", c.Synonyms, err)
+		}
+		catalogue.Synonyms = new(string(file))
 	}
 	if c.Holidays != "" {
 		var days []holiday.Correction
