@@ -113,7 +113,7 @@ func (a *questions) presenceByList(reading *meaning.Reading, within float64) (_ 
 		return meaning.Absent, true
 	}
 	// Whatever is near would have cost less than the last result.
-	isComplete := a.answer.NextPageToken == "" || results[len(results)-1].cost > within+reading.Rule().Query.MaxPenalty()
+	isComplete := a.answer.NextPageToken == "" || results[len(results)-1].cost > within+reading.Rule().MaxLooseness()
 	return meaning.FarAway, isComplete
 }
 

@@ -66,10 +66,14 @@ func (ix *Index) highlight(q *Query, reading *meaning.Reading, results []Result)
 	if !q.Highlight {
 		return
 	}
-	query := reading.Highlighter()
+	own, others := reading.Highlighters(q.Text)
 	attributes := words.Attributes{Extra: ix.catalogue.Current().Reader.Searched}
 	for i := range results {
-		results[i].Matches = highlights(query, results[i].record, &attributes)
+		r := &results[i]
+		r.Matches = highlights(own, r.record, &attributes)
+		if r.Matches == nil {
+			r.Matches = highlights(others, r.record, &attributes)
+		}
 	}
 }
 

@@ -93,6 +93,8 @@ type Call struct {
 	context.Context
 	// Format is how its requests are written.
 	Format *Format
+	// Language is its header Accept-Language.
+	Language string
 
 	gate    *Gate
 	method  *Method
@@ -130,13 +132,15 @@ func (c *Call) Release() { c.hold.Release() }
 // Headers is what the gate reads of a call's headers.
 type Headers struct {
 	Authorization, Token string
-	Trace                tracing.Parent
+	// Language is the header Accept-Language.
+	Language string
+	Trace    tracing.Parent
 }
 
 // Arrive runs before a byte of the request is read, so a refusal costs next to
 // nothing. It must not wait. Unless it fails, the transport must Release the call.
 func (g *Gate) Arrive(ctx context.Context, m *Method, f *Format, h Headers) (*Call, error) {
-	c := &Call{Context: ctx, gate: g, method: m, Format: f, arrived: time.Now(), account: g.accounts.strangers}
+	c := &Call{Context: ctx, gate: g, method: m, Format: f, arrived: time.Now(), account: g.accounts.strangers, Language: h.Language}
 	if err := c.admit(h); err != nil {
 		m.Ended(status.Code(err))
 		return c, err

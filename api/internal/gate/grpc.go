@@ -82,6 +82,7 @@ func headersOf(md metadata.MD) Headers {
 	return Headers{
 		Authorization: first(md[access.KeyHeader]),
 		Token:         first(md[access.TokenHeader]),
+		Language:      first(md["accept-language"]),
 		Trace:         tracing.Parent{ID: first(md["traceparent"]), State: first(md["tracestate"])},
 	}
 }

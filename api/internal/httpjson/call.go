@@ -49,6 +49,7 @@ func headersOf(h http.Header) gate.Headers {
 	return gate.Headers{
 		Authorization: h.Get("Authorization"),
 		Token:         h.Get("X-User-Token"),
+		Language:      h.Get("Accept-Language"),
 		Trace:         tracing.Parent{ID: h.Get("Traceparent"), State: h.Get("Tracestate")},
 	}
 }

@@ -85,7 +85,7 @@ var (
 	jsonType   = []string{"application/json"}
 	gzipCoding = []string{"gzip"}
 	private    = []string{"private"}
-	vary       = []string{"Accept-Encoding, Authorization, X-User-Token"}
+	vary       = []string{"Accept-Encoding, Accept-Language, Authorization, X-User-Token"}
 )
 
 // Send writes the reply.

@@ -83,6 +83,7 @@ func TestNoAnswerDependsOnAPrivateAttribute(t *testing.T) {
 		{near + "&fields=attributes.COMMISSION.rate"}, {near + "&radius_m=9000&order_by=attributes.Commission"},
 		{"POST /v1/nearby:batch", `{"queries": [{"lat": 1, "lon": 1, "q": "zeb", "explain": true}]}`},
 		{"GET /v1/count?by=attributes.COMMISSION.rate"}, {"GET /v1/count?q=zebra"}, {"GET /v1/clusters?zoom=18&bbox=0,0,2,1.01"}, {"GET /v1/tiles/10/514/509.mvt?filter=id=0"},
+		{"GET /v1/suggest?lat=1&lon=1&q=zeb"}, {"GET /v1/suggest?q=in"}, {near + "&q=hotels+near+zebra&highlight=true"}, {near + "&q=hotels+near+inn&lang=en"},
 		{"GET /v1/resources:get?id=7"}, {"POST /v1/resources:batchGet", `{"ids": ["7"]}`},
 	} {
 		for _, key := range []string{apitest.AppKey, apitest.WriterKey} {

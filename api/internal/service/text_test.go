@@ -1,10 +1,15 @@
 package service_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"lbs/api"
+	"lbs/api/internal/apitest"
 	"lbs/api/lbsv1"
+	"lbs/grid"
+	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
 )
 
@@ -37,5 +42,25 @@ func TestEmptySearchesAreReportedAboveThePrivacyFloor(t *testing.T) {
 	modeltest.Must(t, err)
 	if got := report.EmptySearches; len(got) != 2 || got[0].Q != "qzvx" || got[0].Requests != 4 || got[1].Q != "wjkp" {
 		t.Errorf("the report has %v", got)
+	}
+}
+
+func TestTheSearchBoxOverJSON(t *testing.T) {
+	a := newAgency(t, resource.Resource{
+		ID: "g", Name: "豫园", Category: "attraction", Position: grid.MustPoint(1, 1), Attributes: map[string]string{"name:en": "Yu Garden"},
+	}, hotel("h", nil))
+	for _, c := range [][2]string{
+		{"nearby?lat=1&lon=1&q=豫园", `"display_name":"Yu Garden"`},
+		{"nearby?lat=1&lon=1&q=豫园&lang=zh", `"display_name":"豫园"`},
+		{"nearby?lat=1&lon=1&q=豫园&highlight=true", `"matches":[{"field":"name","start":0,"end":2}]`},
+		{"nearby?q=hotels+near+yu+garden&fields=id", `"kinds":["lodging","hotel"]`},
+		{"count?q=hotels+near+yu+garden", `"name":"豫园"`},
+		{"clusters?zoom=3&q=cheap+hotels", `"ignored":["cheap"]`},
+		{"suggest?lat=1&lon=1&q=yu+g", `{"text":"Yu Garden","kind":"PLACE","resource":{`},
+	} {
+		code, reply := a.Do(t, "GET /v1/"+c[0], "", append(apitest.Caller{Key: apitest.AppKey}.Headers(), "Accept-Language", "fr;q=0.9, en;q=0.8")...)
+		if code != http.StatusOK || !strings.Contains(reply, c[1]) {
+			t.Errorf("%s: %d %s", c[0], code, reply)
+		}
 	}
 }

@@ -1,10 +1,12 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"golang.org/x/text/language"
 
+	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/resource"
@@ -34,7 +36,7 @@ const (
 // languagesOf returns those in which a caller wants names, the preferred first.
 // A fault in the header is passed over, since the caller may not have written it.
 func languagesOf(ctx context.Context, lang string) (languages []string, err error) {
-	list := lang
+	list := cmp.Or(lang, gate.CallOf(ctx).Language)
 	if list == "" {
 		return nil, nil
 	}

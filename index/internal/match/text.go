@@ -21,7 +21,7 @@ const stepsPerText = 12
 func (m *Match) AddText(rule *meaning.Rule, attributes words.Attributes) {
 	m.Text = &Text{Rule: rule, Attributes: attributes}
 	m.Conditions = append(m.Conditions, m.Text)
-	m.MaxLooseness += rule.Query.MaxPenalty()
+	m.MaxLooseness += rule.MaxLooseness()
 }
 
 // FavoursFame reports whether some candidates may count as nearer than they are.

@@ -3,6 +3,11 @@ package modeltest
 import (
 	"slices"
 	"strings"
+
+	"lbs/bench/oracle"
+	"lbs/grid"
+	"lbs/internal/layout/record"
+	"lbs/internal/text/meaning"
 )
 
 // Names are drawn from few parts, which sound and look alike, so that most queries have near misses.
@@ -89,4 +94,9 @@ func (w *World) romanise(text string) string {
 		}
 	}
 	return typed.String()
+}
+
+// Scanner answers the questions of package meaning by scanning some resources, for a caller at a position.
+func Scanner(position grid.Point, resources []record.Record, isOpen func(record.Record) bool) meaning.Catalogue {
+	return oracle.Scanner{Query: oracle.Query{Position: position, IsOpen: isOpen}, Resources: resources}
 }

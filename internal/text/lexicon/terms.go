@@ -113,3 +113,14 @@ func Completions(folded []rune, count int) []*Term {
 	}
 	return terms
 }
+
+// StartsTerm reports whether a word for a kind, or a name of a brand, starts at a token.
+func StartsTerm(t *words.Tokens, first int) bool {
+	for range kinds().words.starting(t, first, len(t.List)) {
+		return true
+	}
+	for range BrandsAt(t, first) {
+		return true
+	}
+	return false
+}

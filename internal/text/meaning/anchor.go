@@ -49,18 +49,21 @@ func likeliestOf(bearers []Found, names []string) Found {
 // maxCityCharacters is the length of 乌鲁木齐.
 const maxCityCharacters = 4
 
-// romanisedCity returns the famous town that a gazetteer has as Hangzhou for 杭州, or nil.
-func (u *reader) romanisedCity(s span) *Anchor {
-	if s.len() > 0 && u.folded(s)[len(u.folded(s))-1] == '市' {
+// romanised returns the ways in which a gazetteer may spell a span, if that could be a Chinese city.
+func (q *query) romanised(s span) []string {
+	if s.len() > 0 && q.folded(span{s.end - 1, s.end})[0] == '市' {
 		s.end--
 	}
 	if s.len() < 2 || s.len() > maxCityCharacters {
 		return nil
 	}
+	return q.tokens.Pinyin(s.first, s.end)
+}
+
+// romanisedCity returns the famous town that a gazetteer has as Hangzhou for 杭州, or nil.
+func (u *reader) romanisedCity(s span) *Anchor {
 	probe := &Reading{Famous: true}
-	for _, spelled := range u.tokens.Pinyin(s.first, s.end) {
-		probe.Senses = append(probe.Senses, Sense{Text: spelled, As: Wholly})
-	}
+	probe.addEach(u.romanised(s), Sense{As: asFamous})
 	if len(probe.Senses) == 0 {
 		return nil
 	}

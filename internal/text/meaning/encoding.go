@@ -16,12 +16,13 @@ const maxSenses = 64
 
 // Append encodes the reading, for a page token:
 //
-//	open now | famous | sole | anchored | country | brand | ignored | the anchor's id, lat and lon, if any |
+//	open now | famous | sole | anchored | trade | country | brand | ignored | the anchor's id, lat and lon, if any |
 //	[ text | fit | kinds | brand | penalty ]…
 func (r *Reading) Append(dst []byte) []byte {
 	for _, flag := range [...]bool{r.OpenNow, r.Famous, r.Sole, r.Anchor != nil} {
 		dst = wire.AppendBool(dst, flag)
 	}
+	dst = appendKinds(dst, r.Trade)
 	dst = wire.AppendBytes(dst, r.Country)
 	dst = wire.AppendBytes(dst, r.Brand)
 	dst = binary.AppendUvarint(dst, uint64(len(r.Ignored)))
@@ -40,7 +41,7 @@ func (r *Reading) Append(dst []byte) []byte {
 		}
 		dst = wire.AppendBytes(dst, s.Text)
 		dst = append(dst, byte(s.As))
-		dst = wire.AppendBytes(dst, strings.Join(s.Kinds.IDs(), " "))
+		dst = appendKinds(dst, s.Kinds)
 		dst = wire.AppendBytes(dst, brand)
 		dst = binary.AppendUvarint(dst, uint64(s.Penalty))
 	}
@@ -52,6 +53,7 @@ func Decode(data []byte) (*Reading, bool) {
 	in := wire.NewReader(data)
 	r := &Reading{OpenNow: in.Bool(), Famous: in.Bool(), Sole: in.Bool()}
 	anchored := in.Bool()
+	r.Trade = readKinds(&in)
 	r.Country = in.Text()
 	r.Brand = in.Text()
 	for range min(in.Uvarint(), maxTokens) {
@@ -82,10 +84,17 @@ func Decode(data []byte) (*Reading, bool) {
 func decodeSense(in *wire.Reader) (s Sense, ok bool) {
 	s.Text = in.Text()
 	s.As = Fit(in.Byte())
-	s.Kinds = lexicon.KindsByID(strings.Fields(in.Text())...)
+	s.Kinds = readKinds(in)
 	var brand words.Tokens
 	brand.Read([]byte(in.Text()))
 	s.Brand = lexicon.BrandTyped(&brand, 0, len(brand.List))
 	s.Penalty = int(min(in.Uvarint(), Part))
 	return s, s.As <= Wholly && utf8.RuneCountInString(s.Text) <= words.MaxLength
 }
+
+// appendKinds writes ids, which outlast a change of the table as numbers would not.
+func appendKinds(dst []byte, kinds lexicon.Kinds) []byte {
+	return wire.AppendBytes(dst, strings.Join(kinds.IDs(), " "))
+}
+
+func readKinds(in *wire.Reader) lexicon.Kinds { return lexicon.KindsByID(strings.Fields(in.Text())...) }

@@ -99,21 +99,27 @@ func (u *reader) exactAnchor(s span) *Anchor {
 
 // tryCity reads 杭州西湖 and "Louvre Paris", from some other city.
 func (u *reader) tryCity() {
-	for _, s := range u.ends(u.bare(u.all())) {
-		// A city comes first in Chinese, unless a space sets it apart.
-		if s.name.first > s.wanted.first && u.tokens.List[s.name.first].Character && !u.tokens.List[s.name.first].Apart {
-			continue
-		}
+	// A city comes first in Chinese, unless a space sets it apart.
+	splits := slices.DeleteFunc(u.ends(u.bare(u.all())), func(s split) bool {
+		start := u.tokens.List[s.name.first]
+		return s.name.first > s.wanted.first && start.Character && !start.Apart
+	})
+	// Most queries name no city, and one question shows that.
+	anyCity := new(Reading)
+	for _, s := range splits {
+		anyCity.addEach(append(u.romanised(s.name), u.text(s.name)), Sense{As: asFamous})
+	}
+	if len(splits) == 0 || len(u.first(anyCity, 1)) == 0 {
+		return
+	}
+	for _, s := range splits {
 		city := u.wholeAnchor(s.name, false)
 		if city == nil || !traits.IsTown(city.Record) {
 			continue
 		}
 		r := u.name(s.wanted)
 		if u.farAway != nil || u.likeliest == nil {
-			r.Senses = slices.DeleteFunc(r.Senses, func(s Sense) bool { return s.As != Wholly })
-		}
-		if len(r.Senses) == 0 {
-			continue
+			r = &Reading{Senses: []Sense{{Text: u.text(s.wanted), As: Wholly}}, Sole: r.Sole}
 		}
 		if city.distance <= Near {
 			r.Ignored = []string{u.text(s.name)} // The caller is there already.

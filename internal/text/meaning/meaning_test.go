@@ -8,10 +8,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"lbs/bench/oracle"
 	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
+	"lbs/internal/testkit/modeltest"
 	"lbs/internal/text/meaning"
 	"lbs/internal/text/words"
 )
@@ -64,10 +64,7 @@ var city = []record.Record{
 	place("inn", "Lakeside", "hotel", 172_000),
 }
 
-var scanner = oracle.Scanner{
-	Query:     oracle.Query{Position: here, IsOpen: func(r record.Record) bool { return string(r.Attribute("opening_hours")) == "24/7" }},
-	Resources: city,
-}
+var scanner = modeltest.Scanner(here, city, func(r record.Record) bool { return string(r.Attribute("opening_hours")) == "24/7" })
 
 // describe writes a reading's first result, and then what it would tell the caller.
 func describe(r *meaning.Reading) string {
@@ -160,18 +157,18 @@ func TestExamples(t *testing.T) {
 }
 
 type counter struct {
-	oracle.Scanner
+	meaning.Catalogue
 	questions int
 }
 
 func (c *counter) First(r *meaning.Reading, count int) []meaning.Found {
 	c.questions++
-	return c.Scanner.First(r, count)
+	return c.Catalogue.First(r, count)
 }
 
 func (c *counter) Presence(r *meaning.Reading, within float64) meaning.Presence {
 	c.questions++
-	return c.Scanner.Presence(r, within)
+	return c.Catalogue.Presence(r, within)
 }
 
 // FuzzUnderstand checks that any text has a reading, which takes few questions and survives a page token.
@@ -184,7 +181,7 @@ func FuzzUnderstand(f *testing.F) {
 		if utf8.RuneCountInString(typed) > words.MaxLength {
 			return
 		}
-		asked := &counter{Scanner: scanner}
+		asked := &counter{Catalogue: scanner}
 		r := meaning.Understand(typed, nil, asked)
 		if asked.questions > 60 {
 			t.Errorf("%d questions", asked.questions)
@@ -196,7 +193,9 @@ func FuzzUnderstand(f *testing.F) {
 		if forged, ok := meaning.Decode([]byte(typed)); ok {
 			describe(forged)
 		}
-		r.Highlighter().Highlight([]byte(typed))
+		own, others := r.Highlighters(typed)
+		own.Highlight([]byte(typed))
+		others.Highlight([]byte(typed))
 		for _, s := range meaning.Suggest(typed, 3, nil, scanner) {
 			if strings.HasPrefix(describe(meaning.Understand(s.Text, nil, scanner)), "nothing") {
 				t.Errorf("the suggestion %q finds nothing", s.Text)

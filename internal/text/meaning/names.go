@@ -2,6 +2,8 @@ package meaning
 
 import (
 	"slices"
+	"sync"
+	"unicode/utf8"
 
 	"lbs/internal/text/lexicon"
 	"lbs/internal/text/traits"
@@ -24,9 +26,7 @@ func (u *reader) bearers(s span) []Found {
 		return found
 	}
 	probe := &Reading{Famous: true, Senses: []Sense{{Text: u.text(s), As: Wholly}}}
-	for _, text := range u.withSynonyms(s) {
-		probe.Senses = append(probe.Senses, Sense{Text: text, As: Wholly})
-	}
+	probe.addEach(u.withSynonyms(s), Sense{As: Wholly})
 	found = u.first(probe, sampled)
 	u.knownBearers[s] = found
 	return found
@@ -40,16 +40,20 @@ func (u *reader) isNameNear(s span) bool {
 func (u *reader) name(s span) *Reading {
 	text := u.text(s)
 	r := new(Reading)
-	synonyms := u.withSynonyms(s)
+	others := u.withSynonyms(s)
 	penalty := 0
 	if bearers := u.bearers(s); len(bearers) > 0 {
-		penalty = Part
-		u.addWholeNames(r, append([]string{text}, synonyms...), bearers)
+		learned := u.learn(r, text, bearers)
+		if r.Sole || r.Famous {
+			penalty = Part
+			r.addEach(slices.Concat([]string{text}, others, learned), Sense{As: Wholly})
+		} else {
+			// A branch may add its street to the name, so a chain goes by its words.
+			others = append(others, learned...)
+		}
 	}
 	r.Senses = append(r.Senses, Sense{Text: text, Penalty: penalty})
-	for _, other := range synonyms {
-		r.Senses = append(r.Senses, Sense{Text: other, As: Exactly, Penalty: penalty})
-	}
+	r.addEach(others, Sense{As: Exactly, Penalty: penalty})
 	// 好德便利店 is also the convenience store that is named just 好德.
 	for at := s.first + 1; at < s.end; at++ {
 		if kinds := lexicon.KindsTyped(&u.tokens, at, s.end); !kinds.IsEmpty() {
@@ -60,27 +64,29 @@ func (u *reader) name(s span) *Reading {
 	return r
 }
 
-// addWholeNames adds the senses of names that some places have, and decides from those how to rank them.
-func (u *reader) addWholeNames(r *Reading, names []string, bearers []Found) {
+// addEach adds a sense for each of some texts.
+func (r *Reading) addEach(texts []string, like Sense) {
+	for _, like.Text = range texts {
+		r.Senses = append(r.Senses, like)
+	}
+}
+
+// learn decides from some places with a name how to rank them, and returns their other names.
+func (u *reader) learn(r *Reading, name string, bearers []Found) []string {
 	trade, isChain := chainOf(bearers)
 	r.Sole = !isChain
 	r.Famous = slices.ContainsFunc(bearers, func(f Found) bool {
-		return traits.Reach(f.Record) > 1 && (!isChain || traits.StatesFame(f.Record))
+		return (!isChain || statesFame(f)) && traits.Reach(f.Record) > 1
 	})
-	if !r.Famous {
-		learned, votes := u.otherNames(names[0], bearers)
-		if votes >= chainFrom && isChain {
-			r.Brand = names[0]
-		}
-		names = append(names, learned...)
+	if r.Famous {
+		return nil
 	}
-	for _, name := range names {
-		r.Senses = append(r.Senses, Sense{Text: name, As: Wholly})
+	r.Trade = trade
+	others, votes := u.otherNames(name, bearers)
+	if votes >= chainFrom && isChain {
+		r.Brand = name
 	}
-	// A branch may add its street to the name, with no brackets.
-	for i := 0; isChain && i < len(names); i++ {
-		r.Senses = append(r.Senses, Sense{Text: names[i], As: Exactly, Kinds: trade})
-	}
+	return others
 }
 
 // chainOf reports whether places with one name are branches, and of what trade if they say.
@@ -90,7 +96,7 @@ func chainOf(bearers []Found) (trade lexicon.Kinds, isChain bool) {
 	}
 	unknown, trading := 0, 0
 	for _, f := range bearers {
-		switch kinds, _ := traits.Classify(f.Record); {
+		switch kinds := traits.KindsOf(f.Record); {
 		case traits.StatesFame(f.Record):
 		case kinds.IsEmpty():
 			unknown++
@@ -109,20 +115,25 @@ func chainOf(bearers []Found) (trade lexicon.Kinds, isChain bool) {
 // many places have the commonest. If some are both 全家 and FamilyMart, all are.
 func (u *reader) otherNames(name string, bearers []Found) (others []string, most int) {
 	own := traits.KeyOfName(name)
-	if len(bearers) == sampled {
+	// The nearest few may be those that lack the other name.
+	if len(bearers) == sampled && !allHaveOtherNames(bearers) {
 		bearers = u.first(&Reading{Senses: []Sense{{Text: name, As: asTranslated}}}, sampled)
 	}
 	var keys []words.Key
 	votes, voters := map[words.Key]int{}, 0
 	for _, f := range bearers {
+		if !traits.HasOtherName(f.Record) {
+			continue
+		}
 		seen := []words.Key{own}
 		for _, other := range traits.Names(f.Record) {
 			key := traits.KeyOfName(other)
-			if slices.Contains(seen, key) || !isNameOfItsOwn(other) {
+			if slices.Contains(seen, key) || votes[key] == 0 && !isNameOfItsOwn(other) {
 				continue
 			}
 			seen = append(seen, key)
-			if votes[key]++; votes[key] == 1 {
+			votes[key]++
+			if votes[key] == 1 {
 				others = append(others, other)
 				keys = append(keys, key)
 			}
@@ -139,11 +150,16 @@ func (u *reader) otherNames(name string, bearers []Found) (others []string, most
 	return agreed, most
 }
 
+func allHaveOtherNames(places []Found) bool {
+	return !slices.ContainsFunc(places, func(f Found) bool { return !traits.HasOtherName(f.Record) })
+}
+
 // isNameOfItsOwn is false for "Supermarket", which many unrelated places have as their English name.
 func isNameOfItsOwn(name string) bool {
-	var t words.Tokens
+	t := tokenPool.Get().(*words.Tokens)
+	defer tokenPool.Put(t)
 	t.Read([]byte(name))
-	return len(t.List) > 0 && len([]rune(name)) <= maxSynonymLength && lexicon.KindsTyped(&t, 0, len(t.List)).IsEmpty()
+	return len(t.List) > 0 && utf8.RuneCountInString(name) <= maxSynonymLength && lexicon.KindsTyped(t, 0, len(t.List)).IsEmpty()
 }
 
 // subject reads a request for kinds or a brand. Its last sense is for places that only have its words, which come far behind.
@@ -152,15 +168,15 @@ func (u *reader) subject(s *subject) *Reading {
 	r := &Reading{Senses: []Sense{{Kinds: s.kinds, Brand: s.brand}}}
 	if s.brand != nil && !s.brand.Common && len(u.bearers(s.core)) > 0 {
 		// The table may lack its local name, and a place may be better known by this one.
-		u.addWholeNames(r, []string{text}, u.bearers(s.core))
+		learned := u.learn(r, text, u.bearers(s.core))
+		r.Trade = lexicon.Kinds{}
+		r.addEach(append(learned, text), Sense{As: Wholly})
 	} else {
 		// Bath is a town, and so is 香格里拉.
 		r.Senses = append(r.Senses, Sense{Text: text, As: Wholly})
 		r.Famous = s.whole == u.all() && slices.ContainsFunc(u.first(&Reading{Senses: []Sense{{Text: text, As: asFamous}}}, 1), statesFame)
 	}
-	for _, other := range u.withSynonyms(s.core) {
-		r.Senses = append(r.Senses, Sense{Text: other, As: Exactly})
-	}
+	r.addEach(u.withSynonyms(s.core), Sense{As: Exactly})
 	// Big Apple is more than Apple, and 大学城 than 大学.
 	if bare := u.bare(s.whole); bare.first <= s.core.first && bare.end >= s.core.end && bare != s.core {
 		r.Senses = append(r.Senses, Sense{Text: u.text(bare), As: Exactly})
@@ -178,3 +194,5 @@ func (u *reader) subject(s *subject) *Reading {
 }
 
 func statesFame(f Found) bool { return traits.StatesFame(f.Record) }
+
+var tokenPool = sync.Pool{New: func() any { return new(words.Tokens) }}

@@ -39,6 +39,8 @@ type Reading struct {
 	Famous bool
 	// Sole means that the name is of one place rather than a chain, so that its namesakes are held back.
 	Sole bool
+	// Trade, if set, is that of the chain that was named. A match of another kind has only its words.
+	Trade lexicon.Kinds
 
 	// Brand is a name of the brand that was meant, and Ignored the words that play no part. Both are only for show.
 	Brand   string

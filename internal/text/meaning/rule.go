@@ -1,7 +1,7 @@
 package meaning
 
 import (
-	"slices"
+	"strings"
 
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/record"
@@ -15,6 +15,9 @@ type Rule struct {
 	Query words.Query
 	// Famous admits those of them whose reach is over 1.
 	Famous words.Query
+
+	// trade is nil unless the reading has one.
+	trade *words.Trait
 }
 
 // Rule returns nil if everything matches.
@@ -23,6 +26,9 @@ func (r *Reading) Rule() *Rule {
 		return r.rule
 	}
 	r.rule = new(Rule)
+	if !r.Trade.IsEmpty() {
+		r.rule.trade = traits.Kind(r.Trade)
+	}
 	for i := range r.Senses {
 		r.add(&r.Senses[i])
 	}
@@ -98,30 +104,52 @@ func (r *Reading) wholeName(key words.Key) *words.Trait {
 // Match judges a resource. Its cost is traits.Shortened(distance, reach) plus the looseness.
 func (r *Rule) Match(place record.Record, attributes *words.Attributes) (looseness, reach float64, ok bool) {
 	looseness, ok = r.Query.Match(place, attributes)
-	if ok && len(r.Famous.Phrases) > 0 {
+	if !ok {
+		return 0, 1, false
+	}
+	if len(r.Famous.Phrases) > 0 {
 		if _, isFamous := r.Famous.Match(place, attributes); isFamous {
 			return looseness, traits.Reach(place), true
 		}
 	}
-	return looseness, 1, ok
+	if r.trade != nil {
+		if _, isOfTrade := r.trade.Match(place); !isOfTrade {
+			looseness += Part
+		}
+	}
+	return looseness, 1, true
 }
 
-// Highlighter returns a query of all the words that may have led to a match, for its Highlight.
-func (r *Reading) Highlighter() *words.Query {
-	query := new(words.Query)
-	add := func(text string) { query.Phrases = append(query.Phrases, words.Phrase{Words: words.Exact(text)}) }
+// MaxLooseness returns one that no match passes.
+func (r *Rule) MaxLooseness() float64 {
+	if r.trade != nil {
+		return r.Query.MaxPenalty() + Part
+	}
+	return r.Query.MaxPenalty()
+}
+
+// Highlighters returns queries for their Highlight: one of the words that were
+// typed, and one of the other names that they stand for, for a match that has only those.
+func (r *Reading) Highlighters(typed string) (own, others *words.Query) {
+	own, others = new(words.Query), new(words.Query)
+	add := func(to *words.Query, text string) {
+		to.Phrases = append(to.Phrases, words.Phrase{Words: words.Exact(text)})
+	}
 	for i := range r.Senses {
 		s := &r.Senses[i]
-		if s.As == Loosely {
-			query.Phrases = slices.Concat(query.Phrases, r.phrasesOf(s))
-		} else {
-			add(s.Text)
+		switch {
+		case s.As == Loosely:
+			own.Phrases = append(own.Phrases, r.phrasesOf(s)...)
+		case strings.Contains(typed, s.Text):
+			add(own, s.Text)
+		default:
+			add(others, s.Text)
 		}
 		if s.Brand != nil {
 			for _, name := range s.Brand.Names {
-				add(name)
+				add(others, name)
 			}
 		}
 	}
-	return query
+	return own, others
 }

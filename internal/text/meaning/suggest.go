@@ -3,6 +3,7 @@ package meaning
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"lbs/internal/text/lexicon"
 	"lbs/internal/text/traits"
@@ -65,7 +66,7 @@ type suggester struct {
 	count     int
 	languages []string
 	list      []Suggestion
-	parsed    *words.Query
+	parsed    func() *words.Query
 }
 
 func (s *suggester) addTerms(typed span, catalogue Catalogue) {
@@ -96,7 +97,10 @@ func (s *suggester) addNames(typed string, catalogue Catalogue) {
 		reading = Literal(typed)
 		found = catalogue.First(reading, room)
 	}
-	s.parsed, _ = words.Parse(typed) // Its length has been checked.
+	s.parsed = sync.OnceValue(func() *words.Query {
+		parsed, _ := words.Parse(typed) // Its length has been checked.
+		return parsed
+	})
 	s.addParent(found, catalogue)
 	s.addPlaces(found)
 	if len(found) == room && 2*len(s.list) < s.count && s.isSlight(s.all()) {
@@ -117,7 +121,7 @@ func (s *suggester) addParent(found []Found, catalogue Catalogue) {
 		if !strings.HasPrefix(string(found[1].Record.Name()), name) {
 			return
 		}
-		if first.endsInKind(span{0, end}) && s.parsed.MatchesName(name) {
+		if first.endsInKind(span{0, end}) && s.parsed().MatchesName(name) {
 			if parent := catalogue.First(&Reading{Sole: true, Senses: []Sense{{Text: name, As: Wholly}}}, 1); len(parent) > 0 && parent[0].Distance <= Near {
 				s.addPlaces(parent)
 			}
@@ -138,7 +142,7 @@ func (q *query) endsInKind(s span) bool {
 func (s *suggester) addPlaces(found []Found) {
 	for _, f := range found {
 		name := DisplayName(f.Record, s.languages)
-		if _, brand := traits.Classify(f.Record); brand != nil && brand.Common && s.begins(brand) {
+		if brand := traits.BrandOf(f.Record); brand != nil && brand.Common && s.begins(brand) {
 			s.add(Suggestion{Text: brand.NameLike(name), Kind: SuggestsBrand, brand: brand})
 		} else {
 			s.add(Suggestion{Text: name, Kind: SuggestsPlace, Place: f})
@@ -148,7 +152,7 @@ func (s *suggester) addPlaces(found []Found) {
 
 // begins reports whether what was typed is less than a name of a brand, and so singles out no branch.
 func (s *suggester) begins(brand *lexicon.Brand) bool {
-	return slices.ContainsFunc(brand.Names, s.parsed.MatchesName)
+	return slices.ContainsFunc(brand.Names, s.parsed().MatchesName)
 }
 
 // add drops a repeat. If that is another branch of a shop, the two become a brand.

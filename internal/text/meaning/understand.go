@@ -77,7 +77,8 @@ func Understand(typed string, synonyms *Synonyms, catalogue Catalogue) *Reading 
 	}
 	u.findParticles()
 	for _, step := range steps {
-		if step(u); u.chosen != nil {
+		step(u)
+		if u.chosen != nil {
 			return u.chosen
 		}
 	}
@@ -104,7 +105,8 @@ var steps = []func(*reader){
 }
 
 func (u *reader) first(r *Reading, count int) []Found {
-	if u.questions++; u.questions > maxQuestions {
+	u.questions++
+	if u.questions > maxQuestions {
 		return nil
 	}
 	return u.catalogue.First(r, count)
@@ -135,7 +137,8 @@ func (u *reader) try(r *Reading, within float64) bool {
 }
 
 func (u *reader) presence(r *Reading, within float64) Presence {
-	if u.trials++; u.trials > maxTrials {
+	u.trials++
+	if u.trials > maxTrials {
 		return Absent
 	}
 	return u.catalogue.Presence(r, within)

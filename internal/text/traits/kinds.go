@@ -29,20 +29,31 @@ func Brand(wanted *lexicon.Brand) *words.Trait {
 	return newTrait(func(r record.Record) bool { return categoryOf(r).anyName(r, isBranch) }, brandFamily.term(wanted.Key))
 }
 
-// Classify returns what a resource is by its category, or failing that by its name, and its brand if it has one.
-func Classify(r record.Record) (kinds lexicon.Kinds, brand *lexicon.Brand) {
+// KindsOf returns what a resource is by its category, or failing that by its own name.
+func KindsOf(r record.Record) lexicon.Kinds {
 	c := categoryOf(r)
-	kinds = c.exact
-	c.anyName(r, func(p *profile) bool {
-		if kinds.IsEmpty() {
-			kinds = p.kinds
+	if !c.exact.IsEmpty() {
+		return c.exact
+	}
+	p := profiles.Get().(*profile)
+	defer profiles.Put(p)
+	p.read(r.Name(), c)
+	return p.kinds
+}
+
+// BrandOf returns the brand that a resource's own name begins with, if it is a branch of that, or nil.
+func BrandOf(r record.Record) *lexicon.Brand {
+	p := profiles.Get().(*profile)
+	defer profiles.Put(p)
+	p.tokens.Read(withoutBranch(r.Name()))
+	// Most names begin with none, and need no more reading.
+	for _, brand := range lexicon.BrandsAt(&p.tokens, 0) {
+		p.read(r.Name(), categoryOf(r))
+		if slices.Contains(p.brands, brand) {
+			return brand
 		}
-		if len(p.brands) > 0 {
-			brand = p.brands[0]
-		}
-		return brand != nil
-	})
-	return kinds, brand
+	}
+	return nil
 }
 
 func (x *Indexer) addKindsAndBrands(r record.Record) {

@@ -154,10 +154,11 @@ func Famous(key words.Key) *words.Trait {
 
 // Translated is the trait of a resource that has a name, and some other name too.
 func Translated(key words.Key) *words.Trait {
-	return newTrait(func(r record.Record) bool { return hasOtherName(r) && LikenessOf(r, key) != Unlike }, translatedFamily.term(key))
+	return newTrait(func(r record.Record) bool { return HasOtherName(r) && LikenessOf(r, key) != Unlike }, translatedFamily.term(key))
 }
 
-func hasOtherName(r record.Record) bool {
+// HasOtherName reports whether some attribute gives a resource a name unlike its own.
+func HasOtherName(r record.Record) bool {
 	return anyName(r, func(name []byte) bool { return len(name) > 0 && !bytes.Equal(name, r.Name()) })
 }
 
@@ -168,7 +169,7 @@ func (x *Indexer) addNames(r record.Record) {
 		return false
 	})
 	slices.Sort(x.keys)
-	isFamous, isTranslated := mayBeFamous(r), hasOtherName(r)
+	isFamous, isTranslated := mayBeFamous(r), HasOtherName(r)
 	for _, key := range slices.Compact(x.keys) {
 		if key == 0 {
 			continue // It has no letters, digits or characters.

@@ -1,6 +1,9 @@
 package words
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // Tokens is a text, folded and cut into runs of letters, runs of digits and single characters.
 // Its zero value is ready, and Read keeps its memory.
@@ -26,6 +29,12 @@ type Token struct {
 // Read replaces t with the tokens of the first MaxLength code points of a text.
 func (t *Tokens) Read(text []byte) {
 	*t = Tokens{List: t.List[:0], folded: t.folded[:0], glyphs: t.glyphs[:0], sources: t.sources[:0]}
+	// One allocation each, where growing would take several.
+	most := min(utf8.RuneCount(text), MaxLength)
+	t.List = slices.Grow(t.List, most)
+	t.folded = slices.Grow(t.folded, most)
+	t.glyphs = slices.Grow(t.glyphs, most)
+	t.sources = slices.Grow(t.sources, most)
 	var (
 		buffer   [4]*glyph
 		next     Token
