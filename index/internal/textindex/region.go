@@ -11,6 +11,7 @@ import (
 
 // Region is a box of the map that may hold matches: every clause of the query
 // has postings in it. A match has at least one term of every clause.
+// It lasts for one search, and has nothing to do with the regions that learn from people.
 type Region struct {
 	Prefix grid.Prefix
 	// Looseness is the least penalty, in metres, that a match in the region has for being inexact.

@@ -49,7 +49,7 @@ func (g *PlaceTable) Renumber(excerpt *derived.Excerpt) error {
 	for i, choice := range excerpt.Choices {
 		number, known := g.local[choice.Place]
 		if !known {
-			return fmt.Errorf("a excerpt names place %d, which its region lacks: %w", choice.Place, wire.ErrCorrupt)
+			return fmt.Errorf("an excerpt names place %d, which its region lacks: %w", choice.Place, wire.ErrCorrupt)
 		}
 		excerpt.Choices[i].Place = number
 	}

@@ -68,7 +68,8 @@ func (g *groups) contributionOf(node int32) *derived.Contribution {
 
 // mergeGroups reads the task's entries, and returns them by person and time, without repeats.
 func (t *task) mergeGroups(ctx context.Context) (*groups, error) {
-	// The route stage runs twice, and each round has its own shuffle.
+	// The route stage runs twice, since an entry whose first id is shared must go by way of
+	// the task that knows its first unshared one. Each round has its own shuffle.
 	shuffles := []string{inRound(routedShuffle, 1), inRound(routedShuffle, 2)}
 	count := t.shuffle(shuffles[0]).Len(t.number) + t.shuffle(shuffles[1]).Len(t.number)
 	const usualLinksPerEntry = 2

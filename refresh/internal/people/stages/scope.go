@@ -115,7 +115,8 @@ func (d *driver) loadExceptions(ctx context.Context) error {
 	return err
 }
 
-// news reads the new entries in the task's share of the buckets.
+// news reads the new entries in the task's share of the buckets. As it reads, it also
+// archives the live ones and removes those that are erased, as a full refresh's sweep does.
 func (t *task) news(ctx context.Context) error {
 	from, to := t.share(journal.Buckets)
 	return t.journal.SweepNews(ctx, t.Pass, from, to, func(e *journal.Entry) error {
