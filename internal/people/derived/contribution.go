@@ -107,11 +107,7 @@ func (w *Writer) Contribution(ctx context.Context, s *Contribution) error {
 
 // Contribution reads that of a person's group. It is nil once Forget has removed it.
 func (p Person) Contribution(ctx context.Context) (contribution *Contribution, err error) {
-	columns, err := p.columns(ctx, kindContribution)
-	if err != nil {
-		return nil, err
-	}
-	err = joinParts(columns, func(_ PersonID, _ string, value []byte) (err error) {
+	err = p.eachValue(ctx, kindContribution, func(_ PersonID, _ string, value []byte) (err error) {
 		contribution, err = DecodeContribution(value)
 		return err
 	})

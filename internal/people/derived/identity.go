@@ -91,11 +91,7 @@ func decodeIdentity(person PersonID, data []byte) (*Identity, error) {
 
 // Identity reads a person's identity, which is nil for someone unknown.
 func (p Person) Identity(ctx context.Context) (identity *Identity, err error) {
-	columns, err := p.columns(ctx, kindIdentity)
-	if err != nil {
-		return nil, err
-	}
-	err = joinParts(columns, func(person PersonID, _ string, value []byte) (err error) {
+	err = p.eachValue(ctx, kindIdentity, func(person PersonID, _ string, value []byte) (err error) {
 		identity, err = decodeIdentity(person, value)
 		return err
 	})

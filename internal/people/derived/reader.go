@@ -48,6 +48,15 @@ func (p Person) columns(ctx context.Context, kind byte) ([]store.Column, error) 
 	return row.Columns, err
 }
 
+// eachValue is joinParts for the person's columns of one kind.
+func (p Person) eachValue(ctx context.Context, kind byte, visit func(person PersonID, name string, value []byte) error) error {
+	columns, err := p.columns(ctx, kind)
+	if err != nil {
+		return err
+	}
+	return joinParts(columns, visit)
+}
+
 func (r *Reader) blob(ctx context.Context, run uint32, kind byte, number uint32) ([]byte, error) {
 	return blob.Get(ctx, r.store, store.People, pageKey(run, kind, number))
 }

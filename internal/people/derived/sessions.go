@@ -79,11 +79,7 @@ func visitTrail(person PersonID, value []byte, visit func(*Trail) error) error {
 
 // Trail calls visit with a person's trail, if they have one.
 func (p Person) Trail(ctx context.Context, visit func(*Trail) error) error {
-	columns, err := p.columns(ctx, kindSessions)
-	if err != nil {
-		return err
-	}
-	return joinParts(columns, func(person PersonID, _ string, value []byte) error { return visitTrail(person, value, visit) })
+	return p.eachValue(ctx, kindSessions, func(person PersonID, _ string, value []byte) error { return visitTrail(person, value, visit) })
 }
 
 // EachTrail calls visit with everyone's trail, in order of person id.

@@ -12,6 +12,7 @@ import (
 
 	"lbs/grid"
 	"lbs/index/event"
+	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/people/ranking"
 )
@@ -233,6 +234,16 @@ func Each(segment []byte, visit func(*Entry) error) (err error) {
 		}
 	}
 	return err
+}
+
+// eachInRow is Each for every segment of a row.
+func eachInRow(row store.Row, visit func(*Entry) error) error {
+	for _, column := range row.Columns {
+		if err := Each(column.Value, visit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AppendKeys appends the keys of e's ids, in order of kind.

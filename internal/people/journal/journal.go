@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"maps"
+	"slices"
 
 	"lbs/index/store"
 	"lbs/internal/base/safely"
@@ -54,10 +56,7 @@ func (c *liveCopies) add(id Key, entry uint64) {
 }
 
 func (c *liveCopies) delete(ctx context.Context, s store.Store) error {
-	rows := make([]string, 0, len(c.columns))
-	for row := range c.columns {
-		rows = append(rows, row)
-	}
+	rows := slices.Collect(maps.Keys(c.columns))
 	defer clear(c.columns)
 	return safely.InParallel(ctx, len(rows), parallelCalls, func(ctx context.Context, i int) error {
 		return s.DeleteColumns(ctx, store.Events, rows[i], c.columns[rows[i]]...)

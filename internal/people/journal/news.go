@@ -53,16 +53,10 @@ func (s *sweep) recallServed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, column := range row.Columns {
-		err := Each(column.Value, func(e *Entry) error {
-			s.archivedBy[e.Key] = s.Served
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return eachInRow(row, func(e *Entry) error {
+		s.archivedBy[e.Key] = s.Served
+		return nil
+	})
 }
 
 func signature(run uint32) []byte { return binary.LittleEndian.AppendUint32(nil, run) }
@@ -100,12 +94,10 @@ func (j *Journal) Estimate(ctx context.Context) (int, error) {
 			if len(row.Key) <= kindAt || row.Key[kindAt] < rowImported {
 				return nil
 			}
-			for _, column := range row.Columns {
-				if err := Each(column.Value, func(*Entry) error { counts[i]++; return nil }); err != nil {
-					return err
-				}
-			}
-			return nil
+			return eachInRow(row, func(*Entry) error {
+				counts[i]++
+				return nil
+			})
 		})
 		if err != nil {
 			return 0, err

@@ -65,19 +65,13 @@ func (j *Journal) EachEntry(ctx context.Context, visit func(*Entry) error) error
 		if kind != rowImported && kind != rowArchived && kind != rowLive {
 			return err
 		}
-		for _, column := range row.Columns {
-			err := Each(column.Value, func(e *Entry) error {
-				if seen[e.Key] || c.dead(e) || kind == rowLive && liveKey(e.FirstKey()) != row.Key {
-					return nil
-				}
-				seen[e.Key] = true
-				return visit(e)
-			})
-			if err != nil {
-				return err
+		return eachInRow(row, func(e *Entry) error {
+			if seen[e.Key] || c.dead(e) || kind == rowLive && liveKey(e.FirstKey()) != row.Key {
+				return nil
 			}
-		}
-		return nil
+			seen[e.Key] = true
+			return visit(e)
+		})
 	})
 }
 
@@ -90,18 +84,12 @@ func (j *Journal) Read(ctx context.Context, pass Pass, from, to int, visit func(
 		if kind != rowImported && kind != rowArchived {
 			return err
 		}
-		for _, column := range row.Columns {
-			err := Each(column.Value, func(e *Entry) error {
-				if c.dead(e) {
-					return nil
-				}
-				return visit(e)
-			})
-			if err != nil {
-				return err
+		return eachInRow(row, func(e *Entry) error {
+			if c.dead(e) {
+				return nil
 			}
-		}
-		return nil
+			return visit(e)
+		})
 	})
 }
 

@@ -2,12 +2,11 @@ package exportcmd
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 
 	"google.golang.org/grpc"
 
+	"lbs/api/client"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/reportcmd"
@@ -26,15 +25,9 @@ func (c *exportQueriesCommand) Run(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stream, err := lbsv1.NewReportsClient(conn).ExportQueries(ctx, &lbsv1.ExportQueriesRequest{Days: c.Days()})
-		for err == nil {
-			var part *lbsv1.ExportQueriesResponse
-			if part, err = stream.Recv(); err == nil {
-				err = present.Queries(os.Stdout, part.Queries)
-			}
+		if err != nil {
+			return err
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		return err
+		return client.Each(stream, func(part *lbsv1.ExportQueriesResponse) error { return present.Queries(os.Stdout, part.Queries) })
 	})
 }

@@ -30,19 +30,24 @@ func withDestination(ctx context.Context, f *target.Flags, use func(destination)
 	if f.Server != "" {
 		return f.WithServices(ctx, func(conn grpc.ClientConnInterface) error { return use(serverDestination{conn}) })
 	}
-	return f.WithStore(ctx, true, func(s store.Store) error { return withStoreDestination(s, use) })
+	return f.WithStore(ctx, true, func(s store.Store) error { return withStoreDestination(s, inProcess(), use) })
 }
+
+// inProcess returns the options of an import that runs its own tasks.
+func inProcess() refresh.Options { return refresh.Options{Progress: present.StageBars()} }
 
 // lookupCacheBytes holds the id pages of a few million resources.
 const lookupCacheBytes = 128 << 20
 
 type storeDestination struct {
 	store store.Store
-	index *index.Index // opened by the first lookup, which most imports never make
+	// options say how an import shows its progress, and who runs its tasks.
+	options refresh.Options
+	index   *index.Index // opened by the first lookup, which most imports never make
 }
 
-func withStoreDestination(s store.Store, use func(destination) error) error {
-	d := &storeDestination{store: s}
+func withStoreDestination(s store.Store, options refresh.Options, use func(destination) error) error {
+	d := &storeDestination{store: s, options: options}
 	defer func() {
 		if d.index != nil {
 			d.index.Close()
@@ -61,12 +66,12 @@ func (d *storeDestination) lookUp(ctx context.Context, ids ...string) (_ map[str
 }
 
 func (d *storeDestination) importResources(ctx context.Context, source refresh.Source, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
-	report, err := refresh.Import(ctx, d.store, source, convert.ImportOptions(options, refresh.Options{Progress: present.StageBars()}))
+	report, err := refresh.Import(ctx, d.store, source, convert.ImportOptions(options, d.options))
 	return convert.ReportMessage(report), err
 }
 
 func (d *storeDestination) importCalendar(ctx context.Context, source refresh.NightSource, options *lbsv1.ImportOptions) (*lbsv1.RefreshResponse, error) {
-	report, err := refresh.ImportCalendar(ctx, d.store, source, convert.ImportOptions(options, refresh.Options{Progress: present.StageBars()}))
+	report, err := refresh.ImportCalendar(ctx, d.store, source, convert.ImportOptions(options, d.options))
 	return convert.ReportMessage(report), err
 }
 

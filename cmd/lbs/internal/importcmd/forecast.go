@@ -70,7 +70,7 @@ func withDryDestination(ctx context.Context, f *target.Flags, use func(to destin
 	}
 	compareWith := func(location target.StoreFlags, absence string) error {
 		return location.WithStore(ctx, false, func(s store.Store) error {
-			return withStoreDestination(s, func(to destination) error { return use(to, absence) })
+			return withStoreDestination(s, inProcess(), func(to destination) error { return use(to, absence) })
 		})
 	}
 	absence := "there is none at " + f.Store

@@ -93,9 +93,7 @@ func (c *importResourcesCommand) withImportDestination(ctx context.Context, use 
 		return withDestination(ctx, &c.Flags, use)
 	}
 	return c.WithStore(ctx, true, func(s store.Store) error {
-		return withStoreDestination(s, func(to destination) error {
-			return use(delegatedDestination{to, s, c.StageOptions(present.NewStages())})
-		})
+		return withStoreDestination(s, c.StageOptions(present.NewStages()), use)
 	})
 }
 

@@ -54,7 +54,7 @@ func (f *ReaderFlags) ImportFiles(ctx context.Context, s store.Store, files []st
 	if len(changed) == 0 {
 		return nil
 	}
-	err = withStoreDestination(s, func(to destination) error {
+	err = withStoreDestination(s, inProcess(), func(to destination) error {
 		return importResources(ctx, rows[resource.Resource]{input.Resources, changed, f.Options()}, to, f.importOptions())
 	})
 	if err != nil {

@@ -13,33 +13,17 @@ import (
 
 // Refresh writes what a refresh or an import did.
 func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
-	if r.Repeated > 0 {
-		fmt.Fprintf(w, "%d rows repeat an id at the same position; the last of each was kept.\n", r.Repeated)
-	}
-	if r.Conflicting > 0 {
-		fmt.Fprintf(w, "%d rows were skipped for having an earlier row's id at another position.\n", r.Conflicting)
-	}
-	if r.Unknown > 0 {
-		fmt.Fprintf(w, "%d rows were skipped for having neither a position nor a resource to merge into.\n", r.Unknown)
-	}
-	if r.Overtaken > 0 {
-		fmt.Fprintf(w, "%d rows gave way, wholly or in some fields, to live writes made during the import.\n", r.Overtaken)
-	}
-	if r.PastNights > 0 {
-		fmt.Fprintf(w, "%d nights were left out for having passed.\n", r.PastNights)
-	}
-	if r.UnknownNights > 0 {
-		fmt.Fprintf(w, "%d nights were skipped for being of no resource in the catalogue.\n", r.UnknownNights)
-	}
-	if r.RemovedNights > 0 {
-		fmt.Fprintf(w, "%d nights were removed with their resources.\n", r.RemovedNights)
-	}
+	unlessZerof(w, "%d rows repeat an id at the same position; the last of each was kept.\n", r.Repeated)
+	unlessZerof(w, "%d rows were skipped for having an earlier row's id at another position.\n", r.Conflicting)
+	unlessZerof(w, "%d rows were skipped for having neither a position nor a resource to merge into.\n", r.Unknown)
+	unlessZerof(w, "%d rows gave way, wholly or in some fields, to live writes made during the import.\n", r.Overtaken)
+	unlessZerof(w, "%d nights were left out for having passed.\n", r.PastNights)
+	unlessZerof(w, "%d nights were skipped for being of no resource in the catalogue.\n", r.UnknownNights)
+	unlessZerof(w, "%d nights were removed with their resources.\n", r.RemovedNights)
 	if r.Wrecked != "" {
 		fmt.Fprintf(w, "Check that this was meant, for %s.\n", r.Wrecked)
 	}
-	if r.ImportNumber > 0 {
-		fmt.Fprintf(w, "For seven days, lbs undo %d takes this import back.\n", r.ImportNumber)
-	}
+	unlessZerof(w, "For seven days, lbs undo %d takes this import back.\n", r.ImportNumber)
 	learned(w, r.People)
 	holds := fmt.Sprintf("Generation %d holds %d resources", r.Generation, r.Resources)
 	written := fmt.Sprintf("; %d tiles and %d shortlists written", r.Tiles, r.Shortlists)
@@ -56,6 +40,13 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err
+}
+
+// unlessZerof writes a line about a number, if there is any.
+func unlessZerof[N int | int32 | int64 | uint32](w io.Writer, format string, number N) {
+	if number > 0 {
+		fmt.Fprintf(w, format, number)
+	}
 }
 
 // Status writes what a store holds.

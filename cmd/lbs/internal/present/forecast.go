@@ -10,12 +10,8 @@ import (
 
 // IDs says which rows did not get the id that the file or its name and position would give.
 func IDs(w io.Writer, ids *reconcile.IDs) {
-	if ids.Suffixed > 0 {
-		fmt.Fprintf(w, "Ids with a suffix, for rows that differ but share a name and a position: %d.\n", ids.Suffixed)
-	}
-	if ids.Kept > 0 {
-		fmt.Fprintf(w, "Ids that an earlier import made up, and that are kept: %d.\n", ids.Kept)
-	}
+	unlessZerof(w, "Ids with a suffix, for rows that differ but share a name and a position: %d.\n", ids.Suffixed)
+	unlessZerof(w, "Ids that an earlier import made up, and that are kept: %d.\n", ids.Kept)
 }
 
 // Forecast says what an import would do. absence, if set, is why it was not compared with a store.
@@ -26,15 +22,9 @@ func Forecast(w io.Writer, r *lbsv1.RefreshResponse, absence string) {
 		fmt.Fprintf(w, "Against the store: %d added, %d changed, %d moved far (over 250 m), %d removed, %d unchanged.\n",
 			r.Added, r.Updated, r.MovedFar, r.Removed, r.Unchanged)
 	}
-	if r.RemovedNights > 0 {
-		fmt.Fprintf(w, "Nights that would be removed with their resources: %d.\n", r.RemovedNights)
-	}
-	if r.Conflicting > 0 {
-		fmt.Fprintf(w, "Rows with an earlier row's id at another position: %d.\n", r.Conflicting)
-	}
-	if r.Unknown > 0 {
-		fmt.Fprintf(w, "Rows with neither a position nor a resource to merge into: %d.\n", r.Unknown)
-	}
+	unlessZerof(w, "Nights that would be removed with their resources: %d.\n", r.RemovedNights)
+	unlessZerof(w, "Rows with an earlier row's id at another position: %d.\n", r.Conflicting)
+	unlessZerof(w, "Rows with neither a position nor a resource to merge into: %d.\n", r.Unknown)
 	if r.Refusal != "" {
 		fmt.Fprintf(w, "The import would be refused: %s.\n", Flags(r.Refusal))
 	} else if r.Wrecked != "" {

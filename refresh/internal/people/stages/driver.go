@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"lbs/internal/people/derived"
@@ -95,11 +96,7 @@ func (d *driver) finish(ctx context.Context) error {
 		id := journal.KeyOf(name.ID.Kind, name.ID.Value)
 		names[id] = derived.SharedID{ID: name.ID, Accounts: d.Exceptions.Shared[id].Most()}
 	}
-	var shared []derived.SharedID
-	for _, name := range names {
-		shared = append(shared, name)
-	}
-	slices.SortFunc(shared, func(a, b derived.SharedID) int {
+	shared := slices.SortedFunc(maps.Values(names), func(a, b derived.SharedID) int {
 		return cmp.Or(cmp.Compare(b.Accounts, a.Accounts), cmp.Compare(a.ID.String(), b.ID.String()))
 	})
 	d.Next.SharedIDs = len(d.Exceptions.Shared)
