@@ -9,6 +9,7 @@ import (
 	"lbs/index"
 	"lbs/index/store"
 	"lbs/internal/base/pace"
+	"lbs/refresh/internal/run"
 )
 
 // Schedule says what Maintain does. The zero value refreshes only when changes pile up.
@@ -130,4 +131,15 @@ func (m *maintainer) removeExpired(ctx context.Context) (wait time.Duration) {
 		slog.Info("removed expired resources", "count", removed)
 	}
 	return expiryPassEvery
+}
+
+// Hold keeps the current generation, and every later one, from being collected
+// until release is called. Take it before the snapshot of a pass that may
+// outlast the grace, such as an export. Refreshes go on meanwhile.
+func Hold(ctx context.Context, s store.Store) (release func(), err error) {
+	r, err := run.Begin(ctx, s, run.Reads)
+	if err != nil {
+		return nil, err
+	}
+	return func() { r.End(ctx) }, nil
 }

@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/grid/datum"
+	"lbs/index"
 	"lbs/index/resource"
+	"lbs/internal/hours/holiday"
 )
 
 // Datum reads a request's datum field.
@@ -114,3 +117,54 @@ func Categories(typed []string) []string {
 	}
 	return categories
 }
+
+// situate gives a query its datum, its position if there is one, and its clock.
+func situate(q *index.Query, lat, lon *float64, datum string, time *timestamppb.Timestamp) (err error) {
+	if q.Datum, err = Datum(datum); err != nil {
+		return err
+	}
+	q.Unplaced = lat == nil && lon == nil
+	if !q.Unplaced {
+		if q.Position, err = Position(lat, lon, q.Datum); err != nil {
+			return err
+		}
+	}
+	q.Time, err = Time("time", time)
+	return err
+}
+
+// Night reads a night, and checks only its date.
+func Night(m *lbsv1.Night) (resource.Night, error) {
+	if m.GetDate() == "" {
+		return resource.Night{}, resource.Invalid("date", "is required")
+	}
+	date, err := resource.ParseDate(m.Date)
+	if err != nil {
+		return resource.Night{}, resource.Invalid("date", "%v", err)
+	}
+	return resource.Night{ID: m.Id, Date: date, Price: m.Price, Units: m.Units}, nil
+}
+
+// NightMessage undoes Night. It shares nothing with n but its id.
+func NightMessage(n *resource.Night) *lbsv1.Night {
+	m := &lbsv1.Night{Id: n.ID, Date: n.Date.String()}
+	if n.Price != nil {
+		m.Price = new(*n.Price)
+	}
+	if n.Units != nil {
+		m.Units = new(*n.Units)
+	}
+	return m
+}
+
+// Holidays returns the message of an operator's days.
+func Holidays(days []holiday.Correction) *lbsv1.Holidays {
+	list := new(lbsv1.Holidays)
+	for _, day := range days {
+		list.Days = append(list.Days, &lbsv1.Holiday{Place: day.Place, Date: day.Date, Kind: string(day.Kind)})
+	}
+	return list
+}
+
+// JSON is how messages are written, by the HTTP routes and the commands alike.
+var JSON = protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}

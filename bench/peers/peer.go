@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"math"
@@ -16,9 +17,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"encoding/json"
-
 	"lbs/bench/internal/catalogue"
+	"lbs/bench/internal/system"
 	"lbs/bench/internal/verify"
 	"lbs/bench/internal/workload"
 	"lbs/grid"
@@ -107,4 +107,14 @@ func jsonOf(value any) string {
 		panic(err)
 	}
 	return string(text)
+}
+
+// Drivers are the ways to open each peer, by the name of its flag.
+var Drivers = map[string]system.Opener{
+	"postgis":     OpenPostGIS,
+	"opensearch":  OpenOpenSearch,
+	"meilisearch": OpenMeilisearch,
+	"tile38":      OpenTile38,
+	"redis":       OpenRedis,
+	"baseline":    OpenBaseline,
 }

@@ -12,6 +12,7 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/layout/mask"
 	"lbs/refresh"
+	"lbs/refresh/exchange/watermark"
 )
 
 func (c *Catalogue) UpsertResources(ctx context.Context, request *lbsv1.UpsertResourcesRequest) (*lbsv1.UpsertResourcesResponse, error) {
@@ -122,4 +123,54 @@ func (c *Catalogue) GetStatus(ctx context.Context, _ *lbsv1.GetStatusRequest) (*
 		Resources: int32(status.Resources), Categories: int32(status.Categories), Tiles: int32(status.Tiles),
 		PendingChanges: int32(status.Changes), CachedBytes: status.CachedBytes, Stale: status.Stale, Warnings: warnings,
 	}, nil
+}
+
+// ListImports returns the imports that can be undone.
+func (c *Catalogue) ListImports(ctx context.Context, _ *lbsv1.ListImportsRequest) (*lbsv1.ListImportsResponse, error) {
+	imports, err := refresh.History(ctx, c.Store)
+	response := new(lbsv1.ListImportsResponse)
+	for i := range imports {
+		response.Imports = append(response.Imports, convert.PastImportMessage(&imports[i]))
+	}
+	return response, err
+}
+
+// UndoImport answers once this server shows the result.
+func (c *Catalogue) UndoImport(ctx context.Context, request *lbsv1.UndoImportRequest) (*lbsv1.UndoImportResponse, error) {
+	undone, report, err := refresh.Undo(c.Pacing.paced(ctx), c.Store, int(request.Number), c.Options)
+	if err != nil {
+		return nil, err
+	}
+	undone.UndoneBy = report.Import
+	return &lbsv1.UndoImportResponse{Undone: convert.PastImportMessage(&undone), Report: convert.ReportMessage(report)}, c.Index.Sync(ctx)
+}
+
+const (
+	maxWatermarkKeyBytes   = 256
+	maxWatermarkValueBytes = 1024
+)
+
+func (w *Watermarks) GetWatermark(ctx context.Context, request *lbsv1.GetWatermarkRequest) (*lbsv1.Watermark, error) {
+	if err := checkWatermark(request.Key, ""); err != nil {
+		return nil, err
+	}
+	value, err := watermark.Load(ctx, w.Store, request.Key)
+	return &lbsv1.Watermark{Key: request.Key, Value: value}, err
+}
+
+func (w *Watermarks) SetWatermark(ctx context.Context, request *lbsv1.Watermark) (*lbsv1.Watermark, error) {
+	if err := checkWatermark(request.Key, request.Value); err != nil {
+		return nil, err
+	}
+	return request, watermark.Save(ctx, w.Store, request.Key, request.Value)
+}
+
+func checkWatermark(key, value string) error {
+	if key == "" || len(key) > maxWatermarkKeyBytes {
+		return resource.Invalid("key", "must have 1 to %d bytes", maxWatermarkKeyBytes)
+	}
+	if len(value) > maxWatermarkValueBytes {
+		return resource.Invalid("value", "is %d bytes long; the limit is %d", len(value), maxWatermarkValueBytes)
+	}
+	return nil
 }

@@ -1,6 +1,8 @@
 package holiday
 
 import (
+	"time"
+
 	"github.com/rickar/cal/v2"
 	"github.com/rickar/cal/v2/ar"
 	"github.com/rickar/cal/v2/at"
@@ -77,4 +79,22 @@ var rulesOf = map[string][]*cal.Holiday{
 	"DE-HH": de.HolidaysHH, "DE-HE": de.HolidaysHE, "DE-MV": de.HolidaysMV, "DE-NI": de.HolidaysNI, "DE-NW": de.HolidaysNW,
 	"DE-RP": de.HolidaysRP, "DE-SL": de.HolidaysSL, "DE-SN": de.HolidaysSN, "DE-ST": de.HolidaysST, "DE-SH": de.HolidaysSH,
 	"DE-TH": de.HolidaysTH,
+}
+
+// daysByRules counts both a holiday and the weekday that is given in its place.
+func daysByRules(rules []*cal.Holiday) func(year int) dates {
+	return func(year int) dates {
+		days := dates{}
+		for _, rule := range rules {
+			// The day in place of a holiday may lie across New Year.
+			for _, of := range [...]int{year - 1, year, year + 1} {
+				actual, observed := rule.Calc(of)
+				if !actual.IsZero() {
+					days[actual.Format(time.DateOnly)] = DayOff
+					days[observed.Format(time.DateOnly)] = DayOff
+				}
+			}
+		}
+		return days
+	}
 }

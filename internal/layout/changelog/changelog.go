@@ -111,3 +111,8 @@ func decode(value []byte) ([]Change, error) {
 func Trim(ctx context.Context, s store.Store, through uint64) error {
 	return s.DeleteRange(ctx, store.Meta, store.Range{Start: key(0), End: key(through + 1)})
 }
+
+// After returns the keys, in the meta table, of the entries that follow a number.
+func After(number uint64) store.Range {
+	return store.Range{Start: key(number + 1), End: store.Prefix(keyPrefix).End}
+}

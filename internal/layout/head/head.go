@@ -6,10 +6,13 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 )
@@ -171,4 +174,42 @@ func Update(ctx context.Context, s store.Store, edit func(*Head) (changed bool))
 // Create records the format in a new store, and checks that of an old one.
 func Create(ctx context.Context, s store.Store) (Head, error) {
 	return Update(ctx, s, func(h *Head) bool { return h.Revision == 0 })
+}
+
+// Format is the version of the stored layout that this program serves and
+// writes. A store of an earlier one is only upgraded or copied. The head's format
+// is also that of its current generation: an upgrade changes both at once.
+const Format = 3
+
+var (
+	// ErrNewerFormat is wrapped by the error for a store that a later release wrote.
+	ErrNewerFormat = errors.New("the store was written by a newer lbs")
+	// ErrNeedsUpgrade is wrapped by the error for a store of an earlier format.
+	ErrNeedsUpgrade = errors.New("run lbs upgrade")
+)
+
+// Require returns an error unless format is the current one. The feature is
+// what needs it, as in "a refresh".
+func Require(format int, feature string) error {
+	if format >= Format {
+		return nil
+	}
+	return fmt.Errorf("%s needs store format %d, and this store is in format %d: %w", feature, Format, format, ErrNeedsUpgrade)
+}
+
+// Settings say how lbs treats the catalogue's attributes. They are in the head
+// because every server already follows it.
+type Settings struct {
+	// SearchAttributes are searched by a typed query, beside the name.
+	SearchAttributes []string `json:"search_attributes,omitempty"`
+	// PrivateAttributes are kept from callers who are not trusted with them.
+	PrivateAttributes resource.Private `json:"private_attributes,omitempty"`
+	// Files has the digest of each large setting, by its name: see package settingfile.
+	Files map[string]string `json:"files,omitempty"`
+}
+
+// Equal reports whether two settings are the same.
+func (s Settings) Equal(other Settings) bool {
+	return maps.Equal(s.Files, other.Files) &&
+		slices.Equal(s.SearchAttributes, other.SearchAttributes) && slices.Equal(s.PrivateAttributes, other.PrivateAttributes)
 }

@@ -9,13 +9,19 @@ package erasurelog
 
 import (
 	"context"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 
 	"lbs/index/store"
+	"lbs/internal/base/wire"
 	"lbs/internal/layout/head"
 	"lbs/internal/people/journal"
 )
@@ -74,4 +80,102 @@ func Update(ctx context.Context, s store.Store) error {
 		return fmt.Errorf("the log of erasures: %w", err)
 	}
 	return nil
+}
+
+// File is the path of a log, which has a line for each erased id:
+//
+//	the id's key in hexadecimal, a space, and Unix microseconds
+type File string
+
+// Read implements Log.
+func (f File) Read(context.Context) (journal.Tombstones, error) {
+	text, err := os.ReadFile(string(f))
+	if err != nil {
+		return nil, err
+	}
+	erased := journal.Tombstones{}
+	for i, line := range strings.Split(string(text), "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var (
+			key   []byte
+			until int64
+		)
+		if _, err := fmt.Sscanf(line, "%x %d", &key, &until); err != nil || len(key) != len(journal.Key{}) {
+			return nil, fmt.Errorf("line %d of %s is not an erasure; if a crash cut it short, remove that line", i+1, f)
+		}
+		erased.Include(journal.Tombstones{journal.Key(key): until})
+	}
+	return erased, nil
+}
+
+// add appends in one write, since the copies of a store in one folder share the file.
+func (f File) add(_ context.Context, erased journal.Tombstones) error {
+	// The first line break keeps these lines apart from one that a crash cut short.
+	lines := []byte("\n")
+	for id, until := range erased {
+		lines = fmt.Appendf(lines, "%s %d\n", hex.EncodeToString(id[:]), until)
+	}
+	file, err := os.OpenFile(string(f), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(lines)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(string(f)))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func isUnwritable(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// table is a log in the table Erasures. Its first row says that it exists.
+//
+//	lineage | '/'              "v" → nothing
+//	lineage | '/' | id's key   "v" → Unix microseconds(8)
+type table struct {
+	store   store.Store
+	lineage string
+}
+
+const column = "v"
+
+func (t table) firstKey() string { return t.lineage + "/" }
+
+// Read implements Log.
+func (t table) Read(ctx context.Context) (journal.Tombstones, error) {
+	erased := journal.Tombstones{}
+	exists := false
+	err := t.store.Scan(ctx, store.Erasures, store.Prefix(t.firstKey()), func(row store.Row) error {
+		exists = true
+		id, until := []byte(row.Key[len(t.firstKey()):]), row.Value(column)
+		if len(id) == 0 {
+			return nil
+		}
+		if len(id) != len(journal.Key{}) || len(until) != 8 {
+			return wire.ErrCorrupt
+		}
+		erased[journal.Key(id)] = int64(binary.LittleEndian.Uint64(until))
+		return nil
+	})
+	if err == nil && !exists {
+		return nil, fs.ErrNotExist
+	}
+	return erased, err
+}
+
+func (t table) add(ctx context.Context, erased journal.Tombstones) error {
+	rows := []store.Row{{Key: t.firstKey(), Columns: []store.Column{{Name: column, Value: []byte{}}}}}
+	for id, until := range erased {
+		value := binary.LittleEndian.AppendUint64(nil, uint64(until))
+		rows = append(rows, store.Row{Key: t.firstKey() + string(id[:]), Columns: []store.Column{{Name: column, Value: value}}})
+	}
+	return t.store.Put(ctx, store.Erasures, rows...)
 }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"lbs/api/lbsv1"
+	"lbs/refresh/exchange/reconcile"
 )
 
 // Refresh writes what a refresh or an import did.
@@ -74,4 +75,62 @@ func moment(t *timestamppb.Timestamp) string {
 		return "never"
 	}
 	return t.AsTime().Local().Format(time.RFC3339)
+}
+
+// IDs says which rows did not get the id that the file or its name and position would give.
+func IDs(w io.Writer, ids *reconcile.IDs) {
+	unlessZerof(w, "Ids with a suffix, for rows that differ but share a name and a position: %d.\n", ids.Suffixed)
+	unlessZerof(w, "Ids that an earlier import made up, and that are kept: %d.\n", ids.Kept)
+}
+
+// Forecast says what an import would do. absence, if set, is why it was not compared with a store.
+func Forecast(w io.Writer, r *lbsv1.RefreshResponse, absence string) {
+	if absence != "" {
+		fmt.Fprintf(w, "Not compared with a store: %s.\n", absence)
+	} else {
+		fmt.Fprintf(w, "Against the store: %d added, %d changed, %d moved far (over 250 m), %d removed, %d unchanged.\n",
+			r.Added, r.Updated, r.MovedFar, r.Removed, r.Unchanged)
+	}
+	unlessZerof(w, "Nights that would be removed with their resources: %d.\n", r.RemovedNights)
+	unlessZerof(w, "Rows with an earlier row's id at another position: %d.\n", r.Conflicting)
+	unlessZerof(w, "Rows with neither a position nor a resource to merge into: %d.\n", r.Unknown)
+	if r.Refusal != "" {
+		fmt.Fprintf(w, "The import would be refused: %s.\n", Flags(r.Refusal))
+	} else if r.Wrecked != "" {
+		fmt.Fprintf(w, "Check that this is meant, for %s.\n", r.Wrecked)
+	}
+}
+
+// History writes a line for each import.
+func History(w io.Writer, imports []*lbsv1.PastImport) error {
+	if len(imports) == 0 {
+		_, err := fmt.Fprintln(w, "No import of the last seven days changed anything.")
+		return err
+	}
+	rows := [][]string{{"number", "time", "added", "updated", "removed", "nights changed", "nights removed", "source"}}
+	for _, past := range imports {
+		source := past.Source
+		if past.Undoes != 0 {
+			source = fmt.Sprint("undo of ", past.Undoes)
+		}
+		if past.UndoneBy != 0 {
+			source += fmt.Sprintf(" (undone by %d)", past.UndoneBy)
+		}
+		rows = append(rows, []string{
+			fmt.Sprint(past.Number), moment(past.Time), fmt.Sprint(past.Added), fmt.Sprint(past.Updated), fmt.Sprint(past.Removed),
+			fmt.Sprint(past.ChangedNights), fmt.Sprint(past.RemovedNights), source,
+		})
+	}
+	return Table(w, rows)
+}
+
+// Undo writes what an undo did.
+func Undo(w io.Writer, response *lbsv1.UndoImportResponse) error {
+	r := response.Report
+	if r.Overtaken > 0 {
+		fmt.Fprintf(w, "%d resources keep what has been written to them since.\n", r.Overtaken)
+	}
+	_, err := fmt.Fprintf(w, "Import %d is undone: %d added, %d updated, %d removed; %d nights restored, %d nights removed. lbs undo %d brings it back.\n",
+		response.Undone.Number, r.Added, r.Updated, r.Removed, r.ChangedNights, r.RemovedNights, r.ImportNumber)
+	return err
 }
