@@ -12,6 +12,7 @@ import (
 
 	"lbs/bench/internal/geometry"
 	"lbs/grid"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/record"
 	"lbs/internal/text/meaning"
@@ -106,9 +107,7 @@ func (o *Oracle) Match(r record.Record) (m Match, ok bool) {
 
 // offers tests the conditions on what a resource is.
 func (q *Query) offers(r record.Record) bool {
-	// The index lowers case; it does not fold it.
-	category := strings.ToLower(string(r.Category()))
-	isCategory := func(wanted string) bool { return strings.ToLower(wanted) == category }
+	isCategory := func(wanted string) bool { return finds(wanted, string(r.Category())) }
 	switch {
 	case !r.Available(),
 		r.Expires() && !r.ExpiresAt().After(q.Time),
@@ -118,6 +117,16 @@ func (q *Query) offers(r record.Record) bool {
 		return false
 	}
 	return true
+}
+
+// finds reports whether a query's category finds a resource's: as a whole, or as a part of a path.
+func finds(wanted, stored string) bool {
+	for name := range category.Names(stored) {
+		if strings.EqualFold(name, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // covers tests the conditions on where it is.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/record"
 )
@@ -32,7 +33,7 @@ type Catalogue struct {
 	Quality   quality.Constants
 	Calendar  Calendar
 	hotels    *Group
-	byName    map[string]*Group
+	found     map[string][]*Group // by each name of their categories
 }
 
 // Group is the resources of one category. It holds no pointer for each, so
@@ -47,16 +48,17 @@ type Group struct {
 
 // Read copies a source.
 func Read(source Source, constants quality.Constants, attribute string) (*Catalogue, error) {
-	c := &Catalogue{Quality: constants, Attribute: attribute, byName: map[string]*Group{}}
+	c := &Catalogue{Quality: constants, Attribute: attribute, found: map[string][]*Group{}}
+	byName := map[string]*Group{}
 	tagCounts := map[string]int{}
 	values := map[string]bool{}
 	var scratch []byte
 	err := source(func(r *resource.Resource) error {
 		name := strings.ToLower(r.Category)
-		g := c.byName[name]
+		g := byName[name]
 		if g == nil {
 			g = &Group{Name: name}
-			c.byName[name] = g
+			byName[name] = g
 		}
 		scratch = record.Append(scratch[:0], r)
 		g.bytes = append(g.bytes, record.Record(scratch).With(!r.Unavailable, r.Popularity)...)
@@ -71,12 +73,15 @@ func Read(source Source, constants quality.Constants, attribute string) (*Catalo
 	if err != nil {
 		return nil, err
 	}
-	if len(c.byName) == 0 {
+	if len(byName) == 0 {
 		return nil, errors.New("there are no resources: import some first, such as those of lbs bench gen")
 	}
-	for number, name := range slices.Sorted(maps.Keys(c.byName)) {
-		c.byName[name].Number = number
-		c.Groups = append(c.Groups, c.byName[name])
+	for number, name := range slices.Sorted(maps.Keys(byName)) {
+		byName[name].Number = number
+		c.Groups = append(c.Groups, byName[name])
+		for _, part := range slices.Compact(slices.Sorted(category.Names(name))) {
+			c.found[part] = append(c.found[part], byName[name])
+		}
 	}
 	delete(values, "")
 	c.Values = slices.Sorted(maps.Keys(values))
@@ -128,14 +133,11 @@ func (c *Catalogue) At(number int) (*Group, record.Record) {
 }
 
 // Within returns the groups that a query for a lower-case category searches.
-func (c *Catalogue) Within(category string) []*Group {
-	if category == "" {
+func (c *Catalogue) Within(name string) []*Group {
+	if name == "" {
 		return c.Groups
 	}
-	if g := c.byName[category]; g != nil {
-		return c.Groups[g.Number : g.Number+1]
-	}
-	return nil
+	return c.found[name]
 }
 
 // TagBits returns which of the common tags r has, the first in bit 0.

@@ -12,6 +12,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
@@ -22,7 +23,8 @@ import (
 type Match struct {
 	// Now is the query's clock.
 	Now time.Time
-	// Tilings are the categories' tilings: distinct, in order, and generation.All stands alone.
+	// Tilings are the categories asked for, spelled as tilings are: distinct, in order, and
+	// generation.All stands alone. Each also finds the paths that it is a part of.
 	Tilings []string
 	// Position is the caller's. Set it with PlaceAt.
 	Position grid.Point
@@ -109,7 +111,15 @@ func (m *Match) AllCategories() bool { return m.Tilings[0] == generation.All }
 
 // HasTiling reports whether the resources of a category's tiling can match.
 func (m *Match) HasTiling(name string) bool {
-	return m.AllCategories() || slices.Contains(m.Tilings, name)
+	if m.AllCategories() {
+		return true
+	}
+	for found := range category.Names(name) {
+		if slices.Contains(m.Tilings, found) {
+			return true
+		}
+	}
+	return false
 }
 
 // Admits judges any record, or nil for a resource that is gone, and describes it in c.

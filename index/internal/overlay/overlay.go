@@ -8,6 +8,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
@@ -24,6 +25,8 @@ type Item struct {
 
 	entry    uint64
 	previous *Item
+	// names has the Mask of each name that finds its category.
+	names uint64
 }
 
 // Overlay is the changes up to one log entry. It is a snapshot: With returns
@@ -86,6 +89,9 @@ type Span struct {
 func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 	for id, item := range items {
 		item.entry = logged.Last
+		for name := range category.Names(item.Tiling) {
+			item.names |= Mask(name)
+		}
 		item.previous = Find(&o, id)
 		if item.previous != nil && item.previous.Available {
 			o.root = o.root.without(item.previous, path(item.previous), 0)

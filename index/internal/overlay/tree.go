@@ -12,7 +12,7 @@ import (
 // the path to one leaf.
 type Node struct {
 	Prefix grid.Prefix
-	// Best is the lowest penalty below, and Tilings the union of their masks.
+	// Best is the lowest penalty below, and Tilings the union of the masks of their categories' names.
 	Best    float32
 	Tilings uint64
 	// A node has items or halves, either of which may be nil.
@@ -27,7 +27,7 @@ const (
 
 var seed = maphash.MakeSeed()
 
-// Mask returns the bit that stands for a tiling, and by chance for others.
+// Mask returns the bit that stands for a name of a category, and by chance for others.
 func Mask(tiling string) uint64 { return 1 << (maphash.String(seed, tiling) % 64) }
 
 // path is an item's cell and then bits of its id, so that a crowded cell splits too.
@@ -43,7 +43,7 @@ func (n *Node) with(item *Item, route uint64, depth int) *Node {
 		*next = *n
 	}
 	next.Best = min(next.Best, item.Penalty)
-	next.Tilings |= Mask(item.Tiling)
+	next.Tilings |= item.names
 	if next.Halves == [2]*Node{} && (len(next.Items) < leafItems || depth == pathBits) {
 		next.Items = append(slices.Clip(next.Items), item)
 		return next

@@ -34,11 +34,23 @@ func (l *list) searchAround(ctx context.Context, breadth *ranking.Breadth) (rank
 		ExcludeVisited: l.query.excludesVisited(), Breadth: breadth,
 	}
 	if !request.AllCategories() {
-		for _, name := range request.Tilings {
-			wanted.Categories = append(wanted.Categories, ranking.CategoryOf(name))
-		}
+		wanted.Categories = l.wantedCategories()
 	}
 	return wanted, l.search(ctx, request)
+}
+
+// wantedCategories returns the stored categories that the query's find or, if there are none, the query's own.
+func (l *list) wantedCategories() (wanted []ranking.Category) {
+	for _, tiling := range l.snapshot.Reader.AppendTilings(nil, l.request.Tilings) {
+		wanted = append(wanted, ranking.CategoryOf(tiling.Name))
+	}
+	if wanted != nil {
+		return wanted
+	}
+	for _, name := range l.request.Tilings {
+		wanted = append(wanted, ranking.CategoryOf(name))
+	}
+	return wanted
 }
 
 // The orders in which a category is searched.
@@ -149,8 +161,8 @@ func (l *list) current(ctx context.Context, candidates []ranking.Ranked) ([]reco
 	work.resetCandidates()
 	work.records = slices.Grow(work.records, len(candidates))[:len(candidates)]
 	tiling := s.Reader.Tiling(generation.All)
-	if own := s.Reader.Tiling(l.request.Tilings[0]); own != nil && len(l.request.Tilings) == 1 {
-		tiling = own
+	if own := s.Reader.AppendTilings(make([]*generation.Tiling, 0, 1), l.request.Tilings); len(own) == 1 {
+		tiling = own[0]
 	}
 	for i, c := range candidates {
 		if c.Found >= 0 {

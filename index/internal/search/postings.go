@@ -143,10 +143,10 @@ func (w *walk) searchStoredText(query *words.Query) {
 		return
 	}
 	t := &w.text
-	roots, planned := t.finder.Plan(query, w.Tilings)
+	roots, planned := t.finder.Plan(query, w.tilings)
 	for !planned && w.err == nil {
 		w.readAndResume()
-		roots, planned = t.finder.Plan(query, w.Tilings)
+		roots, planned = t.finder.Plan(query, w.tilings)
 	}
 	w.charge(t.finder.Work() / postingsPerStep)
 	w.queueRegions(roots)

@@ -45,7 +45,9 @@ type walk struct {
 
 	top       collect.Top
 	candidate match.Candidate
-	searched  []searchedTiling
+	// tilings are those that the query's categories find, and searched has the state of each.
+	tilings  []*generation.Tiling
+	searched []searchedTiling
 	// entries are those of the shortlists.
 	entries queue[listEntry]
 	// toRead are the rows that the next round reads from the store.
@@ -79,10 +81,9 @@ func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overl
 	if order, ok := w.Measure.(*collect.ByField); ok && w.Stay != nil && order.Field() == field.Price {
 		w.byStayPrice = order
 	}
-	for _, name := range w.Tilings {
-		if tiling := reader.Tiling(name); tiling != nil {
-			w.searched = append(w.searched, searchedTiling{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
-		}
+	w.tilings = reader.AppendTilings(w.tilings, w.Tilings)
+	for _, tiling := range w.tilings {
+		w.searched = append(w.searched, searchedTiling{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
 	}
 }
 
@@ -92,6 +93,7 @@ func (w *walk) release() {
 	w.ctx, w.err = nil, nil
 	w.stats, w.candidate = Stats{}, match.Candidate{}
 	w.searched, w.toRead = emptied(w.searched), w.toRead[:0]
+	w.tilings = emptied(w.tilings)
 	w.top.Reset(collect.Order{}, 0, nil)
 	w.entries.reset()
 	w.places.reset()

@@ -34,10 +34,10 @@ func candidatesOf(t *testing.T, reader *generation.Reader, query *words.Query) m
 		modeltest.Must(t, err)
 		finder.Hold(pages)
 	}
-	regions, planned := finder.Plan(query, []string{generation.All})
+	regions, planned := finder.Plan(query, reader.Tilings[:1])
 	for !planned {
 		readMissing()
-		regions, planned = finder.Plan(query, []string{generation.All})
+		regions, planned = finder.Plan(query, reader.Tilings[:1])
 	}
 	found := map[postings.Place]float32{}
 	for i := 0; i < len(regions); i++ {

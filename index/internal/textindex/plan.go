@@ -37,7 +37,7 @@ type planning struct {
 }
 
 // Plan returns regions that hold every match of a query in some tilings, or false if pages are Missing.
-func (f *Finder) Plan(query *words.Query, tilings []string) ([]Region, bool) {
+func (f *Finder) Plan(query *words.Query, tilings []*generation.Tiling) ([]Region, bool) {
 	f.lacksPages = false
 	f.roots = f.roots[:0]
 	f.lists = f.lists[:0]
@@ -152,13 +152,13 @@ func (f *Finder) endClause(first int) {
 }
 
 // addCategories adds the clause of being in one of some tilings, and reports whether anything is.
-func (f *Finder) addCategories(tilings []string) bool {
-	if tilings[0] == generation.All || f.isFew(f.fewest) {
+func (f *Finder) addCategories(tilings []*generation.Tiling) bool {
+	if tilings[0].Name == generation.All || f.isFew(f.fewest) {
 		return true
 	}
 	first := len(f.lists)
-	for _, name := range tilings {
-		term := words.CategoryTerm(name)
+	for _, tiling := range tilings {
+		term := words.CategoryTerm(tiling.Name)
 		f.lists = f.appendLists(f.lists, term, term, 0)
 	}
 	f.endClause(first)

@@ -31,6 +31,7 @@ type Reader struct {
 	store    store.Store
 	patience time.Duration
 	cache    *cache
+	paths    func() map[string][]*Tiling
 
 	mu      sync.Mutex
 	flights map[Slot]*flight
@@ -52,7 +53,7 @@ type flight struct {
 // read that takes longer fails with store.ErrUnavailable.
 func NewReader(s store.Store, m *Manifest, cacheBytes int64, patience time.Duration) *Reader {
 	return &Reader{
-		Manifest: m, store: s, patience: patience, flights: map[Slot]*flight{},
+		Manifest: m, store: s, patience: patience, flights: map[Slot]*flight{}, paths: sync.OnceValue(m.pathsByPart),
 		cache: newCache(m.slots+m.districts+int(derivedKinds)*m.tiles, cacheBytes),
 	}
 }

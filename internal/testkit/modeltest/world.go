@@ -40,7 +40,7 @@ type World struct {
 // epoch is near the times of resources and queries, far from the real clock.
 var epoch = time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
 
-var categories = []string{"hotel", "hotel", "hotel", "Hotel", "景点", "景点", "rare", ""}
+var categories = []string{"hotel", "hotel", "hotel", "Hotel", "景点", "景点", "rare", "", "景点 公园", "Stay > Hotel > Inn", "stay;rare"}
 
 // NewWorld returns the world of a shape and a seed.
 func NewWorld(shape Shape, seed uint64) *World {
@@ -111,11 +111,12 @@ func (w *World) ID() string { return fmt.Sprint(1 + w.IntN(max(w.made, 1))) }
 // Query returns a query about a model.
 func (w *World) Query(m Model) index.Query {
 	q := index.Query{
-		Position:   pick(w, w.Position(), w.Position(), w.Position().Move(360*w.Float64(), 300), w.anywhere(), w.Position().Antipode()),
-		K:          pick(w, 0, 0, 1, 3, 40, 150),
-		Sort:       pick(w, index.Nearest, index.Best),
-		Categories: pick(w, nil, nil, []string{"hotel"}, []string{"HOTEL"}, []string{"rare"}, []string{"景点", "rare", "unknown"}),
-		Time:       pick(w, time.Time{}, epoch),
+		Position: pick(w, w.Position(), w.Position(), w.Position().Move(360*w.Float64(), 300), w.anywhere(), w.Position().Antipode()),
+		K:        pick(w, 0, 0, 1, 3, 40, 150),
+		Sort:     pick(w, index.Nearest, index.Best),
+		Categories: pick(w, nil, nil, []string{"hotel"}, []string{"HOTEL"}, []string{"rare"}, []string{"景点", "rare", "unknown"},
+			[]string{"stay"}, []string{"公园"}, []string{"stay > hotel", "inn", "stay;rare"}),
+		Time: pick(w, time.Time{}, epoch),
 	}
 	if w.IntN(3) == 0 {
 		q.Filter = pick(w, slices.Sorted(maps.Keys(filters))...)

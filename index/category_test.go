@@ -1,0 +1,49 @@
+package index_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"lbs/grid"
+	"lbs/index"
+	"lbs/index/resource"
+	"lbs/internal/testkit/modeltest"
+	"lbs/refresh"
+)
+
+func TestAPathIsFoundByItsPartsAndAsAWhole(t *testing.T) {
+	s := emptyStore(t)
+	ix := modeltest.Open(t, s, index.Options{})
+	here := grid.MustPoint(31, 121)
+	for id, category := range map[string]string{
+		"a": "餐饮服务;中餐厅;中餐厅", "b": "餐饮服务;中餐厅;川菜", "c": "中餐厅", "d": "美食 汉堡", "e": "Dining > Coffee Shop", "f": "Shop",
+	} {
+		must(t, ix.Upsert(t.Context(), resource.Resource{ID: id, Name: "corner", Category: category, Position: here}))
+	}
+	for _, from := range []string{"the overlay", "tiles"} {
+		for asked, want := range map[string]string{
+			"中餐厅": "abc", "餐饮服务": "ab", "餐饮服务;中餐厅": "ab", "餐饮服务;中餐厅;中餐厅": "a", "川菜,中餐厅,餐饮服务": "abc",
+			"汉堡": "d", "coffee shop": "e", "shop": "f", "餐厅": "",
+		} {
+			query := index.Query{Position: here, Categories: strings.Split(asked, ",")}
+			counts, err := ix.Count(t.Context(), query, index.Facets{})
+			must(t, err)
+			if counts.Total != len(want) {
+				t.Errorf("from %s, %s counts %d; want %d", from, asked, counts.Total, len(want))
+			}
+			for _, query.Text = range []string{"", "corner"} {
+				for _, query.Sort = range []index.Sort{index.Nearest, index.Personal} {
+					answer, err := ix.Nearby(t.Context(), query)
+					must(t, err)
+					if got := strings.Join(slices.Sorted(slices.Values(idsOf(answer))), ""); got != want {
+						t.Errorf("from %s, %+v finds %q; want %q", from, query, got, want)
+					}
+				}
+			}
+		}
+		_, err := refresh.Run(t.Context(), s, refresh.Options{})
+		must(t, err)
+		must(t, ix.Sync(t.Context()))
+	}
+}
