@@ -6,6 +6,7 @@ import (
 	"lbs/index/internal/collect"
 	"lbs/index/internal/search"
 	"lbs/index/resource"
+	"lbs/internal/text/meaning"
 )
 
 // Limits on a count.
@@ -98,15 +99,9 @@ type gathering struct {
 func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (collect.Summer, error)) (g gathering, err error) {
 	request := search.Request{Meter: ix.newMeter()}
 	defer request.Meter.Close()
-	if err := ix.match(ctx, q, &request); err != nil {
-		return g, err
-	}
-	reading, asking, err := ix.understand(ctx, q, &request)
+	reading, asking, err := ix.matchAll(ctx, q, &request)
 	if err != nil {
 		return g, err
-	}
-	if q.Unplaced && reading.Anchor == nil && (q.RadiusM != nil || q.MinDistanceM > 0) {
-		return g, resource.Invalid("lat", "is required with a radius")
 	}
 	g.understood = understood(q, reading)
 	g.stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
@@ -119,4 +114,16 @@ func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (coll
 		return err
 	})
 	return g, err
+}
+
+// matchAll gives a request all the conditions of a query that is not for a list, its text too.
+func (ix *Index) matchAll(ctx context.Context, q *Query, request *search.Request) (*meaning.Reading, Stats, error) {
+	if err := ix.match(ctx, q, request); err != nil {
+		return nil, Stats{}, err
+	}
+	reading, stats, err := ix.understand(ctx, q, request)
+	if err == nil && q.Unplaced && reading.Anchor == nil && (q.RadiusM != nil || q.MinDistanceM > 0) {
+		err = resource.Invalid("lat", "is required with a radius")
+	}
+	return reading, stats, err
 }

@@ -30,7 +30,7 @@ func ImportCalendar(ctx context.Context, conn grpc.ClientConnInterface, source r
 
 // ExportCalendar calls visit with every night of a server.
 func ExportCalendar(ctx context.Context, conn grpc.ClientConnInterface, visit func(*resource.Night) error) error {
-	return download(ctx, lbsv1.NewCatalogueClient(conn).ExportCalendar, func(part *lbsv1.Calendar) error { return EachNight(part, visit) })
+	return download(ctx, lbsv1.NewCatalogueClient(conn).ExportCalendar, new(lbsv1.ExportCalendarRequest), func(part *lbsv1.Calendar) error { return EachNight(part, visit) })
 }
 
 // EachNight calls visit with each night of a message.

@@ -55,7 +55,12 @@ func BatchGet(ctx context.Context, conn grpc.ClientConnInterface, ids ...string)
 
 // Export calls visit with every resource of a server.
 func Export(ctx context.Context, conn grpc.ClientConnInterface, visit func(*resource.Resource) error) error {
-	return download(ctx, lbsv1.NewCatalogueClient(conn).ExportResources, func(part *lbsv1.ExportResourcesResponse) error {
+	return ExportMatching(ctx, conn, new(lbsv1.ExportResourcesRequest), visit)
+}
+
+// ExportMatching is Export for the resources that meet a request's conditions.
+func ExportMatching(ctx context.Context, conn grpc.ClientConnInterface, request *lbsv1.ExportResourcesRequest, visit func(*resource.Resource) error) error {
+	return download(ctx, lbsv1.NewCatalogueClient(conn).ExportResources, request, func(part *lbsv1.ExportResourcesResponse) error {
 		for _, message := range part.Resources {
 			r, err := convert.Resource(message, datum.WGS84)
 			if err != nil {

@@ -19,11 +19,11 @@ func Each[T any](stream grpc.ServerStreamingClient[T], visit func(*T) error) err
 
 // download makes a call whose request is empty, and visits each message of its answer.
 func download[Request, Part any](ctx context.Context,
-	call func(context.Context, *Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Part], error), visit func(*Part) error,
+	call func(context.Context, *Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Part], error), request *Request, visit func(*Part) error,
 ) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := call(ctx, new(Request))
+	stream, err := call(ctx, request)
 	if err != nil {
 		return err
 	}

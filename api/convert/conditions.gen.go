@@ -63,6 +63,23 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.CheckOut = r.CheckOut
 		q.Units = r.Units
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
+	case *lbsv1.ExportResourcesRequest:
+		q.Text = r.Q
+		q.Literal = r.Literal
+		q.Categories = r.Category
+		q.RadiusM = r.RadiusM
+		q.MinDistanceM = r.MinDistanceM
+		q.BBox = r.Bbox
+		q.Polygon = r.Polygon
+		q.Route = r.Route
+		q.RouteBufferM = r.RouteBufferM
+		q.RoutePrecision = r.RoutePrecision
+		q.Filter = r.Filter
+		q.OpenNow = r.OpenNow
+		q.CheckIn = r.CheckIn
+		q.CheckOut = r.CheckOut
+		q.Units = r.Units
+		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 
 	default:
 		err = fmt.Errorf("%T has no conditions", request)

@@ -833,9 +833,48 @@ func (x *ImportRow) GetLine() int64 {
 	return 0
 }
 
-// Asks for every resource.
+// Asks for every resource, or for those that meet some conditions, even if they are sold out or
+// have expired. The datum is that of the conditions alone: an export is always in WGS-84.
 type ExportResourcesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Degrees north. If it is absent, the route's start or the area's centre stands in.
+	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
+	// Degrees east.
+	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
+	// Of the positions in the request and the response: wgs84 (the default), gcj02 or bd09.
+	Datum string `protobuf:"bytes,10,opt,name=datum,proto3" json:"datum,omitempty"`
+	// What someone typed, in at most 256 characters: a name, a brand or a kind of place, perhaps near another. The last word may be unfinished.
+	Q string `protobuf:"bytes,16,opt,name=q,proto3" json:"q,omitempty"`
+	// Match q against names and categories only, word for word.
+	Literal bool `protobuf:"varint,32,opt,name=literal,proto3" json:"literal,omitempty"`
+	// Up to 64 categories, any of which will do. None means all.
+	Category []string `protobuf:"bytes,4,rep,name=category,proto3" json:"category,omitempty"`
+	// The greatest distance in metres, inclusive. Absent means no limit.
+	RadiusM *float64 `protobuf:"fixed64,6,opt,name=radius_m,json=radiusM,proto3,oneof" json:"radius_m,omitempty"`
+	// The least distance in metres, inclusive.
+	MinDistanceM float64 `protobuf:"fixed64,7,opt,name=min_distance_m,json=minDistanceM,proto3" json:"min_distance_m,omitempty"`
+	// Only within this box: west,south,east,north. A west beyond the east crosses the antimeridian.
+	Bbox string `protobuf:"bytes,17,opt,name=bbox,proto3" json:"bbox,omitempty"`
+	// Only within these polygons, as GeoJSON or WKT. Edges are straight in degrees, and count as inside.
+	Polygon string `protobuf:"bytes,18,opt,name=polygon,proto3" json:"polygon,omitempty"`
+	// Only along this line: an encoded polyline, lon,lat;lon,lat, or lines as GeoJSON or WKT.
+	Route string `protobuf:"bytes,19,opt,name=route,proto3" json:"route,omitempty"`
+	// How many metres off the route, inclusive: 500 by default.
+	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
+	// The decimals of an encoded polyline: 5 by default, and 6 from Valhalla or with polyline6.
+	RoutePrecision int32 `protobuf:"varint,31,opt,name=route_precision,json=routePrecision,proto3" json:"route_precision,omitempty"`
+	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
+	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
+	// Only what is open at the query's time, by its attribute opening_hours.
+	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
+	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
+	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
+	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
+	// How many units each of those nights must have left. The default is 1.
+	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// The query's clock. Absent means now.
+	Time          *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -868,6 +907,139 @@ func (x *ExportResourcesRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use ExportResourcesRequest.ProtoReflect.Descriptor instead.
 func (*ExportResourcesRequest) Descriptor() ([]byte, []int) {
 	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ExportResourcesRequest) GetLat() float64 {
+	if x != nil && x.Lat != nil {
+		return *x.Lat
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetLon() float64 {
+	if x != nil && x.Lon != nil {
+		return *x.Lon
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetDatum() string {
+	if x != nil {
+		return x.Datum
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetQ() string {
+	if x != nil {
+		return x.Q
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetLiteral() bool {
+	if x != nil {
+		return x.Literal
+	}
+	return false
+}
+
+func (x *ExportResourcesRequest) GetCategory() []string {
+	if x != nil {
+		return x.Category
+	}
+	return nil
+}
+
+func (x *ExportResourcesRequest) GetRadiusM() float64 {
+	if x != nil && x.RadiusM != nil {
+		return *x.RadiusM
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetMinDistanceM() float64 {
+	if x != nil {
+		return x.MinDistanceM
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetBbox() string {
+	if x != nil {
+		return x.Bbox
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetPolygon() string {
+	if x != nil {
+		return x.Polygon
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetRouteBufferM() float64 {
+	if x != nil && x.RouteBufferM != nil {
+		return *x.RouteBufferM
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetRoutePrecision() int32 {
+	if x != nil {
+		return x.RoutePrecision
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetFilter() string {
+	if x != nil {
+		return x.Filter
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetOpenNow() bool {
+	if x != nil {
+		return x.OpenNow
+	}
+	return false
+}
+
+func (x *ExportResourcesRequest) GetCheckIn() string {
+	if x != nil {
+		return x.CheckIn
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetCheckOut() string {
+	if x != nil {
+		return x.CheckOut
+	}
+	return ""
+}
+
+func (x *ExportResourcesRequest) GetUnits() int32 {
+	if x != nil {
+		return x.Units
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
 }
 
 // Part of an export.
@@ -1880,8 +2052,32 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\adry_run\x18\t \x01(\bR\x06dryRun\"M\n" +
 	"\tImportRow\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x03R\x04line\"\x18\n" +
-	"\x16ExportResourcesRequest\"I\n" +
+	"\x04line\x18\x02 \x01(\x03R\x04line\"\xdf\x04\n" +
+	"\x16ExportResourcesRequest\x12\x15\n" +
+	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
+	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
+	"\x05datum\x18\n" +
+	" \x01(\tR\x05datum\x12\f\n" +
+	"\x01q\x18\x10 \x01(\tR\x01q\x12\x18\n" +
+	"\aliteral\x18  \x01(\bR\aliteral\x12\x1a\n" +
+	"\bcategory\x18\x04 \x03(\tR\bcategory\x12\x1e\n" +
+	"\bradius_m\x18\x06 \x01(\x01H\x02R\aradiusM\x88\x01\x01\x12$\n" +
+	"\x0emin_distance_m\x18\a \x01(\x01R\fminDistanceM\x12\x12\n" +
+	"\x04bbox\x18\x11 \x01(\tR\x04bbox\x12\x18\n" +
+	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
+	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
+	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12'\n" +
+	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x16\n" +
+	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
+	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
+	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
+	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\x06\n" +
+	"\x04_latB\x06\n" +
+	"\x04_lonB\v\n" +
+	"\t_radius_mB\x11\n" +
+	"\x0f_route_buffer_m\"I\n" +
 	"\x17ExportResourcesResponse\x12.\n" +
 	"\tresources\x18\x01 \x03(\v2\x10.lbs.v1.ResourceR\tresources\"\\\n" +
 	"\x0eRefreshRequest\x12\x12\n" +
@@ -2031,8 +2227,8 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*GetStatusRequest)(nil),          // 24: lbs.v1.GetStatusRequest
 	(*GetStatusResponse)(nil),         // 25: lbs.v1.GetStatusResponse
 	(*Resource)(nil),                  // 26: lbs.v1.Resource
-	(*PastImport)(nil),                // 27: lbs.v1.PastImport
-	(*timestamppb.Timestamp)(nil),     // 28: google.protobuf.Timestamp
+	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
+	(*PastImport)(nil),                // 28: lbs.v1.PastImport
 	(*SetCalendarRequest)(nil),        // 29: lbs.v1.SetCalendarRequest
 	(*GetCalendarRequest)(nil),        // 30: lbs.v1.GetCalendarRequest
 	(*ImportCalendarRequest)(nil),     // 31: lbs.v1.ImportCalendarRequest
@@ -2051,55 +2247,56 @@ var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	13, // 4: lbs.v1.ImportResourcesRequest.rows:type_name -> lbs.v1.ImportRow
 	16, // 5: lbs.v1.ImportOptions.refresh:type_name -> lbs.v1.RefreshRequest
 	26, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
-	26, // 7: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
-	19, // 8: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
-	27, // 9: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
-	17, // 10: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
-	23, // 11: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
-	23, // 12: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
-	21, // 13: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
-	22, // 14: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
-	28, // 15: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	28, // 16: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 17: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 18: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 19: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 20: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	8,  // 21: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	9,  // 22: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	11, // 23: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	14, // 24: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	29, // 25: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	30, // 26: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	31, // 27: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	32, // 28: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	33, // 29: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
-	34, // 30: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
-	16, // 31: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	20, // 32: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	24, // 33: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 34: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 35: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 36: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 37: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	26, // 38: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	10, // 39: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	17, // 40: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	15, // 41: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	35, // 42: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	36, // 43: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	17, // 44: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	36, // 45: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	37, // 46: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
-	18, // 47: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
-	17, // 48: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	20, // 49: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	25, // 50: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	34, // [34:51] is the sub-list for method output_type
-	17, // [17:34] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	27, // 7: lbs.v1.ExportResourcesRequest.time:type_name -> google.protobuf.Timestamp
+	26, // 8: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
+	19, // 9: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
+	28, // 10: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
+	17, // 11: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
+	23, // 12: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
+	23, // 13: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
+	21, // 14: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
+	22, // 15: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	27, // 16: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	27, // 17: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 18: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 19: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 20: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 21: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	8,  // 22: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	9,  // 23: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	11, // 24: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	14, // 25: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	29, // 26: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	30, // 27: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	31, // 28: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	32, // 29: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	33, // 30: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	34, // 31: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	16, // 32: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	20, // 33: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	24, // 34: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 35: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 36: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 37: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 38: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	26, // 39: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	10, // 40: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	17, // 41: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	15, // 42: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	35, // 43: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	36, // 44: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	17, // 45: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	36, // 46: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	37, // 47: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	18, // 48: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	17, // 49: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	20, // 50: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	25, // 51: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	35, // [35:52] is the sub-list for method output_type
+	18, // [18:35] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }
@@ -2111,6 +2308,7 @@ func file_lbs_v1_catalogue_proto_init() {
 	file_lbs_v1_history_proto_init()
 	file_lbs_v1_resource_proto_init()
 	file_lbs_v1_catalogue_proto_msgTypes[4].OneofWrappers = []any{}
+	file_lbs_v1_catalogue_proto_msgTypes[14].OneofWrappers = []any{}
 	file_lbs_v1_catalogue_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -44,6 +44,7 @@ type commands struct {
 	Clusters querycmd.Clusters  `cmd:"" help:"Count what matches in each cell of a map's grid."`
 	Get      resourcecmd.Get    `cmd:"" help:"Show resources by their ids."`
 	Update   resourcecmd.Update `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
+	Delete   resourcecmd.Delete `cmd:"" help:"Remove resources by their ids."`
 	Copy     storecmd.Copy      `cmd:"" help:"Copy a store into an empty one, to move or restore it."`
 	Backup   storecmd.Backup    `cmd:"" help:"Copy a store, even one that is being served, into a directory."`
 	Check    storecmd.Check     `cmd:"" help:"Read a whole store, and say what is wrong with it."`

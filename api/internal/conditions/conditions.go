@@ -1,7 +1,7 @@
 package main
 
 // condition is one parameter that says which resources a query is about,
-// whether it lists, counts or clusters them.
+// whether it lists, counts, clusters or exports them.
 type condition struct {
 	// name and number are those of its field in every request. The number must be free in each.
 	name   string

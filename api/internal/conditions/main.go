@@ -15,12 +15,13 @@ import (
 //go:generate go run .
 
 // requests are the messages that have the conditions.
-var requests = []string{"NearbyRequest", "CountRequest", "ClustersRequest"}
+var requests = []string{"NearbyRequest", "CountRequest", "ClustersRequest", "ExportResourcesRequest"}
 
 // outputs gives each file's new text from its old one. Paths are from this folder.
 var outputs = map[string]func(old []byte) ([]byte, error){
 	"../../proto/lbs/v1/search.proto":                      withFields,
 	"../../proto/lbs/v1/count.proto":                       withFields,
+	"../../proto/lbs/v1/catalogue.proto":                   withFields,
 	"../../convert/conditions.gen.go":                      conversion,
 	"../../../cmd/lbs/internal/querycmd/conditions.gen.go": flags,
 }
@@ -91,13 +92,13 @@ package querycmd
 
 import ("time"; "google.golang.org/protobuf/proto"; "lbs/api/convert"; "lbs/api/lbsv1"; "lbs/cmd/lbs/internal/units")
 
-// conditionFlags say which resources a query is about, whether it lists, counts or clusters them.
-type conditionFlags struct {
+// ConditionFlags say which resources a query is about, whether it lists, counts, clusters or exports them.
+type ConditionFlags struct {
 	%s
 }
 
-// fill gives a request the conditions.
-func (f *conditionFlags) fill(request proto.Message) {
+// Fill gives a request the conditions.
+func (f *ConditionFlags) Fill(request proto.Message) {
 	switch r := request.(type) {
 	%s
 	}

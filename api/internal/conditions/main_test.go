@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"lbs/api/lbsv1"
 )
@@ -23,9 +24,12 @@ func TestTheGeneratedFilesAreCurrent(t *testing.T) {
 }
 
 func TestEveryRequestHasEveryCondition(t *testing.T) {
-	search := lbsv1.File_lbs_v1_search_proto.Services().ByName("Search").Methods()
 	for _, request := range requests {
-		fields := search.ByName(protoreflect.Name(request[:len(request)-len("Request")])).Input().Fields()
+		message, err := protoregistry.GlobalTypes.FindMessageByName(lbsv1.File_lbs_v1_search_proto.Package().Append(protoreflect.Name(request)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		fields := message.Descriptor().Fields()
 		for _, c := range conditions {
 			if field := fields.ByName(protoreflect.Name(c.name)); field == nil || int(field.Number()) != c.number {
 				t.Errorf("%s has no field %s = %d: run buf generate", request, c.name, c.number)

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"lbs/api/convert"
 	"lbs/api/internal/parts"
@@ -90,8 +91,12 @@ func importedRow(message *lbsv1.ImportRow, merge bool) (row reconcile.Row, err e
 	return row, row.Value.Validate()
 }
 
-func (c *Catalogue) ExportResources(_ *lbsv1.ExportResourcesRequest, stream grpc.ServerStreamingServer[lbsv1.ExportResourcesResponse]) error {
+func (c *Catalogue) ExportResources(request *lbsv1.ExportResourcesRequest, stream grpc.ServerStreamingServer[lbsv1.ExportResourcesResponse]) error {
 	ctx := stream.Context()
+	query, _, err := conditionsOf(ctx, request, nil)
+	if err != nil {
+		return err
+	}
 	snapshot, release, err := c.heldSnapshot(ctx)
 	if err != nil {
 		return err
@@ -100,7 +105,11 @@ func (c *Catalogue) ExportResources(_ *lbsv1.ExportResourcesRequest, stream grpc
 	out := parts.NewWriter(func(some []*lbsv1.Resource) error {
 		return stream.Send(&lbsv1.ExportResourcesResponse{Resources: some})
 	})
-	return out.Close(snapshot.Each(ctx, func(r resource.Resource) error { return out.Add(convert.ResourceMessage(&r, datum.WGS84)) }))
+	add := func(r resource.Resource) error { return out.Add(convert.ResourceMessage(&r, datum.WGS84)) }
+	if proto.Size(request) == 0 {
+		return out.Close(snapshot.Each(ctx, add))
+	}
+	return out.Close(c.Index.EachMatching(ctx, snapshot, query, add))
 }
 
 // heldSnapshot returns the latest snapshot, which stays readable until it is released.

@@ -92,7 +92,18 @@ func restriction(operator string, left, right *expr.Expr) (Compiled, error) {
 	if err != nil {
 		return Compiled{}, err
 	}
+	if other, isName := path(right); isName && f.Kind != field.Number && meansField(operator, other) {
+		return Compiled{}, fmt.Errorf("%s cannot be compared with the field %.60s, only with a value; if that word is the value, put it in quotes", name, other)
+	}
 	return comparison(&f, operator, value)
+}
+
+// meansField tells a field on the right of a comparison from a word of text. In tags:price it is a word.
+func meansField(operator, word string) bool {
+	if strings.HasPrefix(word, field.AttributePrefix) || word == "distance_m" {
+		return true
+	}
+	return strings.ContainsAny(operator, "<>") && (record.Named(word) != nil || word == "distance" || word == "stay_price")
 }
 
 // What one comparison costs, in steps of work.

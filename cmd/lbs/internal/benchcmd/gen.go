@@ -12,16 +12,17 @@ import (
 const eventsEach = 20
 
 type benchGenCommand struct {
-	Dir       string    `arg:"" help:"The folder to write into."`
-	Resources int       `default:"1000000" help:"How many resources (default ${default})."`
-	Queries   int       `default:"200000" help:"How many places to ask from (default ${default})."`
-	Searches  int       `default:"10000" help:"How many searches by name, each a row of typed.csv for every keystroke, and how many by meaning in meant.csv (default ${default})."`
-	Hotels    int       `default:"100000" help:"How many hotels have a calendar, at most (default ${default})."`
-	Nights    int       `default:"30" help:"How many nights each calendar has (default ${default})."`
-	People    int       `placeholder:"N" help:"How many people, whose behaviour goes into events.csv. Default: none."`
-	Events    int       `placeholder:"N" help:"How many events in all. Default: 20 for each person."`
-	End       time.Time `format:"2006-01-02" placeholder:"YYYY-MM-DD" help:"The events fall in the 90 days before this, and the calendars begin on it. Default: today."`
-	Seed      uint64    `default:"1" help:"The same seed makes the same data."`
+	Dir       string `arg:"" help:"The folder to write into."`
+	Resources int    `default:"1000000" help:"How many resources (default ${default})."`
+	// LBS_QUERIES names the file that bench load reads.
+	Queries  int       `env:"-" default:"200000" help:"How many places to ask from (default ${default})."`
+	Searches int       `default:"10000" help:"How many searches by name, each a row of typed.csv for every keystroke, and how many by meaning in meant.csv (default ${default})."`
+	Hotels   int       `default:"100000" help:"How many hotels have a calendar, at most (default ${default})."`
+	Nights   int       `default:"30" help:"How many nights each calendar has (default ${default})."`
+	People   int       `placeholder:"N" help:"How many people, whose behaviour goes into events.csv. Default: none."`
+	Events   int       `placeholder:"N" help:"How many events in all. Default: 20 for each person."`
+	End      time.Time `format:"2006-01-02" placeholder:"YYYY-MM-DD" help:"The events fall in the 90 days before this, and the calendars begin on it. Default: today."`
+	Seed     uint64    `default:"1" help:"The same seed makes the same data."`
 }
 
 func (c *benchGenCommand) Run(ctx context.Context) error {

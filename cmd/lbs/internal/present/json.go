@@ -23,11 +23,7 @@ func JSON(w io.Writer, message proto.Message) error {
 func GeoJSON(w io.Writer, results []*lbsv1.Result) error {
 	features := make([]any, len(results))
 	for i, result := range results {
-		var properties map[string]any
-		encoded, err := convert.JSON.Marshal(result.Resource)
-		if err == nil {
-			err = json.Unmarshal(encoded, &properties)
-		}
+		properties, err := fieldsOf(result.Resource)
 		if err != nil {
 			return err
 		}
@@ -40,6 +36,15 @@ func GeoJSON(w io.Writer, results []*lbsv1.Result) error {
 		}
 	}
 	return indented(w, map[string]any{"type": "FeatureCollection", "features": features})
+}
+
+// fieldsOf returns a resource's fields by their names in JSON.
+func fieldsOf(r *lbsv1.Resource) (fields map[string]any, err error) {
+	encoded, err := convert.JSON.Marshal(r)
+	if err == nil {
+		err = json.Unmarshal(encoded, &fields)
+	}
+	return fields, err
 }
 
 func indented(w io.Writer, value any) error {

@@ -11,9 +11,13 @@ import (
 	"lbs/api/lbsv1"
 )
 
-// Nearby writes an answer's results to w, and what else there is to say to notes.
-func Nearby(w, notes io.Writer, response *lbsv1.NearbyResponse) error {
-	err := results(w, response.Results)
+// Nearby writes an answer's results to w, and what else there is to say to notes. With no fields it shows the usual ones.
+func Nearby(w, notes io.Writer, response *lbsv1.NearbyResponse, fields []string) (err error) {
+	if len(fields) > 0 {
+		err = chosenFields(w, response.Results, fields)
+	} else {
+		err = results(w, response.Results)
+	}
 	if len(response.Results) == 0 {
 		fmt.Fprintln(notes, "Nothing matches.")
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// conditionFlags say which resources a query is about, whether it lists, counts or clusters them.
-type conditionFlags struct {
+// ConditionFlags say which resources a query is about, whether it lists, counts, clusters or exports them.
+type ConditionFlags struct {
 	Lat            *float64      `name:"lat" placeholder:"DEGREES" help:"Latitude. With an area, its centre or the route's start stands in."`
 	Lon            *float64      `name:"lon" placeholder:"DEGREES" help:"Longitude."`
 	Datum          string        `name:"datum" placeholder:"NAME" help:"Of the position, the areas and the results: wgs84 (default), gcj02 or bd09."`
@@ -33,8 +33,8 @@ type conditionFlags struct {
 	Time           time.Time     `name:"time" placeholder:"RFC3339" help:"The query's clock. Default: now."`
 }
 
-// fill gives a request the conditions.
-func (f *conditionFlags) fill(request proto.Message) {
+// Fill gives a request the conditions.
+func (f *ConditionFlags) Fill(request proto.Message) {
 	switch r := request.(type) {
 	case *lbsv1.NearbyRequest:
 		r.Lat = f.Lat
@@ -77,6 +77,26 @@ func (f *conditionFlags) fill(request proto.Message) {
 		r.Units = f.Units
 		r.Time = convert.Timestamp(f.Time)
 	case *lbsv1.ClustersRequest:
+		r.Lat = f.Lat
+		r.Lon = f.Lon
+		r.Datum = f.Datum
+		r.Q = f.Q
+		r.Literal = f.Literal
+		r.Category = convert.Categories(f.Category)
+		r.RadiusM = (*float64)(f.RadiusM)
+		r.MinDistanceM = float64(f.MinDistanceM)
+		r.Bbox = f.Bbox
+		r.Polygon = string(f.Polygon)
+		r.Route = string(f.Route)
+		r.RouteBufferM = (*float64)(f.RouteBufferM)
+		r.RoutePrecision = f.RoutePrecision
+		r.Filter = f.Filter
+		r.OpenNow = f.OpenNow
+		r.CheckIn = f.CheckIn
+		r.CheckOut = f.CheckOut
+		r.Units = f.Units
+		r.Time = convert.Timestamp(f.Time)
+	case *lbsv1.ExportResourcesRequest:
 		r.Lat = f.Lat
 		r.Lon = f.Lon
 		r.Datum = f.Datum

@@ -18,7 +18,7 @@ import (
 	"lbs/index"
 )
 
-func parse(arguments ...string) (flags conditionFlags, err error) {
+func parse(arguments ...string) (flags ConditionFlags, err error) {
 	_, err = kong.Must(&flags).Parse(arguments)
 	return flags, err
 }
@@ -39,8 +39,8 @@ func TestTheFlagsReachTheIndexThroughEveryRequest(t *testing.T) {
 		RadiusM: new(2000.0), MinDistanceM: 5, BBox: "1,2,3,4", Polygon: "POLYGON", Route: "@polyline", RouteBufferM: new(50.0),
 		Filter: "tags:wifi", OpenNow: true, CheckIn: "2027-02-01", CheckOut: "2027-02-03", Units: 2, Time: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
-	for _, request := range []proto.Message{new(lbsv1.NearbyRequest), new(lbsv1.CountRequest), new(lbsv1.ClustersRequest)} {
-		flags.fill(request)
+	for _, request := range []proto.Message{new(lbsv1.NearbyRequest), new(lbsv1.CountRequest), new(lbsv1.ClustersRequest), new(lbsv1.ExportResourcesRequest)} {
+		flags.Fill(request)
 		if got, err := convert.Conditions(request); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%T: got %+v (%v), want %+v", request, got, err, want)
 		}

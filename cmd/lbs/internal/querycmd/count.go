@@ -14,7 +14,7 @@ import (
 // Count is lbs count.
 type Count struct {
 	target.Flags
-	conditionFlags
+	ConditionFlags
 	By        []string `placeholder:"FIELD" help:"Fields to count by, as in category,tags,attributes.stars,price:100:300."`
 	MaxValues int32    `placeholder:"N" help:"How many of each field's commonest values to show. Default: 100."`
 	Output    string   `enum:"table,json" default:"table" help:"table or json."`
@@ -23,13 +23,16 @@ type Count struct {
 // Run runs the command.
 func (c *Count) Run(ctx context.Context) error {
 	request := &lbsv1.CountRequest{By: c.By, MaxValues: c.MaxValues}
-	c.fill(request)
+	c.Fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Count(ctx, request)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case c.Output == "json":
+		}
+		if response.Total == 0 {
+			defer c.noteMissing(ctx, conn, os.Stderr)
+		}
+		if c.Output == "json" {
 			return present.JSON(os.Stdout, response)
 		}
 		return present.Counts(os.Stdout, os.Stderr, response)
@@ -39,7 +42,7 @@ func (c *Count) Run(ctx context.Context) error {
 // Clusters is lbs clusters.
 type Clusters struct {
 	target.Flags
-	conditionFlags
+	ConditionFlags
 	Zoom   int32    `required:"" placeholder:"N" help:"The web map's zoom, from 0 to 24."`
 	Fields []string `placeholder:"NAME" help:"Only these fields of each lone resource, as in id,name."`
 	Output string   `enum:"table,json" default:"table" help:"table or json."`
@@ -48,13 +51,16 @@ type Clusters struct {
 // Run runs the command.
 func (c *Clusters) Run(ctx context.Context) error {
 	request := &lbsv1.ClustersRequest{Zoom: &c.Zoom, Fields: c.Fields}
-	c.fill(request)
+	c.Fill(request)
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Clusters(ctx, request)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case c.Output == "json":
+		}
+		if len(response.Clusters) == 0 {
+			defer c.noteMissing(ctx, conn, os.Stderr)
+		}
+		if c.Output == "json" {
 			return present.JSON(os.Stdout, response)
 		}
 		return present.Clusters(os.Stdout, os.Stderr, response)

@@ -17,7 +17,7 @@ import (
 // Near is lbs near.
 type Near struct {
 	target.Flags
-	conditionFlags
+	ConditionFlags
 	peoplecmd.KindFlag
 	K              int32    `short:"k" default:"10" help:"How many results, at most 1000."`
 	Sort           string   `enum:"nearest,best,personal,along-route,along_route" default:"nearest" help:"nearest, best, personal or along-route."`
@@ -44,17 +44,24 @@ func (c *Near) Run(ctx context.Context) error {
 		UserId: c.User, IdKind: c.IDKind, ExcludeVisited: c.ExcludeVisited, PageToken: c.PageToken, Explain: c.Explain, Fields: c.Fields,
 		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo, Lang: c.Lang, Highlight: c.Highlight,
 	}
-	c.fill(request)
+	c.Fill(request)
+	if c.Output == "geojson" && len(c.Fields) > 0 {
+		request.Fields = append(request.Fields, "id", "lat", "lon")
+	}
 	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
 		response, err := lbsv1.NewSearchClient(conn).Nearby(ctx, request)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case c.Output == "json":
+		}
+		if len(response.Results) == 0 {
+			defer c.noteMissing(ctx, conn, os.Stderr)
+		}
+		switch c.Output {
+		case "json":
 			return present.JSON(os.Stdout, response)
-		case c.Output == "geojson":
+		case "geojson":
 			return present.GeoJSON(os.Stdout, response.Results)
 		}
-		return present.Nearby(os.Stdout, os.Stderr, response)
+		return present.Nearby(os.Stdout, os.Stderr, response, c.Fields)
 	})
 }

@@ -15,16 +15,20 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
+	"lbs/grid/datum"
+	"lbs/refresh/exchange/output"
 )
 
 // Get is lbs get.
 type Get struct {
 	target.Flags
-	Datum string   `placeholder:"NAME" help:"Of the positions: wgs84 (default), gcj02 or bd09."`
-	IDs   []string `arg:"" name:"id" help:"Up to 1,000."`
+	Datum  string   `placeholder:"NAME" help:"Of the positions: wgs84 (default), gcj02 or bd09."`
+	Output string   `enum:"json,table,jsonl,csv,geojson" default:"json" help:"json or table; or jsonl, csv or geojson, as an export has them."`
+	IDs    []string `arg:"" name:"id" help:"Up to 1,000."`
 }
 
 // Run runs the command.
@@ -34,7 +38,62 @@ func (c *Get) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return present.JSON(os.Stdout, response)
+		if c.Output == "json" {
+			return present.JSON(os.Stdout, response)
+		}
+		noteMissing(response.Missing)
+		if c.Output == "table" {
+			return present.Resources(os.Stdout, response.Resources, strings.Fields("id name category lat lon rating price available"))
+		}
+		return c.export(response.Resources)
+	})
+}
+
+func (c *Get) export(messages []*lbsv1.Resource) error {
+	w, err := output.NewWriter(os.Stdout, c.Output)
+	if err != nil {
+		return err
+	}
+	for _, message := range messages {
+		r, err := convert.Resource(message, datum.WGS84) // which leaves the position as it came
+		if err != nil {
+			return err
+		}
+		if err := w.Write(&r); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+func noteMissing(ids []string) {
+	for _, id := range ids {
+		fmt.Fprintf(os.Stderr, "There is no resource %q.\n", id)
+	}
+}
+
+// Delete is lbs delete.
+type Delete struct {
+	target.Flags
+	IDs []string `arg:"" name:"id" help:"Up to 1,000."`
+}
+
+// Run runs the command.
+func (c *Delete) Run(ctx context.Context) error {
+	c.Writes = true
+	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
+		catalogue := lbsv1.NewCatalogueClient(conn)
+		// A delete succeeds for any id, so only a read can show that one is mistyped.
+		found, err := catalogue.BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: c.IDs})
+		if err != nil {
+			return err
+		}
+		if _, err := catalogue.DeleteResources(ctx, &lbsv1.DeleteResourcesRequest{Ids: c.IDs}); err != nil {
+			return err
+		}
+		noteMissing(found.Missing)
+		fmt.Printf("Resources deleted: %d.\n", len(found.Resources))
+		return nil
 	})
 }
 
