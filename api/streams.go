@@ -64,6 +64,8 @@ func (s *Server) openKafka(config kafka.Config) (err error) {
 		s.count("lbs_stream_messages_total", "Kafka messages consumed.", labels, &counts.Messages)
 		s.count("lbs_stream_dead_letters_total", "Those that went to the dead-letter topic.", labels, &counts.DeadLetters)
 		s.count("lbs_stream_lost_total", "Messages that Kafka deleted before they were consumed.", labels, &counts.Lost)
+		stopped := prometheus.GaugeOpts{Name: "lbs_stream_stopped", Help: "Topics that wait for lbs resume.", ConstLabels: labels}
+		s.metrics.MustRegister(prometheus.NewGaugeFunc(stopped, func() float64 { return float64(counts.Stopped.Load()) }))
 	}
 	s.streams.producer, err = kafka.NewProducer(config)
 	return err

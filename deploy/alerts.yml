@@ -53,6 +53,16 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} is at its {{ $labels.limit }} limit. Add a server, or raise the limit."
+      - alert: LbsStreamStopped
+        expr: lbs_stream_stopped > 0
+        labels: {severity: page}
+        annotations:
+          summary: "A topic of {{ $labels.kind }} waits for lbs resume. The log of {{ $labels.instance }} says why."
+      - alert: LbsStreamDeadLetters
+        expr: increase(lbs_stream_dead_letters_total[1h]) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} has refused some {{ $labels.kind }}. The dead-letter topic has them, with the reasons."
       - alert: LbsStreamLostMessages
         expr: lbs_stream_lost_total > 0
         labels: {severity: ticket}

@@ -46,6 +46,8 @@ offsets.topic.num.partitions=1
 transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
 group.initial.rebalance.delay.ms=0
+log.cleaner.backoff.ms=500
+log.cleaner.dedupe.buffer.size=16777216
 END
 }
 

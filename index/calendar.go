@@ -1,8 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"lbs/index/internal/live"
 	"lbs/index/resource"
@@ -17,39 +19,79 @@ const MaxNights = 10_000
 // their other nights alone. Like Upsert, it takes effect whole or not at all.
 // A calendar stays with its resource until that is deleted.
 func (ix *Index) SetCalendar(ctx context.Context, nights ...resource.Night) error {
-	return ix.writeNights(ctx, nights, true)
+	ids, err := checkNights(nights)
+	if err != nil {
+		return err
+	}
+	changes := nightChanges(nights)
+	return ix.catalogue.Write(ctx, decideEach(ids, func(state live.State) (changelog.Change, error) {
+		if !state.Exists {
+			return live.NoChange, live.NotFound(state.ID)
+		}
+		return changes[state.ID], nil
+	})...)
+}
+
+// Bookmark is a stream's place. Nights have no versions, so it is what tells a repeat.
+type Bookmark struct {
+	// Name must be no resource's id, since the place is kept as that id's source version.
+	Name string
+	// Advance is given the last place, or "". It returns the next, and how many
+	// of the nights come before the last. It may run more than once.
+	Advance func(last string) (next string, repeats int)
 }
 
 // FeedCalendar is SetCalendar for a stream, which may bring a night before its
-// resource. Such a night waits for it.
-func (ix *Index) FeedCalendar(ctx context.Context, nights ...resource.Night) error {
-	return ix.writeNights(ctx, nights, false)
+// resource. Such a night waits for it. The bookmark moves in the same write.
+func (ix *Index) FeedCalendar(ctx context.Context, bookmark Bookmark, nights ...resource.Night) error {
+	ids, err := checkNights(nights)
+	if err := cmp.Or(err, checkID(bookmark.Name)); err != nil {
+		return err
+	}
+	var changes map[string]changelog.Change
+	advance := live.Decision{ID: bookmark.Name, Decide: func(state live.State) (changelog.Change, error) {
+		next, repeats := bookmark.Advance(state.SourceVersion)
+		changes = nightChanges(nights[repeats:])
+		if len(changes) == 0 {
+			return live.NoChange, nil
+		}
+		return changelog.Change{Kind: changelog.Delete, SourceVersion: next}, nil
+	}}
+	writes := decideEach(ids, func(state live.State) (changelog.Change, error) { return changes[state.ID], nil })
+	return ix.catalogue.Write(ctx, slices.Insert(writes, 0, advance)...)
 }
 
-// writeNights writes one change for each resource.
-func (ix *Index) writeNights(ctx context.Context, nights []resource.Night, mustExist bool) error {
+// checkNights returns the ids of valid nights, each once.
+func checkNights(nights []resource.Night) (ids []string, err error) {
 	if len(nights) > MaxNights {
-		return resource.Invalid("nights", "has %d items; the limit is %d", len(nights), MaxNights)
+		return nil, resource.Invalid("nights", "has %d items; the limit is %d", len(nights), MaxNights)
 	}
-	changes := map[string]calendar.Changes{}
-	decide := func(state live.State) (changelog.Change, error) {
-		if mustExist && !state.Exists {
-			return live.NoChange, live.NotFound(state.ID)
-		}
-		return changelog.Change{Kind: changelog.SetNights, Nights: changes[state.ID]}, nil
-	}
-	var decisions []live.Decision
 	for i := range nights {
-		night := &nights[i]
-		if err := night.Validate(); err != nil {
-			return resource.Within(fmt.Sprintf("nights[%d]", i), err)
+		if err := nights[i].Validate(); err != nil {
+			return nil, resource.Within(fmt.Sprintf("nights[%d]", i), err)
 		}
-		if changes[night.ID] == nil {
-			decisions = append(decisions, live.Decision{ID: night.ID, Decide: decide})
-		}
-		changes[night.ID] = changes[night.ID].With(calendar.NightOf(night))
+		ids = append(ids, nights[i].ID)
 	}
-	return ix.catalogue.Write(ctx, decisions...)
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// nightChanges returns one change for each resource.
+func nightChanges(nights []resource.Night) map[string]changelog.Change {
+	changes := map[string]changelog.Change{}
+	for i := range nights {
+		id := nights[i].ID
+		changes[id] = changelog.Change{Kind: changelog.SetNights, Nights: changes[id].Nights.With(calendar.NightOf(&nights[i]))}
+	}
+	return changes
+}
+
+func decideEach(ids []string, decide func(live.State) (changelog.Change, error)) []live.Decision {
+	decisions := make([]live.Decision, len(ids))
+	for i, id := range ids {
+		decisions[i] = live.Decision{ID: id, Decide: decide}
+	}
+	return decisions
 }
 
 // Calendar returns a resource's nights that have not passed, by date, or ErrNotFound.

@@ -61,6 +61,7 @@ type commands struct {
 	Settings   storecmd.Settings    `cmd:"" help:"Show or change the store's settings: sessions, retention, and searched and private attributes."`
 
 	Consume  servecmd.Consume   `cmd:"" help:"Apply resource changes and events from Kafka, without serving."`
+	Resume   importcmd.Resume   `cmd:"" help:"Let a Kafka topic go on that has stopped, or holds back a removal."`
 	Report   reportcmd.Report   `cmd:"" help:"Show requests, empty results, click-through and conversion."`
 	Evaluate reportcmd.Evaluate `cmd:"" help:"Score personal results on the last days of the store's own events."`
 	Task     refreshcmd.Task    `cmd:"" help:"Do tasks of a refresh that a scheduler such as Spark runs."`

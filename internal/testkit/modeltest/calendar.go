@@ -141,7 +141,8 @@ func (s *session) changeNights() {
 		Must(s.t, s.index.Sync(ctx))
 	case way == 1:
 		nights = w.Nights(w.ID(), w.ID(), fmt.Sprint(w.made+1), fmt.Sprint(w.made+2), fmt.Sprint(w.made+30))
-		Must(s.t, s.index.FeedCalendar(ctx, nights...))
+		allNews := index.Bookmark{Name: "stream", Advance: func(string) (string, int) { return "read", 0 }}
+		Must(s.t, s.index.FeedCalendar(ctx, allNews, nights...))
 	default:
 		nights = w.Nights(ids[:min(len(ids), pick(w, 1, 10, 200))]...)
 		Must(s.t, s.index.SetCalendar(ctx, nights...))

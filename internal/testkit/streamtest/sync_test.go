@@ -48,7 +48,7 @@ func TestCatalogueSync(t *testing.T) {
 			d.exec(t, "DELETE FROM hotel WHERE id = 2")
 			sync("1 removed", "--replace")
 			d.exec(t, "DELETE FROM hotel")
-			sync("would remove 2 of 2", "--replace")
+			sync("would wreck 2 of 2", "--replace")
 			sync("2 removed", "--replace", "--force")
 			sync("no such column", "--watermark", "changed")
 		})
@@ -75,8 +75,10 @@ func TestCalendarSync(t *testing.T) {
 				}
 			}
 			lbs("3 added", "import", "resources", "--source=shop", "--sql", d.String(), "--query", "SELECT * FROM hotel")
-			sync := []string{"import", "calendar", "--source=shop", "--sql", d.String(), "--query", "SELECT * FROM night", "--watermark", "version"}
+			sync := []string{"import", "calendar", "--source=shop", "--sql", d.String(), "--query", "SELECT * FROM night", "--watermark", "version", "--overlap=0s"}
 			lbs("2 nights set", sync...)
+			// A count is trusted only after one more reading.
+			lbs("Rows read: 2.", sync...)
 			d.exec(t, "UPDATE night SET rooms_left = 0, version = 3 WHERE hotel_id = 2")
 			lbs("Rows read: 1.", sync...)
 			lbs("shop:3,"+date+",1200.5,3", "export", "calendar", "--output=csv")

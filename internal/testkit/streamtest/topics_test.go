@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -39,66 +37,6 @@ func TestOnlyItsOwnTopicsAreCreated(t *testing.T) {
 	}
 	must(t, client.ProduceSync(t.Context(), hotelRecord(theirs, 1)).FirstErr())
 	s.waitFor(t, "1", "acme:1")
-}
-
-// deleteRecords does to the first partition what retention would.
-func deleteRecords(t *testing.T, client *kgo.Client, topic string, before int64) {
-	request := kmsg.NewPtrDeleteRecordsRequest()
-	request.Topics = []kmsg.DeleteRecordsRequestTopic{{Topic: topic, Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Offset: before}}}}
-	response, err := request.RequestWith(t.Context(), client)
-	must(t, err)
-	must(t, kerr.ErrorForCode(response.Topics[0].Partitions[0].ErrorCode))
-}
-
-func TestMessagesLostToRetentionAreCounted(t *testing.T) {
-	const (
-		consumed = `lbs_stream_messages_total{kind="resources"}`
-		lost     = `lbs_stream_lost_total{kind="resources"}`
-	)
-	topic := unique("hotels")
-	// Each transaction's end takes an offset too.
-	client := kafka(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.TransactionalID(topic))
-	end := 0
-	produce := func(count int) {
-		must(t, client.BeginTransaction())
-		for id := range count {
-			must(t, client.ProduceSync(t.Context(), hotelRecord(topic, id)).FirstErr())
-		}
-		must(t, client.EndTransaction(t.Context(), kgo.TryCommit))
-		end += count + 1
-	}
-	group := unique("group")
-	args := withKafka(t, "--store", t.TempDir(), "--resources-topic", topic, "--kafka-group", group)
-	run := func(wantConsumed, wantLost float64) string {
-		c := consume(t, args...)
-		c.waitForMetric(t, lost, wantLost)
-		c.waitForMetric(t, consumed, wantConsumed)
-		if wantConsumed > 0 {
-			waitForCommits(t, client, group+".resources", end)
-		}
-		c.waitForMetric(t, lost, wantLost)
-		c.stop(t)
-		return c.log()
-	}
-
-	produce(5)
-	deleteRecords(t, client, topic, 2)
-	if log := run(3, 0); !strings.Contains(log, "no longer has the start") {
-		t.Errorf("a first reader's log: %s", log)
-	}
-	produce(4)
-	deleteRecords(t, client, topic, 6)
-	if log := run(4, 0); strings.Contains(log, "were lost") {
-		t.Errorf("the log, though only what was read has gone: %s", log)
-	}
-	produce(10)
-	deleteRecords(t, client, topic, int64(end-4))
-	if log := run(3, 7); !strings.Contains(log, "were lost") || !strings.Contains(log, "--replace") {
-		t.Errorf("the log after a loss: %s", log)
-	}
-	produce(2)
-	deleteRecords(t, client, topic, int64(end-1))
-	run(0, 2)
 }
 
 func TestAConsumerServesOnlyMetricsAndHealth(t *testing.T) {

@@ -33,7 +33,7 @@ func (c *Consumer) bury(ctx context.Context, refusals []refusal) error {
 		for i, r := range refusals {
 			letters[i] = r.letter(c.config.DeadLetterTopic)
 		}
-		return c.writer.ProduceSync(ctx, letters...).FirstErr()
+		return send(ctx, c.writer, letters...)
 	})
 }
 

@@ -19,17 +19,33 @@ import (
 
 // batch is some messages of one partition, in order.
 type batch struct {
-	records  []*kgo.Record
+	records []*kgo.Record
+	// place names the partition, among all groups and all topics that have had this name.
+	place string
+	// forced is set if no record is to fail with message.ErrClash.
+	forced bool
+	// thinned is set if compaction has dropped records before these.
+	thinned bool
+
+	// The handler notes these.
 	refusals []refusal
+	cuts     []message.Cut
 }
 
-// handler writes a batch, and notes what it refuses. It fails only when ctx ends.
+// handler writes a batch. It fails when ctx ends, or with an error that stopsTopic.
 type handler func(context.Context, *batch) error
+
+var errThinned = errors.New("compaction has dropped messages that later ones build on")
+
+func stopsTopic(err error) bool {
+	return errors.Is(err, message.ErrClash) || errors.Is(err, errThinned)
+}
 
 // reader turns one topic's records into values, or nil for a record that brings none.
 type reader[T any] interface {
 	Read(*kgo.Record) (*T, error)
 	Report() *input.Report
+	TakeCuts() []message.Cut
 }
 
 // handleWith returns a handler that reads each batch, and writes its values.
@@ -47,6 +63,7 @@ func handleWith[T any](r reader[T], write func(context.Context, *batch, []*T) er
 			}
 			return err != nil || value == nil
 		})
+		b.cuts = r.TakeCuts()
 		for _, warning := range r.Report().Warnings[warned:] {
 			slog.Warn(warning.Message, "example", warning.Example)
 			warned++
@@ -70,6 +87,10 @@ func (s Sinks) openResources(config *Config, topic string) (handler, error) {
 func (s Sinks) writeChanges(ctx context.Context, b *batch, changes []*message.Change) error {
 	edits := make([]index.Edit, len(changes))
 	for i, change := range changes {
+		if b.thinned && change.Partial {
+			return errThinned
+		}
+		change.Forced = b.forced
 		edits[i] = change.Edit
 	}
 	if err := update(ctx, s.Index, edits); err != nil {
@@ -97,24 +118,34 @@ func update(ctx context.Context, ix *index.Index, edits []index.Edit) error {
 
 func (s Sinks) openCalendars(config *Config, topic string) (handler, error) {
 	r, err := message.NewNights(config.forTopic(topic, config.Calendars))
-	return handleWith(r, func(ctx context.Context, _ *batch, nights []*resource.Night) error {
-		return s.Index.FeedCalendar(ctx, copies(nights)...)
-	}), err
+	return handleWith(r, s.writeNights), err
+}
+
+// writeNights moves the partition's bookmark in the same write. So a consumer
+// that wakes after its partition has gone to another writes nothing.
+func (s Sinks) writeNights(ctx context.Context, b *batch, read []*message.Night) error {
+	nights := make([]resource.Night, len(read))
+	for i, night := range read {
+		if night.Clash != nil && !b.forced {
+			return night.Clash
+		}
+		nights[i] = night.Night
+	}
+	return s.Index.FeedCalendar(ctx, index.Bookmark{
+		Name:    b.place,
+		Advance: func(last string) (string, int) { return message.Unread(b.records, last) },
+	}, nights...)
 }
 
 func (s Sinks) openEvents(config *Config, topic string) (handler, error) {
 	r, err := message.NewEvents(config.forTopic(topic, config.Events))
-	return handleWith(r, func(ctx context.Context, _ *batch, events []*event.Event) error {
-		return s.Events(ctx, copies(events))
+	return handleWith(r, func(ctx context.Context, _ *batch, read []*event.Event) error {
+		events := make([]event.Event, len(read))
+		for i, e := range read {
+			events[i] = *e
+		}
+		return s.Events(ctx, events)
 	}), err
-}
-
-func copies[T any](pointers []*T) []T {
-	values := make([]T, len(pointers))
-	for i, pointer := range pointers {
-		values[i] = *pointer
-	}
-	return values
 }
 
 var errNoSegment = errors.New("the message is not a segment of the query log")

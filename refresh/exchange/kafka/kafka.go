@@ -3,6 +3,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"iter"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
@@ -33,16 +35,18 @@ type Counts struct {
 	Messages, DeadLetters atomic.Int64
 	// Lost were deleted by Kafka before they could be.
 	Lost atomic.Int64
+	// Stopped is how many topics now wait for an operator.
+	Stopped atomic.Int64
 }
 
 // feed is one kind of message. Each has a consumer group of its own, so that
 // a flood of one holds up no other.
 type feed struct {
-	kind     string
-	topics   []string
-	open     func(config *Config, topic string) (handler, error)
-	handlers map[string]handler
-	// mend tells an operator how to make up for lost messages.
+	kind   string
+	topics map[string]*topic
+	// hasVersions is set if the store knows which message last wrote each id.
+	hasVersions bool
+	// mend tells an operator how to make up for a strict topic's lost messages.
 	mend   string
 	counts Counts
 }
@@ -51,9 +55,11 @@ type feed struct {
 type Consumer struct {
 	config Config
 	store  store.Store
+	index  *index.Index
 	feeds  []*feed
-	// writer sends dead letters, while Run runs.
+	// While Run runs, writer sends dead letters and admin asks about topics.
 	writer *kgo.Client
+	admin  *kadm.Client
 }
 
 // NewConsumer connects to nothing.
@@ -61,26 +67,35 @@ func NewConsumer(config Config, s store.Store, sinks Sinks) (*Consumer, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	c := &Consumer{config: config, store: s, feeds: []*feed{
-		{
-			kind: "resources", topics: slices.Concat(config.ResourceTopics, config.ObservationTopics), open: sinks.openResources,
-			mend: "import the source again with ImportOptions.Replace",
-		},
-		{kind: "calendars", topics: config.CalendarTopics, open: sinks.openCalendars, mend: "import the calendar again from its source"},
-		{kind: "events", topics: config.EventTopics, open: sinks.openEvents, mend: "import those events from their source"},
-		{kind: "queries", topics: []string{config.QueriesTopic}, open: sinks.openQueries, mend: "reports will lack those requests"},
-	}}
-	for _, f := range c.feeds {
-		f.handlers = map[string]handler{}
-		for _, topic := range f.topics {
-			handle, err := f.open(&config, topic)
-			if err != nil {
-				return nil, err
-			}
-			f.handlers[topic] = handle
+	resources := &feed{kind: "resources", hasVersions: true, mend: "take a new snapshot now, or import the source with ImportOptions.Replace"}
+	calendars := &feed{kind: "calendars", mend: "take the stored nights off sale and import the source's"}
+	events := &feed{kind: "events"}
+	queries := &feed{kind: "queries"}
+	err := cmp.Or(
+		resources.add(&config, slices.Concat(config.ResourceTopics, config.ObservationTopics), sinks.openResources),
+		calendars.add(&config, config.CalendarTopics, sinks.openCalendars),
+		events.add(&config, config.EventTopics, sinks.openEvents),
+		queries.add(&config, []string{config.QueriesTopic}, sinks.openQueries),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return &Consumer{config: config, store: s, index: sinks.Index, feeds: []*feed{resources, calendars, events, queries}}, nil
+}
+
+func (f *feed) add(config *Config, names []string, open func(*Config, string) (handler, error)) error {
+	f.topics = map[string]*topic{}
+	for _, name := range names {
+		handle, err := open(config, name)
+		if err != nil {
+			return err
+		}
+		f.topics[name] = &topic{
+			name: name, source: config.forTopic(name, config.Resources).Source, handle: handle, ledger: new(ledger), thinned: map[int32]bool{},
+			strict: slices.Contains(config.ResourceTopics, name) || slices.Contains(config.CalendarTopics, name),
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // Counts yields each kind of message with its counts, which go on rising.
@@ -96,7 +111,7 @@ func (c *Consumer) Counts() iter.Seq2[string, *Counts] {
 
 // Run consumes until ctx ends. It outlasts an absent Kafka or store.
 func (c *Consumer) Run(ctx context.Context) error {
-	group, err := c.group(ctx)
+	group, err := c.groupPrefix(ctx)
 	if err == nil {
 		err = c.config.prepareTopics(ctx)
 	}
@@ -111,17 +126,24 @@ func (c *Consumer) Run(ctx context.Context) error {
 		return err
 	}
 	defer c.writer.Close()
+	asker, err := c.config.newClient()
+	if err != nil {
+		return err
+	}
+	defer asker.Close()
+	c.admin = kadm.NewClient(asker)
 	consumers, ctx := errgroup.WithContext(ctx)
 	for _, f := range c.feeds {
 		if len(f.topics) > 0 {
-			consumers.Go(func() error { return c.consume(ctx, group+"."+f.kind, f) })
+			m := &member{Consumer: c, feed: f, group: group + "." + f.kind}
+			consumers.Go(func() error { return m.run(ctx) })
 		}
 	}
 	return consumers.Wait()
 }
 
-// group returns what begins the names of the consumer groups.
-func (c *Consumer) group(ctx context.Context) (name string, err error) {
+// groupPrefix returns what begins the names of the consumer groups.
+func (c *Consumer) groupPrefix(ctx context.Context) (name string, err error) {
 	if c.config.Group != "" {
 		return c.config.Group, nil
 	}

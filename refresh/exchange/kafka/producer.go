@@ -2,7 +2,9 @@ package kafka
 
 import (
 	"context"
+	"errors"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -19,7 +21,17 @@ func NewProducer(config Config) (*Producer, error) {
 
 // Send returns once Kafka has the segment, or ctx ends.
 func (p *Producer) Send(ctx context.Context, segment []byte) error {
-	return p.client.ProduceSync(ctx, &kgo.Record{Value: segment}).FirstErr()
+	return send(ctx, p.client, &kgo.Record{Value: segment})
+}
+
+// send writes records of one topic. If that has been made anew, the next call
+// reaches it: a client holds to a topic's first id until it is told to forget it.
+func send(ctx context.Context, client *kgo.Client, records ...*kgo.Record) error {
+	err := client.ProduceSync(ctx, records...).FirstErr()
+	if errors.Is(err, kerr.UnknownTopicID) {
+		client.PurgeTopicsFromClient(records[0].Topic)
+	}
+	return err
 }
 
 // Close releases the producer.

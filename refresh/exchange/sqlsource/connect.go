@@ -18,12 +18,17 @@ type dialect struct {
 	open        func(address *url.URL) (*sql.DB, error)
 	parameter   string
 	left, right string // quotes around a name
+	// oldest selects the age in seconds of the oldest open transaction.
+	oldest string
 }
 
 var (
-	postgres  = &dialect{"PostgreSQL", openPostgres, "$1", `"`, `"`}
-	mySQL     = &dialect{"MySQL", openMySQL, "?", "`", "`"}
-	sqlServer = &dialect{"SQL Server", openSQLServer, "@p1", "[", "]"}
+	postgres = &dialect{"PostgreSQL", openPostgres, "$1", `"`, `"`,
+		"SELECT extract(epoch FROM now() - min(xact_start)) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'"}
+	mySQL = &dialect{"MySQL", openMySQL, "?", "`", "`",
+		"SELECT timestampdiff(SECOND, min(trx_started), now()) + 1 FROM information_schema.innodb_trx"}
+	sqlServer = &dialect{"SQL Server", openSQLServer, "@p1", "[", "]",
+		"SELECT datediff(second, min(database_transaction_begin_time), getdate()) + 1 FROM sys.dm_tran_database_transactions WHERE database_id = db_id()"}
 
 	dialects = map[string]*dialect{
 		"postgres": postgres, "postgresql": postgres, "mysql": mySQL, "mariadb": mySQL, "sqlserver": sqlServer, "mssql": sqlServer,

@@ -31,7 +31,8 @@ type Options struct {
 	URL, Query string
 	// Watermark names a column that rises whenever a row changes, or is empty.
 	Watermark string
-	// Overlap is how far before a time watermark to begin, for late commits.
+	// Overlap is the longest that a row may wait for its commit after it is
+	// stamped, unless the database shows an open transaction that is older.
 	Overlap time.Duration
 	Reading input.Options
 }
@@ -42,7 +43,13 @@ type Source[T any] struct {
 	address *url.URL
 	dialect *dialect
 	mapper  *input.Mapper[T]
+	zone    *time.Location
+	// from is the last reading's watermark, and highest the highest value that this one has met.
+	from    watermark
 	highest mark
+	// began and ended bound this reading. oldest is the age of the oldest transaction as it began.
+	began, ended time.Time
+	oldest       time.Duration
 }
 
 // New checks the options of a query for resources, and connects to nothing.
@@ -68,9 +75,13 @@ func newSource[T any](options Options, newMapper func(input.Options) (*input.Map
 	if err != nil {
 		return nil, err
 	}
+	zone, err := input.Zone(options.Reading.Timezone)
+	if err != nil {
+		return nil, err
+	}
 	mapper.Report().File = address.Host + address.Path
 	mapper.Report().Format = d.name
-	return &Source[T]{options: options, address: address, dialect: d, mapper: mapper}, nil
+	return &Source[T]{options: options, address: address, dialect: d, mapper: mapper, zone: zone}, nil
 }
 
 // Report says how the columns were mapped. Its File names the database.
@@ -86,13 +97,10 @@ func (s *Source[T]) Key() string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Watermark returns, after Read, what the next one should start from.
-func (s *Source[T]) Watermark() string { return s.highest.String() }
-
 // Read passes on each row from a watermark, or every row if that is empty.
-func (s *Source[T]) Read(ctx context.Context, watermark string, add func(input.Row[T]) error) error {
-	if watermark != "" {
-		if err := json.Unmarshal([]byte(watermark), &s.highest); err != nil {
+func (s *Source[T]) Read(ctx context.Context, stored string, add func(input.Row[T]) error) error {
+	if stored != "" {
+		if err := json.Unmarshal([]byte(stored), &s.from); err != nil {
 			return fmt.Errorf("the stored watermark is damaged, and ImportOptions.Replace resets it: %w", err)
 		}
 	}
@@ -106,6 +114,11 @@ func (s *Source[T]) Read(ctx context.Context, watermark string, add func(input.R
 	defer cancel()
 	if err := db.PingContext(connecting); err != nil {
 		return fail(err)
+	}
+	s.began = time.Now()
+	defer func() { s.ended = time.Now() }()
+	if s.options.Watermark != "" {
+		s.oldest = s.dialect.oldestTransaction(ctx, db)
 	}
 	query, arguments := s.statement()
 	rows, err := db.QueryContext(ctx, query, arguments...)
@@ -126,7 +139,7 @@ func (s *Source[T]) Read(ctx context.Context, watermark string, add func(input.R
 }
 
 func (s *Source[T]) statement() (query string, arguments []any) {
-	floor := s.highest.floor(s.options.Overlap)
+	floor := s.from.floor(s.options.Overlap)
 	if floor == nil {
 		return s.options.Query, nil
 	}

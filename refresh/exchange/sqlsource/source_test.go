@@ -57,7 +57,7 @@ func TestSQLServerValues(t *testing.T) {
 	}
 	source, _ := New(Options{URL: "sqlserver://host/db", Query: "SELECT * FROM t;", Watermark: "row]version"})
 	for _, version := range []byte{7, 9, 8} {
-		if err := source.highest.raise([]byte{0, version}, "BINARY"); err != nil {
+		if err := source.from.raise([]byte{0, version}, "BINARY"); err != nil {
 			t.Fatal(err)
 		}
 	}

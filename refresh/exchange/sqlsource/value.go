@@ -47,6 +47,8 @@ func (s *speller) text(value any, sqlType string) (string, error) {
 	return fmt.Sprint(value), nil
 }
 
+func hasZone(sqlType string) bool { return sqlType == "TIMESTAMPTZ" || sqlType == "DATETIMEOFFSET" }
+
 func timeText(t time.Time, sqlType string) string {
 	switch {
 	case sqlType == "TIME":
@@ -55,7 +57,7 @@ func timeText(t time.Time, sqlType string) string {
 		return ""
 	case sqlType == "DATE":
 		return t.Format(time.DateOnly)
-	case sqlType == "TIMESTAMPTZ" || sqlType == "DATETIMEOFFSET":
+	case hasZone(sqlType):
 		return t.UTC().Format(time.RFC3339Nano)
 	}
 	return t.Format(wallClock)

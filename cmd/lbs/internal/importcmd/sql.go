@@ -16,7 +16,7 @@ type sqlFlags struct {
 	SQL       string        `group:"Reading a database" name:"sql" placeholder:"URL" help:"postgres://, mysql:// or sqlserver://user:password@host/database. LBS_SQL keeps it out of the process list."`
 	Query     string        `group:"Reading a database" placeholder:"SELECT" help:"What to read."`
 	Watermark string        `group:"Reading a database" placeholder:"COLUMN" help:"Read only the rows in which it has risen since the last import. With --replace, all are read."`
-	Overlap   time.Duration `group:"Reading a database" default:"1m" help:"How far before a time watermark to begin, for rows that were committed late."`
+	Overlap   time.Duration `group:"Reading a database" default:"1m" help:"The longest transaction, where the database does not show this user its open ones."`
 }
 
 // fromSQL reports whether the source is a database, and not files.

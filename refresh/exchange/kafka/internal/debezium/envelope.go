@@ -24,7 +24,7 @@ const (
 	Delete
 	// Tombstone is a record with no value.
 	Tombstone
-	// Nothing concerns no row.
+	// Nothing names no row.
 	Nothing
 )
 
@@ -118,7 +118,9 @@ func (r *Record) readEnvelope(op string, envelope Row) (err error) {
 		r.Op = Nothing
 		return nil
 	case "t":
-		return errors.New("a TRUNCATE names no rows: import the table again, and let it replace what is stored")
+		r.Op = Nothing
+		r.Source.Boundary = Truncate
+		return nil
 	}
 	return fmt.Errorf("%.20q is not an operation of Debezium's", op)
 }

@@ -27,9 +27,9 @@ const wallClock = "2006-01-02 15:04:05.999999999"
 // counts are the types that count from 1970 or from midnight.
 var counts = map[string]func(int64) string{
 	"Date":           Day,
-	"Timestamp":      func(n int64) string { return time.UnixMilli(n).UTC().Format(wallClock) },
-	"MicroTimestamp": func(n int64) string { return time.UnixMicro(n).UTC().Format(wallClock) },
-	"NanoTimestamp":  func(n int64) string { return time.Unix(0, n).UTC().Format(wallClock) },
+	"Timestamp":      func(n int64) string { return WallClock(time.UnixMilli(n)) },
+	"MicroTimestamp": func(n int64) string { return WallClock(time.UnixMicro(n)) },
+	"NanoTimestamp":  func(n int64) string { return WallClock(time.Unix(0, n)) },
 	"Time":           func(n int64) string { return time.UnixMilli(n).UTC().Format(time.TimeOnly) },
 	"MicroTime":      func(n int64) string { return time.UnixMicro(n).UTC().Format(time.TimeOnly) },
 	"NanoTime":       func(n int64) string { return time.Unix(0, n).UTC().Format(time.TimeOnly) },
@@ -49,6 +49,9 @@ func Infinity(count int64) string { return infinities[count] }
 
 // Day returns the date that is some days after 1970 began.
 func Day(days int64) string { return time.Unix(days*24*60*60, 0).UTC().Format(time.DateOnly) }
+
+// WallClock writes a time as a DATETIME has it, in no zone.
+func WallClock(t time.Time) string { return t.UTC().Format(wallClock) }
 
 // decode replaces the values that only the schema explains.
 func (s *schema) decode(value any) (_ any, err error) {

@@ -25,6 +25,26 @@ type Source struct {
 	// Millis is the Unix time of the change in the database.
 	Millis   int64
 	Snapshot bool
+	// Table tells apart those that are routed to one topic.
+	Table    string
+	Boundary Boundary
+}
+
+// Boundary is what a change event says of its whole table. Stores hold these numbers.
+type Boundary int
+
+// The boundaries. A snapshot of one row has only an end.
+const (
+	NoBoundary Boundary = iota
+	SnapshotStart
+	SnapshotEnd
+	Truncate
+)
+
+// snapshotMarkers has none for an incremental snapshot, whose rows do not say where it ends.
+var snapshotMarkers = map[string]Boundary{
+	"first": SnapshotStart, "first_in_data_collection": SnapshotStart,
+	"last": SnapshotEnd, "last_in_data_collection": SnapshotEnd,
 }
 
 // sourceBlock is the "source" member of a change event.
@@ -54,6 +74,8 @@ func (b sourceBlock) previousCommit() int64 {
 
 func readSource(block sourceBlock, snapshot bool) *Source {
 	s := &Source{Connector: block.text("connector"), Millis: block.number("ts_ms"), Snapshot: snapshot}
+	s.Table = strings.Join([]string{block.text("db"), block.text("schema"), block.text("table"), block.text("collection")}, ".")
+	s.Boundary = snapshotMarkers[block.text("snapshot")]
 	switch {
 	case block.text("snapshot") == "incremental":
 		// Its position is the stream's at some moment, and says nothing of the row.

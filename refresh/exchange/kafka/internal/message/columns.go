@@ -127,13 +127,13 @@ func (t *table[T]) columns(row debezium.Row) (c columns, err error) {
 const maxDayCount = 3_000_000
 
 // settle rewrites the values that a file's reader would misread, or refuses them.
-func (c *columns) settle(decoded *debezium.Record) (err error) {
+func (t *table[T]) settle(c *columns, decoded *debezium.Record) (err error) {
 	for i, field := range c.fields {
 		switch field {
 		case "lat", "lon", "price", "rating", "rating_count", "amount":
 			err = checkDecimal(c.values[i], decoded)
 		case "expires_at", "time", "date":
-			c.values[i], err = settleCount(c.values[i], decoded)
+			c.values[i], err = t.settleCount(c.values[i], decoded)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.names[i], err)
@@ -161,19 +161,43 @@ func checkDecimal(value string, decoded *debezium.Record) error {
 
 // settleCount reads a DATE that came without its schema, as days since 1970.
 // A file's reader would take it for a spreadsheet's count, from 1900.
-func settleCount(value string, decoded *debezium.Record) (string, error) {
+func (t *table[T]) settleCount(value string, decoded *debezium.Record) (string, error) {
 	count, err := strconv.ParseInt(value, 10, 64)
 	switch {
 	case err != nil || !decoded.Untyped:
 		return value, nil //nolint:nilerr // It is no count.
 	case debezium.Infinity(count) != "":
 		return debezium.Infinity(count), nil
+	case count >= minMilliCount && decoded.FromTable:
+		return t.settleDateTime(value)
 	case count <= 0 || count >= maxDayCount:
 		return value, nil
 	case decoded.FromTable:
 		return debezium.Day(count), nil
 	}
 	return "", fmt.Errorf("%d could count days from 1970 or from 1900: write a date, or set value.converter.schemas.enable=true", count)
+}
+
+// minMilliCount is 1973 in milliseconds, and above any time in seconds.
+const minMilliCount = 100_000_000_000
+
+// settleDateTime reads a DATETIME that came without its schema. It counts
+// milliseconds or less as if its clock were UTC's, and is in the reader's zone.
+func (t *table[T]) settleDateTime(count string) (string, error) {
+	instant, err := t.mapper.Time(count)
+	if err != nil {
+		return "", err
+	}
+	clock := debezium.WallClock(instant)
+	zoned, err := t.mapper.Time(clock)
+	if err != nil || zoned.Equal(instant) {
+		return count, err
+	}
+	// Programs keep Unix milliseconds in a BIGINT, and most DATETIMEs have whole seconds or count microseconds.
+	if instant.Nanosecond() != 0 && count == strconv.FormatInt(instant.UnixMilli(), 10) {
+		return "", fmt.Errorf("%s could be Unix milliseconds or a DATETIME(3) in Options.Timezone: set value.converter.schemas.enable=true", count)
+	}
+	return clock, nil
 }
 
 // finiteExpiry replaces PostgreSQL's endless times by never and by long ago.

@@ -38,6 +38,14 @@ type decoder struct {
 	debezium.Decoder
 	// justDeleted has, by partition, the key of the last record if that was a delete.
 	justDeleted map[int32]string
+	cuts        []Cut
+}
+
+// TakeCuts returns those among the records read since it was last called.
+func (d *decoder) TakeCuts() []Cut {
+	cuts := d.cuts
+	d.cuts = nil
+	return cuts
 }
 
 func newDecoder() decoder { return decoder{justDeleted: map[int32]string{}} }
@@ -50,6 +58,9 @@ func (d *decoder) decode(record *kgo.Record) (debezium.Record, error) {
 	decoded, err := d.Decode(record.Key, record.Value)
 	if err == nil {
 		err = readPlain(&decoded)
+	}
+	if cut := cutOf(record, decoded.Source); cut != nil {
+		d.cuts = append(d.cuts, *cut)
 	}
 	switch {
 	case decoded.Op == debezium.Delete:

@@ -23,6 +23,9 @@ func NewEvents(options input.Options) (*Events, error) {
 // Report says how columns have been mapped, and what looked doubtful.
 func (e *Events) Report() *input.Report { return e.table.mapper.Report() }
 
+// TakeCuts returns none.
+func (*Events) TakeCuts() []Cut { return nil }
+
 // Read returns nil for a record that brings no new row: what happened is not
 // undone by tidying its table.
 func (e *Events) Read(record *kgo.Record) (*event.Event, error) {
@@ -34,7 +37,7 @@ func (e *Events) Read(record *kgo.Record) (*event.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := row.settle(&decoded); err != nil {
+	if err := e.table.settle(&row, &decoded); err != nil {
 		return nil, err
 	}
 	row.blankWithheld()

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"lbs/index"
+	"lbs/index/store"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh/exchange/input"
 )
@@ -19,6 +20,7 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 // topic is one partition, consumed into an index.
 type topic struct {
 	*testing.T
+	store   store.Store
 	index   *index.Index
 	reader  *Resources
 	records []*kgo.Record
@@ -27,7 +29,8 @@ type topic struct {
 func newTopic(t *testing.T, options input.Options) *topic {
 	reader, err := NewResources(options, 0)
 	modeltest.Must(t, err)
-	return &topic{T: t, index: modeltest.Open(t, modeltest.Memory(t), index.Options{}), reader: reader}
+	s := modeltest.Memory(t)
+	return &topic{T: t, store: s, index: modeltest.Open(t, s, index.Options{}), reader: reader}
 }
 
 // try appends a record, and returns why it was refused.

@@ -36,8 +36,18 @@ func NewNights(options input.Options) (*Nights, error) {
 // Report says how columns have been mapped, and what looked doubtful.
 func (n *Nights) Report() *input.Report { return n.table.mapper.Report() }
 
+// Night is a record's change to a night.
+type Night struct {
+	resource.Night
+	// Clash wraps ErrClash if the record deletes a night that its key does not name.
+	// The row that takes its place has another key, and may be in another partition.
+	Clash error
+}
+
+var errNightKey = fmt.Errorf("%w: a night's delete could overtake its next row in another partition; key them by the resource, with message.key.columns", ErrClash)
+
 // Read returns nil for a record that changes nothing. A deleted night has no units.
-func (n *Nights) Read(record *kgo.Record) (*resource.Night, error) {
+func (n *Nights) Read(record *kgo.Record) (*Night, error) {
 	decoded, err := n.decode(record)
 	if err != nil || decoded.Op == debezium.Nothing {
 		return nil, err
@@ -52,17 +62,38 @@ func (n *Nights) Read(record *kgo.Record) (*resource.Night, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := row.settle(&decoded); err != nil {
+	if err := n.table.settle(&row, &decoded); err != nil {
 		return nil, err
 	}
 	row.blankWithheld()
 	if !decoded.Removes() {
 		night, err := n.table.mapper.Convert(row.names, row.values)
-		return &night, err
+		return &Night{Night: night}, err
 	}
 	night, err := n.removed.Convert(append(row.names, standInUnits), append(row.values, "0"))
 	if err != nil {
 		return nil, fmt.Errorf("the delete names no night: make the resource and the date the key, or set REPLICA IDENTITY FULL on the table: %w", err)
 	}
-	return &night, nil
+	owner := row.holding("resource_id")
+	if owner < 0 {
+		owner = row.holding("id")
+	}
+	if owner >= 0 && decoded.HasNamedKey() && decoded.Key[row.names[owner]] == nil {
+		return &Night{night, errNightKey}, nil
+	}
+	return &Night{Night: night}, nil
+}
+
+// Unread is the Advance of an index.Bookmark, for some records of one partition.
+// The time matters, as it does to a version.
+func Unread(records []*kgo.Record, bookmark string) (next string, from int) {
+	last, _ := decodeVersion(bookmark)
+	for from < len(records) && bookmark != "" && records[from].Offset <= last.offset && records[from].Timestamp.UnixMilli() <= last.sent {
+		from++
+	}
+	for _, record := range records[from:] {
+		last.offset = record.Offset
+		last.sent = max(last.sent, record.Timestamp.UnixMilli())
+	}
+	return last.encode(), from
 }

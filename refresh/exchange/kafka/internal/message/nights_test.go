@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -47,6 +48,36 @@ func TestNights(t *testing.T) {
 		}
 		if got != c.want && (err == nil || !strings.HasPrefix(got, c.want)) {
 			t.Errorf("%s %s gave %s, want %s", c.key, c.value, got, c.want)
+		}
+	}
+}
+
+func TestADeleteClashesUnlessItsKeyNamesTheResource(t *testing.T) {
+	reader, err := NewNights(input.Options{})
+	modeltest.Must(t, err)
+	const removal = `{"op":"d","before":{"id":3,"hotel_id":7,"date":20120,"units":1},"source":{"connector":"mysql"}}`
+	for key, clashes := range map[string]bool{`{"id":3}`: true, `{"hotel_id":7}`: false} {
+		night, err := reader.Read(&kgo.Record{Key: []byte(key), Value: []byte(removal)})
+		modeltest.Must(t, err)
+		if (night.Clash != nil) != clashes {
+			t.Errorf("the key %s gave %v", key, night.Clash)
+		}
+	}
+}
+
+func TestABookmarkPassesOverWhatWasRead(t *testing.T) {
+	bookmark := ""
+	for _, c := range []struct{ from, to, clock, repeats int }{
+		{0, 3, 0, 0}, {1, 5, 0, 2}, {0, 2, 0, 2}, {5, 6, 0, 0},
+		{0, 2, 100, 0}, // The log has begun again.
+	} {
+		var records []*kgo.Record
+		for offset := c.from; offset < c.to; offset++ {
+			records = append(records, &kgo.Record{Offset: int64(offset), Timestamp: time.UnixMilli(int64(c.clock + offset))})
+		}
+		var repeats int
+		if bookmark, repeats = Unread(records, bookmark); repeats != c.repeats {
+			t.Errorf("%+v has %d repeats", c, repeats)
 		}
 	}
 }

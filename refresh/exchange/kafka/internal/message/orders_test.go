@@ -14,6 +14,7 @@ import (
 	"lbs/grid"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh/exchange/input"
+	"lbs/refresh/exchange/kafka/internal/debezium"
 )
 
 // sequences returns the keys and values under each numbered heading of debezium-orders.tsv.
@@ -147,7 +148,7 @@ func TestPlaceholdersOfEveryType(t *testing.T) {
 	}
 }
 
-// Stores hold these bytes, and releases that share a store must agree on them.
+// Stores of format 2 hold these bytes, and later ones begin with them.
 func TestTheStoredFormOfAVersion(t *testing.T) {
 	reader, err := NewResources(input.Options{}, 0)
 	modeltest.Must(t, err)
@@ -159,8 +160,17 @@ func TestTheStoredFormOfAVersion(t *testing.T) {
 	} {
 		change, err := reader.Read(&kgo.Record{Topic: "t", Offset: 3, Timestamp: time.UnixMilli(9), Key: []byte(records[i][0]), Value: []byte(records[i][1])})
 		modeltest.Must(t, err)
-		if stored, _ := change.Order(""); hex.EncodeToString([]byte(stored)) != want {
+		if stored, _ := change.Order(""); !strings.HasPrefix(hex.EncodeToString([]byte(stored)), want) {
 			t.Errorf("%s is stored as %x", records[i][0], stored)
+		}
+		old, err := hex.DecodeString(want)
+		modeltest.Must(t, err)
+		if _, news := change.Order(string(old)); news {
+			t.Errorf("%s is not known as a replay", records[i][0])
+		}
+		truncate := Cut{Kind: debezium.Truncate, Table: 1, Sent: 10, Position: []byte{0xff}}
+		if _, removes := NewSweep("t", []Cut{truncate}, map[int32]int64{0: 0}, 0).Judge(string(old)); !removes {
+			t.Errorf("%s outlasts a TRUNCATE", records[i][0])
 		}
 	}
 }

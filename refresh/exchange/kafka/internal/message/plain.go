@@ -79,7 +79,15 @@ func (r *Resources) readOrder(decoded *debezium.Record, d *directions) (err erro
 		// A database's now() is when the transaction began, not when it got its turn at the row.
 		d.rough = decoded.FromTable
 	}
-	return nil
+	if d.observed.IsZero() {
+		return nil
+	}
+	// A position is compared with stored ones, so only the expiry takes a DATETIME's zone.
+	observed, err := r.whole.settleCount(text(row["observed_at"]), decoded)
+	if err == nil {
+		d.observed, err = r.whole.mapper.Time(observed)
+	}
+	return err
 }
 
 // place sets a position whose bytes sort as the signed number does.

@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"lbs/index"
 	"lbs/index/resource"
+	"lbs/internal/layout/mask"
 	"lbs/refresh/exchange/input"
 	"lbs/refresh/exchange/kafka/internal/debezium"
 )
@@ -53,38 +53,6 @@ func NewResources(options input.Options, ttl time.Duration) (*Resources, error) 
 // Report says how columns have been mapped, and what looked doubtful.
 func (r *Resources) Report() *input.Report { return r.whole.mapper.Report() }
 
-// Change is a record's edit.
-type Change struct {
-	index.Edit
-	// Fault says, once the edit has run, why it could not apply.
-	Fault error
-}
-
-// effect returns a resource's next state, or nil for none. An error leaves it as it is.
-type effect func(current *resource.Resource) (*resource.Resource, error)
-
-func newChange(id string, a arrival, apply effect) *Change {
-	change := &Change{Edit: index.Edit{ID: id}}
-	var judged verdict
-	change.Order = func(stored string) (next string, _ bool) {
-		next, judged = a.judge(stored)
-		return next, judged != stale
-	}
-	change.Apply = func(current *resource.Resource) (*resource.Resource, error) {
-		change.Fault = nil
-		if judged == newsIfGone && current != nil {
-			return nil, index.ErrSkipEdit
-		}
-		next, err := apply(current)
-		if err != nil {
-			change.Fault = err
-			return nil, index.ErrSkipEdit
-		}
-		return next, nil
-	}
-	return change
-}
-
 // Read returns nil for a record that changes nothing.
 func (r *Resources) Read(record *kgo.Record) (*Change, error) {
 	decoded, err := r.decode(record)
@@ -107,6 +75,8 @@ func (r *Resources) Read(record *kgo.Record) (*Change, error) {
 	a := arrive(record, &decoded, &d)
 	a.digest = hash(fmt.Sprint(decoded.Op, row.values))
 	if decoded.Removes() {
+		a.removes = true
+		a.claims = decoded.FromTable
 		return newChange(id, a, named.remove), (&resource.Resource{ID: id}).Validate()
 	}
 	u, err := r.update(&decoded, &row, id)
@@ -117,13 +87,21 @@ func (r *Resources) Read(record *kgo.Record) (*Change, error) {
 		u.given.ExpiresAt = cmp.Or(d.observed, record.Timestamp).Add(ttl).UTC()
 		u.named = append(u.named, part{field: "expires_at"})
 	}
-	return newChange(u.given.ID, a, u.apply), u.given.Validate()
+	a.patch = u.patch
+	a.claims = !u.patch
+	change := newChange(u.given.ID, a, u.apply)
+	change.Partial = u.patch || len(u.withheld) > 0
+	if !change.Partial {
+		change.Sets = mask.Whole
+	}
+	return change, u.given.Validate()
 }
 
 // arrive says where a record stands in Kafka and in its source.
 func arrive(record *kgo.Record, decoded *debezium.Record, d *directions) arrival {
 	a := arrival{version: version{
-		partition: hash(fmt.Sprint(record.Topic, "/", record.Partition)),
+		partition: hashPartition(record.Topic, record.Partition),
+		owner:     hash(record.Topic),
 		offset:    record.Offset,
 		sent:      record.Timestamp.UnixMilli(),
 	}}
@@ -135,6 +113,7 @@ func arrive(record *kgo.Record, decoded *debezium.Record, d *directions) arrival
 		return a
 	}
 	a.source = hash(source.Connector)
+	a.table = hash(source.Table)
 	a.position = source.Position
 	a.ceiling = source.Ceiling
 	a.changed = source.Millis
@@ -144,9 +123,13 @@ func arrive(record *kgo.Record, decoded *debezium.Record, d *directions) arrival
 
 func hash(text string) uint32 { return uint32(xxhash.Sum64String(text)) }
 
+func hashPartition(topic string, partition int32) uint32 {
+	return hash(fmt.Sprint(topic, "/", partition))
+}
+
 // update maps a row that adds or changes a resource.
 func (r *Resources) update(decoded *debezium.Record, row *columns, id string) (u *update, err error) {
-	if err := row.settle(decoded); err != nil {
+	if err := r.whole.settle(row, decoded); err != nil {
 		return nil, err
 	}
 	u = &update{patch: decoded.Op == debezium.Patch || decoded.Source == nil && id != "" && !row.placed()}

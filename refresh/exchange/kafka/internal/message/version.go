@@ -8,7 +8,9 @@ import (
 
 // version is what the index keeps of an id's last message, to know a replay or a stale change.
 //
-//	partition(4) | offset | sent | source(4) | changed | digest(4) | provisional(1) | position
+//	partition(4) | offset | sent | source(4) | changed | digest(4) | provisional(1) | position | owner(4) | table(4) | base
+//
+// In format 2 it ends after the position.
 type version struct {
 	// Where the message is in Kafka, and its timestamp in milliseconds.
 	partition    uint32 // a hash, of the topic too
@@ -24,6 +26,11 @@ type version struct {
 	// provisional marks a row of PostgreSQL's snapshot. A transaction that was
 	// open as it began commits after it, with a lower position.
 	provisional bool
+
+	// owner and table are hashes of the topic and the table that last gave the whole row, or 0.
+	owner, table uint32
+	// base is the owner's last version, if another topic has changed some fields since.
+	base string
 }
 
 // arrival is a message's version, and how far its position can be trusted.
@@ -34,6 +41,8 @@ type arrival struct {
 	// rough marks a position that a later change may have lower by any amount,
 	// such as the time at which its transaction began.
 	rough bool
+	// A patch changes some fields. A message that claims its id gives or deletes a whole row.
+	removes, patch, claims bool
 }
 
 // verdict says whether a message is to be applied.
@@ -67,6 +76,9 @@ func (a arrival) judge(stored string) (string, verdict) {
 	case samePartition && a.offset <= last.offset && a.sent <= last.sent:
 		// The time matters: a topic that was made anew starts its offsets again, but not its clock.
 		return stored, stale
+	case a.removes && a.claims && !samePartition && a.isTiedWith(last):
+		// A new primary key is a delete and an insert at one position, and the insert stands.
+		return stored, stale
 	case a.position == "":
 		return a.inherit(last).encode(), newsIf(samePartition || a.sent >= last.sent)
 	case a.source != last.source || a.position > last.position:
@@ -80,6 +92,13 @@ func (a arrival) judge(stored string) (string, verdict) {
 	}
 	// A lower position at a later time is a log that began again, after a failover or a restore.
 	return a.encode(), newsIf(a.changed > last.changed+clockSlack)
+}
+
+func (a arrival) isTiedWith(last version) bool {
+	if a.position == "" {
+		return a.sent == last.sent && a.owner == last.owner
+	}
+	return a.source == last.source && a.position == last.position && a.owner == last.owner
 }
 
 // judgeLaterOffset is for a message with a lower position than the one before
@@ -102,6 +121,9 @@ func (v version) inherit(last version) version {
 	last.offset = v.offset
 	last.sent = v.sent
 	last.digest = 0
+	last.owner = v.owner
+	last.table = v.table
+	last.base = v.base
 	return last
 }
 
@@ -113,7 +135,10 @@ func (v version) encode() string {
 	data = binary.AppendUvarint(data, uint64(v.changed))
 	data = binary.LittleEndian.AppendUint32(data, v.digest)
 	data = wire.AppendBool(data, v.provisional)
-	return string(wire.AppendBytes(data, v.position))
+	data = wire.AppendBytes(data, v.position)
+	data = binary.LittleEndian.AppendUint32(data, v.owner)
+	data = binary.LittleEndian.AppendUint32(data, v.table)
+	return string(wire.AppendBytes(data, v.base))
 }
 
 func decodeVersion(stored string) (version, bool) {
@@ -121,6 +146,11 @@ func decodeVersion(stored string) (version, bool) {
 	v := version{
 		partition: r.Uint32(), offset: int64(r.Uvarint()), sent: int64(r.Uvarint()),
 		source: r.Uint32(), changed: int64(r.Uvarint()), digest: r.Uint32(), provisional: r.Bool(), position: r.Text(),
+	}
+	if r.More() {
+		v.owner = r.Uint32()
+		v.table = r.Uint32()
+		v.base = r.Text()
 	}
 	return v, r.Err() == nil
 }
