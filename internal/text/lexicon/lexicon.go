@@ -17,7 +17,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// To make the last two again, get the package with "npm pack name-suggestion-index" and run:
+// To make the last two again, unpack npm's name-suggestion-index here (they are from 9.0.20261121) and run:
 //
 //	go run ./internal/tables package/dist/json/nsi.json
 var (

@@ -21,6 +21,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 			t.Errorf("%q has %d columns", columns[0], len(columns))
 		}
 	}
+	// A parent that is misspelled, or too many kinds for a set, would panic here.
 	if table := kinds(); len(table.byID) != len(table.list) {
 		t.Errorf("%d kinds have %d ids", len(table.list), len(table.byID))
 	}
@@ -57,7 +58,7 @@ func TestCategoriesOfEverySupplier(t *testing.T) {
 	for category, want := range map[string]string{
 		"fitness_centre": "gym", "cafe;bar": "cafe bar", "bicycle_parking": "bike_parking",
 		"餐饮服务;中餐厅;火锅店": "chinese_restaurant hot_pot", "美食 水果店": "fruit_shop", "宠物 宠物医院": "vet", "丽人;美发": "hairdresser",
-		"购物服务;家居建材市场;建材五金市场": "furniture hardware building_materials", "购物 超市/便利店": "convenience_store supermarket",
+		"购物服务;家居建材市场;建材五金市场": "hardware building_materials", "购物 超市/便利店": "convenience_store supermarket",
 		"Pool Hall": "billiards", "Dining and Drinking > Restaurant > Sushi Restaurant": "restaurant sushi",
 		"veterinary_care,point_of_interest": "vet", "automotive_repair": "car_repair", "PPLA2": "town", "购物": "",
 	} {

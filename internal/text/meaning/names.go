@@ -176,6 +176,10 @@ func (u *reader) subject(s *subject) *Reading {
 		r.Senses = append(r.Senses, Sense{Text: text, As: Wholly})
 		r.Famous = s.whole == u.all() && slices.ContainsFunc(u.first(&Reading{Senses: []Sense{{Text: text, As: asFamous}}}, 1), statesFame)
 	}
+	// Subway is a railway, and sells sandwiches.
+	if brand := lexicon.BrandTyped(&u.tokens, s.core.first, s.core.end); brand != nil && brand.Common && s.brand == nil {
+		r.Senses = append(r.Senses, Sense{Brand: brand})
+	}
 	r.addEach(u.withSynonyms(s.core), Sense{As: Exactly})
 	// Big Apple is more than Apple, and 大学城 than 大学.
 	if bare := u.bare(s.whole); bare.first <= s.core.first && bare.end >= s.core.end && bare != s.core {
