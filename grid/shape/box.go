@@ -44,18 +44,17 @@ func ParseBox(text string) (*Box, error) {
 		return nil, fmt.Errorf("its south, %.10g, is above its north, %.10g; %s", box.South, box.North, form)
 	}
 	box.South, box.North = max(-90, box.South), min(90, box.North)
-	if box.West > box.East {
-		box.West -= 360 * math.Ceil((box.West-box.East)/360)
-	}
-	centre := middle(box)
-	switch {
-	case box.East-box.West >= 360:
+	if box.East-box.West >= 360 {
+		centre := middle(box)
 		box.West, box.East = -180, 180
-	case box.West < -maxLon || box.East > maxLon:
-		shift := 360 * math.Round((box.West+box.East)/2/360)
-		box.West, box.East = box.West-shift, box.East-shift
+		return &Box{box, centre}, nil
 	}
-	return &Box{box, centre}, nil
+	// A side moves by one turn at most after this, as a position does, so the two round alike and an edge keeps what lies on it.
+	box.West, box.East = math.Remainder(box.West, 360), math.Remainder(box.East, 360)
+	if box.West > box.East {
+		box.West -= 360
+	}
+	return &Box{box, middle(box)}, nil
 }
 
 // Clip returns the part of the box that lies in a view. If that is two pieces, it

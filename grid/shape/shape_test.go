@@ -278,3 +278,15 @@ func FuzzShapes(f *testing.F) {
 		}
 	})
 }
+
+func TestABoxAcrossTheAntimeridianKeepsWhatIsOnItsEdges(t *testing.T) {
+	box, err := ParseBox("-100.12527627746245,-10,-120.12527627746243,10")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, lon := range []float64{-100.12527627746245, -120.12527627746243, 180} {
+		if !Contains(box, grid.MustPoint(0, lon), new(int)) {
+			t.Errorf("it lacks longitude %v", lon)
+		}
+	}
+}
