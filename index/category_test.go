@@ -1,7 +1,10 @@
 package index_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -45,5 +48,27 @@ func TestAPathIsFoundByItsPartsAndAsAWhole(t *testing.T) {
 		_, err := refresh.Run(t.Context(), s, refresh.Options{})
 		must(t, err)
 		must(t, ix.Sync(t.Context()))
+	}
+}
+
+// BenchmarkCategoryPaths searches one city whose categories are 1,000 paths of three levels, as a Chinese map's are.
+func BenchmarkCategoryPaths(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	somewhere := func() grid.Point { return grid.MustPoint(31+random.Float64()/2, 121+random.Float64()/2) }
+	resources := make([]resource.Resource, 30_000)
+	for i := range resources {
+		leaf := random.IntN(1000)
+		resources[i] = resource.Resource{ID: strconv.Itoa(i), Position: somewhere(), Category: fmt.Sprintf("top%d;middle%d;leaf%d", leaf/200, leaf/20, leaf)}
+	}
+	s := emptyStore(b)
+	modeltest.Import(b, s, resources...)
+	ix := modeltest.Open(b, s, index.Options{})
+	for _, asked := range []string{"top0;middle0;leaf0", "leaf0", "middle0", "top0"} {
+		b.Run(asked, func(b *testing.B) {
+			for b.Loop() {
+				_, err := ix.Nearby(b.Context(), index.Query{Position: somewhere(), Categories: []string{asked}})
+				must(b, err)
+			}
+		})
 	}
 }
