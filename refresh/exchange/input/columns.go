@@ -7,12 +7,22 @@ import (
 	"strings"
 )
 
-// Fields returns the field that each column holds, or "" for none.
+// Fields returns what each column sets, as a mask names it, or "" if that is only an attribute of the column's own name.
 func (m *Mapper[T]) Fields(names []string) []string {
+	l := m.layOut(names)
 	fields := make([]string, len(names))
-	for f, column := range m.layOut(names).columns {
-		if column >= 0 && field(f) != noField && !field(f).isAttribute() {
-			fields[column] = field(f).String()
+	for _, other := range l.others {
+		if other.mapped {
+			fields[other.column] = attributePrefix + "`" + other.name + "`"
+		}
+	}
+	for f, column := range l.columns {
+		switch f := field(f); {
+		case column < 0, f == noField:
+		case !f.isAttribute():
+			fields[column] = f.String()
+		case f == fieldHours && names[column] != f.String():
+			fields[column] = attributePrefix + f.String()
 		}
 	}
 	return fields

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,7 +36,6 @@ type Mapper[T any] struct {
 
 	seen  map[string]bool // the columns of Options.Map that some record has had
 	given conventions     // by the options
-	flat  format.Flattener
 
 	// scan shows visit the file's records from the start, while it returns true. It is nil if there is no file.
 	scan func(visit func(*format.Record) bool)
@@ -88,19 +86,6 @@ func (m *Mapper[T]) Convert(names, values []string) (T, error) {
 		if _, plain := spelling.Plain(values[i]); plain && m.options.Decimal == "" {
 			record.Values[i].Kind = format.Number
 		}
-	}
-	*m.conventions = m.given
-	return m.convert(record)
-}
-
-// ConvertJSON reads one JSON object, as if it were a line of a JSON Lines file.
-func (m *Mapper[T]) ConvertJSON(object []byte) (value T, err error) {
-	record, err := m.flat.Flatten(object)
-	if err != nil {
-		return value, err
-	}
-	if record == nil {
-		return value, errors.New("the OpenStreetMap element has no tags")
 	}
 	*m.conventions = m.given
 	return m.convert(record)

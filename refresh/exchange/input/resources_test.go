@@ -155,9 +155,6 @@ func TestMapperTakesEachRecordAlone(t *testing.T) {
 	if _, err := mapper.Convert(names, []string{"b", "12,55", "", ""}); err == nil {
 		t.Error("an earlier record settled the order of a pair")
 	}
-	if got := describe(must(mapper.ConvertJSON([]byte(`{"hotel":"c","geo":{"lat":1,"lng":2}}`)))); got != `"c" 1,2` {
-		t.Error(got)
-	}
 	if got := strings.Join(mapper.Fields(names), ","); got != "name,position,price," {
 		t.Errorf("the fields are %q", got)
 	}

@@ -2,6 +2,7 @@ package message
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -116,4 +117,14 @@ func TestASourceHasIDsOfItsOwn(t *testing.T) {
 	topic.send("1", "")
 	topic.wantName("acme:1", "")
 	topic.wantName("1", "ours")
+}
+
+func TestAPatchReachesAttributesOfOtherNames(t *testing.T) {
+	topic := newTopic(t, input.Options{Map: map[string]string{"stars": "星级"}})
+	topic.send("", `{"id":"a","lat":1,"lon":2,"星级":3,"营业时间":"24/7","avgScore":4,"view":"sea"}`)
+	topic.send("a", `{"星级":5,"营业时间":"09:00-18:00","avgScore":4.5}`)
+	const want = "4.5 map[avgScore:4.5 opening_hours:09:00-18:00 stars:5 view:sea 营业时间:09:00-18:00]"
+	if got := topic.state()["a"]; fmt.Sprint(*got.Rating, " ", got.Attributes) != want {
+		t.Errorf("got %+v; want %s", got, want)
+	}
 }

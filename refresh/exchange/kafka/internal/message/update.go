@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/mask"
 )
 
-// part is a field of a resource, or with none the attribute of a column.
+// part is a field of a resource, as a mask names it, or with none the attribute of a column.
 type part struct{ field, column string }
 
 // update is a resource as a message gives it.
@@ -44,24 +45,6 @@ func (u *update) combine(base resource.Resource, from *resource.Resource, parts 
 
 func (p part) copy(to, from *resource.Resource, named []part) {
 	switch p.field {
-	case "name":
-		to.Name = from.Name
-	case "category":
-		to.Category = from.Category
-	case "lat", "lon", "position":
-		to.Position = from.Position
-	case "rating":
-		to.Rating = from.Rating
-	case "rating_count":
-		to.RatingCount = from.RatingCount
-	case "price":
-		to.Price = from.Price
-	case "tags":
-		to.Tags = from.Tags
-	case "available":
-		to.Unavailable = from.Unavailable
-	case "expires_at":
-		to.ExpiresAt = from.ExpiresAt
 	case "attributes":
 		for name, value := range from.Attributes {
 			if !slices.Contains(named, part{column: name}) {
@@ -75,7 +58,18 @@ func (p part) copy(to, from *resource.Resource, named []part) {
 				to.Attributes[name] = value
 			}
 		}
+	default:
+		p.copyField(to, from)
 	}
+}
+
+// copyField copies a field or a named attribute, and the column's own attribute if it has stayed one.
+func (p part) copyField(to, from *resource.Resource) {
+	m, _ := mask.Parse(p.field) // The id is no path, and never changes.
+	if _, stayed := from.Attributes[p.column]; stayed {
+		m.Attributes = append(m.Attributes, p.column)
+	}
+	*to = m.Apply(to, from)
 }
 
 // covers reports whether an attribute comes from the part's column. A nested
