@@ -244,7 +244,7 @@ func TestUnderstoodQueriesExamineFewResources(t *testing.T) {
 	ix := openWith(t, resources...)
 	for typed, want := range map[string]int{
 		"取钱": 10, "coffee near me": 10, "boc": 10, "starbucks": 1, "豫园附近的酒店": 10, "riverside hotel": 10, "24小时酒店": 10,
-		"nowhere at all": 0, strings.Repeat("附近的银行", 9): 0, strings.Repeat("hotel near cafe in ", 12): 0,
+		"nowhere at all": 0, strings.Repeat("附近的银行", 9): 10, strings.Repeat("hotel near cafe in ", 12): 0,
 	} {
 		q := index.Query{Position: shanghai, Text: typed}
 		searchFor(t, ix, q) // A cold search reads ahead.

@@ -2,8 +2,10 @@ package meaning
 
 import (
 	"slices"
+	"strings"
 
 	"lbs/internal/text/lexicon"
+	"lbs/internal/text/words"
 )
 
 // subject is a part of a query that asks for kinds of place, a brand, or a brand's places of some kinds.
@@ -54,6 +56,9 @@ func (q *query) guess(s span, cores []span, takeFor func([]rune) *lexicon.Term) 
 // termOf looks up a span. An operator's synonyms come first, and a word for a kind is never a brand.
 func (q *query) termOf(s span) (lexicon.Kinds, *lexicon.Brand) {
 	kinds := lexicon.KindsTyped(&q.tokens, s.first, s.end)
+	if kinds.IsEmpty() {
+		kinds = q.splitVerb(s)
+	}
 	if other := q.synonyms.of(&q.tokens, s); other != nil {
 		kinds = kinds.Or(other.kinds)
 		if kinds.IsEmpty() && other.brand != nil {
@@ -64,6 +69,24 @@ func (q *query) termOf(s span) (lexicon.Kinds, *lexicon.Brand) {
 		return kinds, nil
 	}
 	return kinds, lexicon.BrandTyped(&q.tokens, s.first, s.end)
+}
+
+// infixes come between a Chinese verb and its object.
+var infixes = []string{"一下", "个", "下", "点", "次"}
+
+// splitVerb reads 洗个车 as 洗车, and 寄个快递 as 寄快递.
+func (q *query) splitVerb(s span) lexicon.Kinds {
+	if s.len() < 3 || !q.tokens.List[s.first].Character {
+		return lexicon.Kinds{}
+	}
+	for _, infix := range infixes {
+		if object, found := strings.CutPrefix(q.text(span{s.first + 1, s.end}), infix); found && object != "" {
+			var joined words.Tokens
+			joined.Read([]byte(q.text(span{s.first, s.first + 1}) + object))
+			return lexicon.KindsTyped(&joined, 0, len(joined.List))
+		}
+	}
+	return lexicon.Kinds{}
 }
 
 // maxPairTokens is the most that two terms have between them.

@@ -102,6 +102,7 @@ var steps = []func(*reader){
 	(*reader).tryCorrection,
 	(*reader).tryShorterNames,
 	(*reader).tryFewerWords,
+	(*reader).trySentence,
 }
 
 func (u *reader) first(r *Reading, count int) []Found {
