@@ -2,6 +2,7 @@ package meaning_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
 	"lbs/internal/testkit/modeltest"
+	"lbs/internal/testkit/seed"
 	"lbs/internal/text/meaning"
 	"lbs/internal/text/words"
 )
@@ -174,37 +176,50 @@ func (c *counter) Presence(r *meaning.Reading, within float64) meaning.Presence 
 	return c.Catalogue.Presence(r, within)
 }
 
-// FuzzUnderstand checks that any text has a reading, which takes few questions and survives a page token.
+// checkAnyText checks that a text has a reading, which takes few questions and survives a page token.
+func checkAnyText(t *testing.T, typed string) {
+	if utf8.RuneCountInString(typed) > words.MaxLength {
+		return
+	}
+	asked := &counter{Catalogue: scanner}
+	r := meaning.Understand(typed, nil, asked)
+	if asked.questions > 60 {
+		t.Errorf("%q: %d questions", typed, asked.questions)
+	}
+	again, ok := meaning.Decode(r.Append(nil))
+	if !ok || describe(again) != describe(r) || !reflect.DeepEqual(again.Senses, r.Senses) {
+		t.Errorf("%q: %+v came back as %+v", typed, r, again)
+	}
+	if forged, ok := meaning.Decode([]byte(typed)); ok {
+		describe(forged)
+	}
+	own, others := r.Highlighters(typed)
+	own.Highlight([]byte(typed))
+	others.Highlight([]byte(typed))
+	for _, s := range meaning.Suggest(typed, 3, nil, scanner) {
+		if strings.HasPrefix(describe(meaning.Understand(s.Text, nil, scanner)), "nothing") {
+			t.Errorf("%q: the suggestion %q finds nothing", typed, s.Text)
+		}
+	}
+}
+
 func FuzzUnderstand(f *testing.F) {
 	for typed := range examples {
 		f.Add(typed)
 	}
-	f.Add("\xff附近的\u0308 ㍿ near ½")
-	f.Fuzz(func(t *testing.T, typed string) {
-		if utf8.RuneCountInString(typed) > words.MaxLength {
-			return
+	f.Fuzz(checkAnyText)
+}
+
+func TestAnyMixOfWordsHasAReading(t *testing.T) {
+	parts := strings.Split("near,in,the,me,open,now,to,s,附近,的,去,个,一下,店,市,好,24小时,coffee,银行,面,全家,豫园,Paris,France,杭州,qzvx,7,-,',(,㍿,½,\u0308,\xff,ㅂ", ",")
+	random := rand.New(rand.NewPCG(seed.Fresh(t), 0))
+	for range 500 {
+		var typed strings.Builder
+		for range 1 + random.IntN(1+random.IntN(20)) {
+			typed.WriteString(parts[random.IntN(len(parts))] + strings.Repeat(" ", random.IntN(2)))
 		}
-		asked := &counter{Catalogue: scanner}
-		r := meaning.Understand(typed, nil, asked)
-		if asked.questions > 60 {
-			t.Errorf("%d questions", asked.questions)
-		}
-		again, ok := meaning.Decode(r.Append(nil))
-		if !ok || describe(again) != describe(r) || !reflect.DeepEqual(again.Senses, r.Senses) {
-			t.Errorf("%+v came back as %+v", r, again)
-		}
-		if forged, ok := meaning.Decode([]byte(typed)); ok {
-			describe(forged)
-		}
-		own, others := r.Highlighters(typed)
-		own.Highlight([]byte(typed))
-		others.Highlight([]byte(typed))
-		for _, s := range meaning.Suggest(typed, 3, nil, scanner) {
-			if strings.HasPrefix(describe(meaning.Understand(s.Text, nil, scanner)), "nothing") {
-				t.Errorf("the suggestion %q finds nothing", s.Text)
-			}
-		}
-	})
+		checkAnyText(t, typed.String())
+	}
 }
 
 func TestSuggestions(t *testing.T) {

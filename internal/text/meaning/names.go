@@ -12,7 +12,7 @@ import (
 
 const (
 	// sampled is how many places with a name are looked at, to tell a chain from one place and to learn its other names.
-	sampled = 4
+	sampled = 3
 	// chainFrom is how many of those make a chain.
 	chainFrom = 2
 	// maxLearned is how many other names are taken from them.

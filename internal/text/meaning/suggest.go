@@ -33,7 +33,7 @@ type Suggestion struct {
 
 const (
 	// triedTerms is how many of the lexicon's completions are looked for in the catalogue, and suggestedTerms how many are kept.
-	triedTerms     = 5
+	triedTerms     = 3
 	suggestedTerms = 2
 	// refill is how many places are looked at when one chain has taken most of those that a first keystroke finds.
 	refill = 48
@@ -93,7 +93,7 @@ func (s *suggester) addNames(typed string, catalogue Catalogue) {
 	}
 	reading := &Reading{Famous: true, Senses: []Sense{{Text: typed, As: asFamous}, {Text: typed, As: withoutTypos, Penalty: Part}}}
 	found := catalogue.First(reading, room)
-	if len(found) == 0 && len(s.list) == 0 && !lexicon.HasCharacters(typed) {
+	if len(found) == 0 && len(s.list) == 0 && s.mayHaveTypo() {
 		reading = Literal(typed)
 		found = catalogue.First(reading, room)
 	}
@@ -107,6 +107,15 @@ func (s *suggester) addNames(typed string, catalogue Catalogue) {
 		more := catalogue.First(reading, refill)
 		s.addPlaces(more[min(room, len(more)):])
 	}
+}
+
+func (q *query) mayHaveTypo() bool {
+	for i := range q.tokens.List {
+		if words.MayHaveTypo(len(q.folded(span{i, i + 1}))) {
+			return true
+		}
+	}
+	return false
 }
 
 // addParent adds 复旦大学 where the first two places are its hospitals, which are named for it.

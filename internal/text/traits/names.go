@@ -3,6 +3,7 @@ package traits
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"lbs/internal/layout/postings"
 	"lbs/internal/layout/record"
@@ -31,11 +32,17 @@ const maxNameBytes = 4 * words.MaxLength
 // withoutBranch cuts off what tells one branch or gate from another, as in 星巴克(南京路店) and Sheetz #12.
 func withoutBranch(name []byte) []byte {
 	name = name[:min(len(name), maxNameBytes)]
-	if at := bytes.IndexAny(name, "(（[【#|"); at > 0 {
-		name = name[:at]
-	}
-	if at := bytes.Index(name, []byte(" - ")); at > 0 {
-		name = name[:at]
+	for at, r := range string(name) {
+		switch r {
+		case '(', '（', '[', '【', '#', '|':
+			if at > 0 {
+				return name[:at]
+			}
+		case '-':
+			if at > 1 && name[at-1] == ' ' && at+1 < len(name) && name[at+1] == ' ' {
+				return name[:at-1]
+			}
+		}
 	}
 	return name
 }
@@ -63,6 +70,10 @@ var (
 func NameKey(t *words.Tokens, first, end int) (key words.Key) {
 	for i := first; i < end; i++ {
 		folded := t.Folded(i, i+1)
+		if t.List[i].Character {
+			key = key.With(folded...)
+			continue
+		}
 		switch word := words.KeyOf(folded); {
 		case word == wordThe && i == first && end-first > 1:
 		case word == wordAnd && end-first > 1:
@@ -113,7 +124,7 @@ func isCity(t *words.Tokens) bool {
 		return false
 	}
 	last := t.Folded(count-1, count)
-	return count > 2 && slices.Contains([]rune("市县区镇"), last[0]) || string(last) == "city"
+	return count > 2 && strings.ContainsRune("市县区镇", last[0]) || string(last) == "city"
 }
 
 // Likeness is how a resource has a name.

@@ -14,6 +14,9 @@ const (
 // joinedFrom is the length from which a typed word may be several stored ones.
 const joinedFrom = 5
 
+// MayHaveTypo reports whether a typed word of some length may have one.
+func MayHaveTypo(length int) bool { return length >= oneTypoFrom }
+
 func typosAllowed(length int) int {
 	switch {
 	case length >= twoTyposFrom:

@@ -2,6 +2,7 @@ package words
 
 import (
 	"slices"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -36,14 +37,14 @@ func (t *Tokens) Read(text []byte) {
 	t.glyphs = slices.Grow(t.glyphs, most)
 	t.sources = slices.Grow(t.sources, most)
 	var (
-		buffer   [4]*glyph
-		next     Token
-		previous = space
+		buffer [4]*glyph
+		next   Token
 	)
+	previous := space
 	for start, count := 0, 0; start < len(text) && count < MaxLength; {
-		end := endOfComposition(text, start)
-		count += utf8.RuneCount(text[start:end])
-		for _, g := range appendGlyphs(buffer[:0], text[start:end]) {
+		glyphs, end, points := appendNext(buffer[:0], text, start)
+		count += points
+		for _, g := range glyphs {
 			switch {
 			case g.class == space || g.class == punctuation:
 				next.Apart = true
@@ -67,19 +68,26 @@ func (t *Tokens) Read(text []byte) {
 	}
 }
 
-// endOfComposition returns the end of the code point at start, with those that join it.
-func endOfComposition(text []byte, start int) int {
-	_, size := utf8.DecodeRune(text[start:])
-	end := start + size
-	for end < len(text) && text[end] >= utf8.RuneSelf {
+// appendNext folds the code point at start with those that join it, and returns their end and their number.
+func appendNext(glyphs []*glyph, text []byte, start int) (_ []*glyph, end, points int) {
+	first, size := utf8.DecodeRune(text[start:])
+	end, points = start+size, 1
+	for end < len(text) && mayCompose(text[end]) {
 		r, size := utf8.DecodeRune(text[end:])
-		if blockOf(r).glyphs[r%blockSize].class != composes {
+		if !unicode.Is(composing, r) {
 			break
 		}
 		end += size
+		points++
 	}
-	return end
+	if g := &blockOf(first).glyphs[first%blockSize]; points == 1 && g.class < expands {
+		return append(glyphs, g), end, points
+	}
+	return appendGlyphs(glyphs, text[start:end]), end, points
 }
+
+// mayCompose is false for the first byte of an ASCII or a Chinese character.
+func mayCompose(b byte) bool { return b >= utf8.RuneSelf && (b < 0xe4 || b > 0xe9) }
 
 // Folded returns the letters, digits and characters of the tokens from first up to end.
 func (t *Tokens) Folded(first, end int) []rune {
