@@ -83,6 +83,7 @@ func TestAnEvictedConsumerWritesNoOldNights(t *testing.T) {
 	eventually(t, hasNewPrice)
 	waitForCommits(t, topic.client, group+".calendars", 2)
 
+	written := second.Status().Changes
 	wake()
 	eventually(t, func() error {
 		if counts.Messages.Load() == 0 {
@@ -91,6 +92,10 @@ func TestAnEvictedConsumerWritesNoOldNights(t *testing.T) {
 		return nil
 	})
 	must(t, hasNewPrice())
+	// It may have fetched the new price too, and so have hidden an old one.
+	if again := second.Status().Changes - written; again > 0 {
+		t.Errorf("the evicted consumer made %d changes", again)
+	}
 }
 
 // evict does to a group's one member what its session's end would.
