@@ -24,6 +24,8 @@ import (
 var (
 	typedColumns    = []string{"kind", "q", "lat", "lon", "id"}
 	calendarColumns = []string{"id", "date", "price", "units"}
+	// roomColumns are those of a calendar with several room types.
+	roomColumns = []string{"id", "date", "price", "units", "room"}
 )
 
 func readResources(ctx context.Context, paths []string, add func(*resource.Resource) error) error {
@@ -65,15 +67,23 @@ func readTyped(ctx context.Context, path string) (all []workload.Typed, err erro
 }
 
 func readCalendar(ctx context.Context, path string) (calendar catalogue.Calendar, err error) {
-	err = readRows(ctx, path, calendarColumns, func(row []string) error {
+	take := func(row []string) error {
 		date, dateErr := resource.ParseDate(row[1])
 		price, priceErr := strconv.ParseFloat(row[2], 64)
 		units, unitsErr := strconv.Atoi(row[3])
 		if err := cmp.Or(dateErr, priceErr, unitsErr); err != nil {
 			return err
 		}
-		return calendar.Add(row[0], date, price, units)
-	})
+		room := ""
+		if len(row) == len(roomColumns) {
+			room = row[4]
+		}
+		return calendar.Add(row[0], room, date, price, units)
+	}
+	err = readRows(ctx, path, roomColumns, take)
+	if errors.Is(err, errColumns) {
+		err = readRows(ctx, path, calendarColumns, take)
+	}
 	return calendar, err
 }
 

@@ -29,8 +29,8 @@ type GenerateOptions struct {
 	End            time.Time
 	// Searches is how many places are looked for by name, keystroke by keystroke, and again by meaning.
 	Searches int
-	// The first Hotels hotels have a calendar of so many Nights from End on.
-	Hotels, Nights int
+	// The first Hotels hotels have a calendar of so many Nights from End on, for each of so many Rooms.
+	Hotels, Nights, Rooms int
 }
 
 // Generate writes a synthetic country into a folder, and returns the files' paths.
@@ -41,8 +41,8 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	if o.People < 0 || o.Events < o.People || o.People == 0 && o.Events > 0 {
 		return nil, errors.New("--events needs --people, and must give each of them at least one")
 	}
-	if min(o.Searches, o.Hotels, o.Nights) < 0 {
-		return nil, errors.New("--searches, --hotels and --nights must not be below 0")
+	if min(o.Searches, o.Hotels, o.Nights, o.Rooms) < 0 {
+		return nil, errors.New("--searches, --hotels, --nights and --rooms must not be below 0")
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -181,9 +181,14 @@ func (g generator) writeMeant(ctx context.Context, w io.Writer) error {
 
 func (g generator) writeCalendar(ctx context.Context, w io.Writer) error {
 	out := csv.NewWriter(w)
-	err := out.Write(calendarColumns)
-	for night := range g.country.Nights(synthetic.Season{Resources: g.Resources, Hotels: g.Hotels, First: g.End, Nights: g.Nights}) {
-		err = errors.Join(err, ctx.Err(), out.Write([]string{night.ID, night.Date.Format(time.DateOnly), decimal(night.Price), strconv.Itoa(night.Units)}))
+	columns := calendarColumns
+	if g.Rooms > 1 {
+		columns = roomColumns
+	}
+	err := out.Write(columns)
+	for night := range g.country.Nights(synthetic.Season{Resources: g.Resources, Hotels: g.Hotels, First: g.End, Nights: g.Nights, Rooms: g.Rooms}) {
+		row := []string{night.ID, night.Date.Format(time.DateOnly), decimal(night.Price), strconv.Itoa(night.Units), night.Room}
+		err = errors.Join(err, ctx.Err(), out.Write(row[:len(columns)]))
 		if err != nil {
 			break
 		}

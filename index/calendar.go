@@ -28,7 +28,7 @@ func (ix *Index) SetCalendar(ctx context.Context, nights ...resource.Night) erro
 		if !state.Exists {
 			return live.NoChange, live.NotFound(state.ID)
 		}
-		return changes[state.ID], nil
+		return changes[state.ID], checkRooms(ctx, state, changes[state.ID])
 	})...)
 }
 
@@ -57,7 +57,9 @@ func (ix *Index) FeedCalendar(ctx context.Context, bookmark Bookmark, nights ...
 		}
 		return changelog.Change{Kind: changelog.Delete, SourceVersion: next}, nil
 	}}
-	writes := decideEach(ids, func(state live.State) (changelog.Change, error) { return changes[state.ID], nil })
+	writes := decideEach(ids, func(state live.State) (changelog.Change, error) {
+		return changes[state.ID], checkRooms(ctx, state, changes[state.ID])
+	})
 	return ix.catalogue.Write(ctx, slices.Insert(writes, 0, advance)...)
 }
 
@@ -74,6 +76,34 @@ func checkNights(nights []resource.Night) (ids []string, err error) {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), nil
+}
+
+// RoomLimitError names a room type that would take its resource past resource.MaxRooms.
+type RoomLimitError struct{ ID, Room string }
+
+// Unwrap returns a *resource.FieldError.
+func (e *RoomLimitError) Unwrap() error {
+	return resource.Invalid("room", "%q is one type too many for %q; the limit is %d", e.Room, e.ID, resource.MaxRooms)
+}
+
+func (e *RoomLimitError) Error() string { return e.Unwrap().Error() }
+
+func checkRooms(ctx context.Context, state live.State, change changelog.Change) error {
+	nights, err := change.Nights.Decode(nil)
+	horizon := calendar.Horizon()
+	nights = slices.DeleteFunc(nights, func(n calendar.Night) bool { return n.Room == "" || n.Date < horizon })
+	if len(nights) == 0 {
+		return err
+	}
+	rooms, err := state.Rooms(ctx)
+	names := rooms.Names(horizon)
+	for _, n := range nights {
+		if !names[n.Room] && len(names) >= resource.MaxRooms {
+			return &RoomLimitError{state.ID, n.Room}
+		}
+		names[n.Room] = true
+	}
+	return err
 }
 
 // nightChanges returns one change for each resource.
@@ -94,7 +124,7 @@ func decideEach(ids []string, decide func(live.State) (changelog.Change, error))
 	return decisions
 }
 
-// Calendar returns a resource's nights that have not passed, by date, or ErrNotFound.
+// Calendar returns a resource's nights that have not passed, by room type and date, or ErrNotFound.
 func (ix *Index) Calendar(ctx context.Context, id string) (nights []resource.Night, err error) {
 	if err := checkID(id); err != nil {
 		return nil, err

@@ -48,6 +48,9 @@ func TestOnHBase(t *testing.T) {
 	t.Run("known cases", TestKnownCases)
 	t.Run("pages across changes", TestPagesNeitherRepeatNorSkipAcrossChanges)
 	t.Run("writes are linearizable", TestWritesAreLinearizableWhileAppendsFail)
+	t.Run("buyers are linearizable", TestBuyersAreLinearizableWhileAppendsFailAndServersDie)
+	t.Run("reservations hold over an import", TestReservationsHoldOverAnImportAndItsUndo)
+	t.Run("etags", TestConditionalWritesLoseNoUpdate)
 	t.Run("both stores give identical answers", func(t *testing.T) {
 		workload := modeltest.Workload{Shape: modeltest.Clustered, Seed: seed.Fresh(t), Resources: 3000, Steps: 60, CacheBytes: 50_000}
 		embedded, shared := workload.Run(t, modeltest.Memory(t)), workload.Run(t, emptyHBase(t))

@@ -54,6 +54,9 @@ type Options struct {
 
 // Index is safe for concurrent use.
 type Index struct {
+	// Writer has the writes to resources.
+	Writer
+
 	store    store.Store
 	options  Options
 	filters  *otter.Cache[string, *filter.Compiled]
@@ -77,7 +80,8 @@ func Open(ctx context.Context, s store.Store, options Options) (*Index, error) {
 	}
 	registry := people.New(s, options.CacheBytes/4)
 	return &Index{
-		store: s, options: options, catalogue: catalogue, people: registry, ranker: rank.Ranker{People: registry},
+		Writer: Writer{log: catalogue},
+		store:  s, options: options, catalogue: catalogue, people: registry, ranker: rank.Ranker{People: registry},
 		filters:  otter.Must(&otter.Options[string, *filter.Compiled]{MaximumSize: 1024}),
 		shapes:   newShapeCache(),
 		holidays: settingfile.Parsed[*holiday.Table]{Name: holidaysFile, Parse: parseHolidays},

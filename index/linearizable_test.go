@@ -150,10 +150,14 @@ func newFlakyServer(t *testing.T, s store.Store, random *rand.Rand) *flakyServer
 func (s *flakyServer) call(ctx context.Context, call registerCall) (registerAnswer, error) {
 	answer, err := call.run(ctx, s.Index)
 	if answer.unknown {
-		s.late.Lock()
-		defer s.late.Unlock()
+		s.awaitLateAppends()
 	}
 	return answer, err
+}
+
+func (s *flakyServer) awaitLateAppends() {
+	s.late.Lock()
+	defer s.late.Unlock()
 }
 
 func TestWritesAreLinearizableWhileAppendsFail(t *testing.T) {

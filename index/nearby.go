@@ -26,6 +26,8 @@ type Result struct {
 	OnRoute *RoutePlace
 	// StayPrice is the sum of the nights. It is nil unless the query has dates and each night has a price.
 	StayPrice *float64
+	// Room is the cheapest type that has the stay.
+	Room string
 	// OpenUntil is when it closes, if the query has OpenNow. It is zero if its hours state no end within a week.
 	OpenUntil time.Time
 	// Matches is set if the query has Highlight.
@@ -197,6 +199,7 @@ func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search
 func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
 	r.DistanceM = item.Distance
 	r.record = item.Record
+	r.Room = item.Room
 	switch {
 	case q.isRanked():
 		r.Score, r.Reason = item.Score, item.Reason

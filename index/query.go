@@ -56,10 +56,12 @@ type Query struct {
 	RoutePrecision int32
 	// OpenNow admits only what is open at Time, by its attribute opening_hours.
 	OpenNow bool
-	// CheckIn and CheckOut are dates such as "2027-02-01". A result has Units, by default 1,
-	// on every night before CheckOut. Its price, in filters and orders too, is then the stay's mean.
+	// CheckIn and CheckOut are dates such as "2027-02-01". A result has Units, by default 1, of one
+	// room type on every night before CheckOut. Its price, in filters and orders too, is then the stay's mean.
 	CheckIn, CheckOut string
 	Units             int32
+	// Guests is how many each unit must hold.
+	Guests int32
 	// OrderBy takes the place of Sort, as in "price" or "rating desc". It needs an area or a radius.
 	OrderBy string
 	// At most GroupLimit results, by default 1, share a value of the field GroupBy.

@@ -11,38 +11,59 @@ import (
 	"lbs/internal/layout/record"
 )
 
-// MaxStayNights is the longest stay that a query may ask for.
+// MaxStayNights is the longest stay that may be asked for.
 const MaxStayNights = 90
 
-// addStay checks a query's dates, and adds the condition that a resource has
-// enough units on every night from check-in up to, but not including, check-out.
+// addStay adds the condition that a resource has a room type for the query's dates.
 func addStay(q *Query, m *match.Match) error {
+	if q.CheckIn != "" || q.CheckOut != "" {
+		stay, err := parseStay(q.CheckIn, q.CheckOut, q.Units, q.Guests)
+		if err != nil {
+			return err
+		}
+		m.AddStay(&match.Stay{Stay: stay})
+		return checkNotPast(stay.CheckIn)
+	}
 	switch {
-	case q.CheckIn == "" && q.CheckOut == "" && q.Units == 0:
-		return nil
-	case q.CheckIn == "" && q.CheckOut == "":
+	case q.Units != 0:
 		return resource.Invalid("units", "needs check_in and check_out")
-	case q.CheckIn == "":
-		return resource.Invalid("check_in", "is required with check_out")
-	case q.CheckOut == "":
-		return resource.Invalid("check_out", "is required with check_in")
-	case q.Units < 0:
-		return resource.Invalid("units", "%d is negative", q.Units)
+	case q.Guests != 0:
+		return resource.Invalid("guests", "needs check_in and check_out")
 	}
-	checkIn, err := resource.ParseDate(q.CheckIn)
-	if err != nil {
-		return resource.Invalid("check_in", "%v", err)
-	}
-	checkOut, err := resource.ParseDate(q.CheckOut)
+	return nil
+}
+
+func parseStay(checkIn, checkOut string, units, guests int32) (stay calendar.Stay, err error) {
+	stay = calendar.Stay{Units: cmp.Or(units, 1), Guests: guests}
 	switch {
-	case err != nil:
-		return resource.Invalid("check_out", "%v", err)
-	case checkOut <= checkIn:
-		return resource.Invalid("check_out", "%v is not after check_in, %v", checkOut, checkIn)
-	case checkOut-checkIn > MaxStayNights:
-		return resource.Invalid("check_out", "makes a stay of %d nights; the limit is %d", checkOut-checkIn, MaxStayNights)
+	case checkIn == "":
+		return stay, resource.Invalid("check_in", "is required with check_out")
+	case checkOut == "":
+		return stay, resource.Invalid("check_out", "is required with check_in")
+	case units < 0:
+		return stay, resource.Invalid("units", "%d is negative", units)
+	case guests < 0:
+		return stay, resource.Invalid("guests", "%d is negative", guests)
 	}
-	m.AddStay(&match.Stay{CheckIn: checkIn, CheckOut: checkOut, Units: cmp.Or(q.Units, 1)})
+	if stay.CheckIn, err = resource.ParseDate(checkIn); err != nil {
+		return stay, resource.Invalid("check_in", "%v", err)
+	}
+	stay.CheckOut, err = resource.ParseDate(checkOut)
+	switch nights := stay.CheckOut - stay.CheckIn; {
+	case err != nil:
+		return stay, resource.Invalid("check_out", "%v", err)
+	case nights <= 0:
+		return stay, resource.Invalid("check_out", "%v is not after check_in, %v", stay.CheckOut, stay.CheckIn)
+	case nights > MaxStayNights:
+		return stay, resource.Invalid("check_out", "makes a stay of %d nights; the limit is %d", int(nights), MaxStayNights)
+	}
+	return stay, nil
+}
+
+func checkNotPast(checkIn resource.Date) error {
+	if checkIn < calendar.Horizon() {
+		return resource.Invalid("check_in", "%v is in the past", checkIn)
+	}
 	return nil
 }
 
@@ -52,9 +73,8 @@ func addStay(q *Query, m *match.Match) error {
 // its calendar too. So a stay is lent that snapshot's calendars while use runs.
 func (ix *Index) readMatching(ctx context.Context, m *match.Match, use func(*Snapshot) error) (stale bool, err error) {
 	return ix.catalogue.Read(ctx, func(s *Snapshot) error {
-		// A stay that is lent no calendars matches nothing. That is the right answer
-		// if there are none, or if its first night is so long past that none keeps it.
-		if m.Stay == nil || !s.HasCalendars() || m.Stay.CheckIn < calendar.Horizon() {
+		// A stay that is lent no calendars matches nothing, which is right if there are none.
+		if m.Stay == nil || !s.HasCalendars() {
 			return use(s)
 		}
 		calendars := &calendarReader{ctx: ctx, snapshot: s}

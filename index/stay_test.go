@@ -1,12 +1,15 @@
 package index_test
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"lbs/bench/oracle"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/event"
@@ -30,15 +33,20 @@ func checkStays(t *testing.T, worldShape modeltest.Shape, cacheBytes int64) {
 		Shape: worldShape, Seed: seed.Fresh(t), Resources: 600, Steps: 24, CacheBytes: cacheBytes, Calendars: true,
 		Ask: func(world *modeltest.World, model modeltest.Model, ix *index.Index) []string {
 			checkIn := firstNight + resource.Date(world.IntN(modeltest.BusyNights-1))
-			checkOut, units := checkIn+oneOf[resource.Date](world, 1, 1, 2, 3), oneOf[int32](world, 1, 1, 2, 3)
-			onSale, totals := world.Calendars.During(model, checkIn, checkOut, units)
+			asked := oracle.Stay{
+				CheckIn: checkIn, CheckOut: checkIn + oneOf[resource.Date](world, 1, 1, 2, 3),
+				Units: oneOf[int32](world, 1, 1, 2, 3), Guests: oneOf[int32](world, 0, 1, 2, 3),
+			}
+			onSale, offers := world.Calendars.During(model, asked)
 			s := drawScreen(t, world, onSale)
-			s.query.CheckIn, s.query.CheckOut, s.query.Units = checkIn.String(), checkOut.String(), units
+			s.query.CheckIn, s.query.CheckOut = checkIn.String(), asked.CheckOut.String()
+			s.query.Units, s.query.Guests = asked.Units, asked.Guests
 			answer, err := ix.Nearby(t.Context(), s.query)
 			must(t, err)
 			for _, result := range answer.Results {
-				if id := result.Resource().ID; !reflect.DeepEqual(result.StayPrice, totals[id]) {
-					t.Fatalf("%+v: the stay at %s costs %v, want %v", s.query, id, result.StayPrice, totals[id])
+				got := oracle.Offer{Room: result.Room, Price: *cmp.Or(result.StayPrice, new(math.NaN()))}
+				if id := result.Resource().ID; got.Room != offers[id].Room || cmp.Compare(got.Price, offers[id].Price) != 0 {
+					t.Fatalf("%+v: the stay at %s is %v, want %v", s.query, id, got, offers[id])
 				}
 			}
 			s.checkCounts(ix)
@@ -130,6 +138,8 @@ func TestBadDatesAndNightsAreRefused(t *testing.T) {
 		"check_in: is required":  {CheckOut: "2027-02-01"},
 		"is not a date":          {CheckIn: "2027-02-30", CheckOut: "2027-03-02"},
 		"units: needs":           {Units: 2},
+		"guests: needs":          {Guests: 2},
+		"is in the past":         stay(-10, 1),
 	} {
 		if _, err := ix.Nearby(ctx, q); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -147,8 +157,11 @@ func TestBadDatesAndNightsAreRefused(t *testing.T) {
 		}
 	}
 	must(t, ix.SetCalendar(ctx, night("inn", -10, 100, 1)))
-	if answer, err := ix.Nearby(ctx, stay(-10, -9)); err != nil || len(answer.Results) > 0 {
-		t.Errorf("a stay that has passed: %+v, %v", answer, err)
+	for _, offsetHours := range []int{-12, 14} {
+		tonight := int(resource.DateOf(time.Now().In(time.FixedZone("", offsetHours*3600))) - firstNight)
+		if _, err := ix.Nearby(ctx, stay(tonight, tonight+1)); err != nil {
+			t.Errorf("tonight at UTC%+d: %v", offsetHours, err)
+		}
 	}
 	if nights, err := ix.Calendar(ctx, "inn"); err != nil || len(nights) > 0 {
 		t.Errorf("refused and past nights left %v: %v", nights, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"lbs/index/internal/live"
 	"lbs/index/resource"
@@ -16,13 +17,24 @@ import (
 // MaxBatch is how many resources one call may write.
 const MaxBatch = live.MaxBatch
 
+// Writer writes resources. An Index is one, and IfMatch makes one whose writes are conditional.
+type Writer struct {
+	log *live.Catalogue
+	// conditions change nothing, and may refuse a write.
+	conditions []live.Decision
+}
+
+func (w Writer) write(ctx context.Context, decisions ...live.Decision) error {
+	return w.log.Write(ctx, slices.Concat(w.conditions, decisions)...)
+}
+
 // Upsert adds resources, or replaces those with the same ids.
 //
 // Like every write, it takes effect whole or not at all. When it returns nil
 // it is durable and shows in this index. When it fails for want of the store,
 // it may still take effect.
-func (ix *Index) Upsert(ctx context.Context, resources ...resource.Resource) error {
-	return ix.writeEach(ctx, "resources", len(resources), func(i int) (live.Decision, error) {
+func (w Writer) Upsert(ctx context.Context, resources ...resource.Resource) error {
+	return w.writeEach(ctx, "resources", len(resources), func(i int) (live.Decision, error) {
 		r := &resources[i]
 		if err := r.Validate(); err != nil {
 			return live.Decision{}, err
@@ -32,14 +44,14 @@ func (ix *Index) Upsert(ctx context.Context, resources ...resource.Resource) err
 }
 
 // Delete removes resources. An unknown id is no error.
-func (ix *Index) Delete(ctx context.Context, ids ...string) error {
-	return ix.writeEach(ctx, "ids", len(ids), func(i int) (live.Decision, error) {
+func (w Writer) Delete(ctx context.Context, ids ...string) error {
+	return w.writeEach(ctx, "ids", len(ids), func(i int) (live.Decision, error) {
 		return always(ids[i], changelog.Change{Kind: changelog.Delete}), checkID(ids[i])
 	})
 }
 
 // SetAvailability sells a resource out or restocks it, and changes nothing else of it.
-func (ix *Index) SetAvailability(ctx context.Context, id string, available bool) error {
+func (w Writer) SetAvailability(ctx context.Context, id string, available bool) error {
 	if err := checkID(id); err != nil {
 		return err
 	}
@@ -53,7 +65,7 @@ func (ix *Index) SetAvailability(ctx context.Context, id string, available bool)
 		}
 		return change, nil
 	}
-	return ix.catalogue.Write(ctx, live.Decision{ID: id, NeedsRecord: true, Decide: decide})
+	return w.write(ctx, live.Decision{ID: id, NeedsRecord: true, Decide: decide})
 }
 
 // Edit changes a resource in the light of its current state.
@@ -78,8 +90,8 @@ type Edit struct {
 var ErrSkipEdit = errors.New("skip this edit")
 
 // Update applies edits in order, with no other live write between them.
-func (ix *Index) Update(ctx context.Context, edits ...Edit) error {
-	return ix.writeEach(ctx, "edits", len(edits), func(i int) (live.Decision, error) {
+func (w Writer) Update(ctx context.Context, edits ...Edit) error {
+	return w.writeEach(ctx, "edits", len(edits), func(i int) (live.Decision, error) {
 		return live.Decision{ID: edits[i].ID, NeedsRecord: true, Decide: edits[i].decideSafely}, checkID(edits[i].ID)
 	})
 }
@@ -146,7 +158,7 @@ func always(id string, change changelog.Change) live.Decision {
 func checkID(id string) error { return (&resource.Resource{ID: id}).Validate() }
 
 // writeEach writes one decision for each item of a request's list field.
-func (ix *Index) writeEach(ctx context.Context, field string, count int, prepare func(i int) (live.Decision, error)) error {
+func (w Writer) writeEach(ctx context.Context, field string, count int, prepare func(i int) (live.Decision, error)) error {
 	if count > MaxBatch {
 		return resource.Invalid(field, "has %d items; the limit is %d", count, MaxBatch)
 	}
@@ -158,5 +170,5 @@ func (ix *Index) writeEach(ctx context.Context, field string, count int, prepare
 		}
 		decisions[i] = decision
 	}
-	return ix.catalogue.Write(ctx, decisions...)
+	return w.write(ctx, decisions...)
 }

@@ -18,7 +18,10 @@ import (
 	"lbs/refresh"
 )
 
-var benchHotels = flag.Int("hotels", 10_000, "how many hotels BenchmarkCalendars gives a year of nights")
+var (
+	benchHotels = flag.Int("hotels", 10_000, "how many hotels BenchmarkCalendars gives a year of nights")
+	benchRooms  = flag.Int("rooms", 1, "how many room types each of them has")
+)
 
 // BenchmarkCalendars imports synthetic calendars to disk, asks for the cheapest
 // stays, and changes nights while the store refreshes itself.
@@ -29,7 +32,7 @@ func BenchmarkCalendars(b *testing.B) {
 	modeltest.Must(b, err)
 	b.Cleanup(func() { modeltest.Must(b, s.Close()) })
 	var hotels []resource.Resource
-	season := synthetic.Season{Resources: resourcesPerHotel * *benchHotels, Hotels: *benchHotels, First: time.Now(), Nights: year}
+	season := synthetic.Season{Resources: resourcesPerHotel * *benchHotels, Hotels: *benchHotels, First: time.Now(), Nights: year, Rooms: *benchRooms}
 	for r := range country.Resources(season.Resources) {
 		if r.Category == "hotel" && len(hotels) < season.Hotels {
 			hotels = append(hotels, r)

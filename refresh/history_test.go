@@ -19,9 +19,13 @@ func TestAnUndoBringsBackCalendarsAfterRefreshesAndACopy(t *testing.T) {
 	nights := s.world.Nights(s.model.IDs()...)
 	want.Set(nights...)
 	modeltest.ImportNights(t, s.real, nights...)
-	removedNights := -len(want["3"])
-	for _, ofOne := range want {
-		removedNights += len(ofOne)
+	removedNights := 0
+	for id, rooms := range want {
+		for _, ofRoom := range rooms {
+			if id != "3" {
+				removedNights += len(ofRoom)
+			}
+		}
 	}
 	report, err := importWith(t, s.real, refresh.ImportOptions{Replace: true, Force: true}, s.model["3"])
 	if err != nil || report.Import != 3 || report.RemovedNights != removedNights {

@@ -85,7 +85,7 @@ func TestAReplacedGenerationStaysReadableDuringTheGrace(t *testing.T) {
 	snapshot, _ := s.index.Snapshot(t.Context())
 	_, err := refresh.Run(t.Context(), s.real, refresh.Options{Full: true})
 	must(t, err)
-	if found, err := snapshot.Get(t.Context(), s.model.IDs()...); err != nil || len(found) != len(s.model) {
+	if found, _, err := snapshot.Get(t.Context(), s.model.IDs()...); err != nil || len(found) != len(s.model) {
 		t.Errorf("found %d of %d: %v", len(found), len(s.model), err)
 	}
 }

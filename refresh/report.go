@@ -31,6 +31,9 @@ type Report struct {
 	Refusal string
 	// Of a calendar's Rows, Nights were set, and the rest had passed or were of no resource.
 	Nights, PastNights, UnknownNights int
+	// RepeatedNights gave a night of a room type another value than an earlier row, and replaced it. RepeatedNight describes one.
+	RepeatedNights int
+	RepeatedNight  string
 	// ChangedNights are new or differ, and RemovedNights went with their resources or were undone.
 	ChangedNights, RemovedNights int
 	// Tiles and Shortlists count those rewritten.
@@ -59,6 +62,7 @@ func (r *Report) include(built *build.Result) {
 	r.Repeated, r.Conflicting = built.Repeated, built.Conflicting
 	r.Unknown, r.Overtaken = built.Unknown, built.Overtaken
 	r.Nights, r.UnknownNights = built.Nights, built.UnknownNights
+	r.RepeatedNights, r.RepeatedNight = built.RepeatedNights, built.RepeatedNight
 	r.ChangedNights, r.RemovedNights = built.ChangedNights, built.RemovedNights
 	r.MovedFar, r.Wrecked = built.Wrecks.Moved.Count, built.Wrecks.String()
 	r.Tiles, r.Shortlists = built.Tiles, built.Shortlists
@@ -68,7 +72,7 @@ func (r *Report) include(built *build.Result) {
 }
 
 // conceal takes out all that would confirm a guess at a hidden attribute. A row
-// that repeats the stored value changes nothing, so no generation follows it;
+// that repeats the stored value changes nothing, so it has no number in the history;
 // a later import's report must not show that either.
 func (r *Report) conceal(guessed, dryRun bool) {
 	if guessed {

@@ -28,6 +28,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.CheckIn = r.CheckIn
 		q.CheckOut = r.CheckOut
 		q.Units = r.Units
+		q.Guests = r.Guests
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 	case *lbsv1.CountRequest:
 		q.Text = r.Q
@@ -45,6 +46,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.CheckIn = r.CheckIn
 		q.CheckOut = r.CheckOut
 		q.Units = r.Units
+		q.Guests = r.Guests
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 	case *lbsv1.ClustersRequest:
 		q.Text = r.Q
@@ -62,6 +64,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.CheckIn = r.CheckIn
 		q.CheckOut = r.CheckOut
 		q.Units = r.Units
+		q.Guests = r.Guests
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 	case *lbsv1.ExportResourcesRequest:
 		q.Text = r.Q
@@ -79,6 +82,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.CheckIn = r.CheckIn
 		q.CheckOut = r.CheckOut
 		q.Units = r.Units
+		q.Guests = r.Guests
 		err = situate(&q, r.Lat, r.Lon, r.Datum, r.Time)
 
 	default:

@@ -142,19 +142,22 @@ func Night(m *lbsv1.Night) (resource.Night, error) {
 	if err != nil {
 		return resource.Night{}, resource.Invalid("date", "%v", err)
 	}
-	return resource.Night{ID: m.Id, Date: date, Price: m.Price, Units: m.Units}, nil
+	return resource.Night{ID: m.Id, Room: m.Room, Date: date, Price: m.Price, Units: m.Units, MaxGuests: m.MaxGuests, MinNights: m.MinNights}, nil
 }
 
-// NightMessage undoes Night. It shares nothing with n but its id.
+// NightMessage undoes Night. It shares nothing with n but its strings.
 func NightMessage(n *resource.Night) *lbsv1.Night {
-	m := &lbsv1.Night{Id: n.ID, Date: n.Date.String()}
-	if n.Price != nil {
-		m.Price = new(*n.Price)
+	return &lbsv1.Night{
+		Id: n.ID, Room: n.Room, Date: n.Date.String(),
+		Price: copyOf(n.Price), Units: copyOf(n.Units), MaxGuests: copyOf(n.MaxGuests), MinNights: copyOf(n.MinNights),
 	}
-	if n.Units != nil {
-		m.Units = new(*n.Units)
+}
+
+func copyOf[T any](value *T) *T {
+	if value == nil {
+		return nil
 	}
-	return m
+	return new(*value)
 }
 
 // Holidays returns the message of an operator's days.

@@ -29,6 +29,7 @@ func ReportMessage(r refresh.Report) *lbsv1.RefreshResponse {
 		Rows: int32(r.Rows), Repeated: int32(r.Repeated), Conflicting: int32(r.Conflicting), Unknown: int32(r.Unknown), Overtaken: int32(r.Overtaken),
 		Nights: int64(r.Nights), PastNights: int64(r.PastNights), UnknownNights: int64(r.UnknownNights),
 		ChangedNights: int64(r.ChangedNights), RemovedNights: int64(r.RemovedNights),
+		RepeatedNights: int64(r.RepeatedNights), RepeatedNight: r.RepeatedNight,
 		ImportNumber: int32(r.Import), Unchanged: int32(r.Unchanged), MovedFar: int32(r.MovedFar), Wrecked: r.Wrecked, Refusal: r.Refusal,
 		Tiles: int32(r.Tiles), Shortlists: int32(r.Shortlists), People: peopleReportMessage(r.People),
 	}

@@ -21,8 +21,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What a resource has on sale for one night. In a write, a field that is
-// absent stays as it is, and one of price and units is required.
+// What a resource has on sale for one night, of one room type. In a write, a
+// field that is absent stays as it is, and one that is optional is required.
 type Night struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Of the resource.
@@ -31,8 +31,14 @@ type Night struct {
 	Date string `protobuf:"bytes,2,opt,name=date,proto3" json:"date,omitempty"`
 	// Kept to three decimals. A night that has never had one has the resource's price.
 	Price *float64 `protobuf:"fixed64,3,opt,name=price,proto3,oneof" json:"price,omitempty"`
-	// How many are left; 0 is sold out. A night that has never had any has 1.
-	Units         *int32 `protobuf:"varint,4,opt,name=units,proto3,oneof" json:"units,omitempty"`
+	// How many are left; 0 is sold out. A night that has a price and has never had any has 1.
+	Units *int32 `protobuf:"varint,4,opt,name=units,proto3,oneof" json:"units,omitempty"`
+	// The room type, of which a resource may have 100. The empty name is a type too.
+	Room string `protobuf:"bytes,5,opt,name=room,proto3" json:"room,omitempty"`
+	// How many guests one unit holds. Absent means any number.
+	MaxGuests *int32 `protobuf:"varint,6,opt,name=max_guests,json=maxGuests,proto3,oneof" json:"max_guests,omitempty"`
+	// The shortest stay that may begin on this night.
+	MinNights     *int32 `protobuf:"varint,7,opt,name=min_nights,json=minNights,proto3,oneof" json:"min_nights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +97,27 @@ func (x *Night) GetPrice() float64 {
 func (x *Night) GetUnits() int32 {
 	if x != nil && x.Units != nil {
 		return *x.Units
+	}
+	return 0
+}
+
+func (x *Night) GetRoom() string {
+	if x != nil {
+		return x.Room
+	}
+	return ""
+}
+
+func (x *Night) GetMaxGuests() int32 {
+	if x != nil && x.MaxGuests != nil {
+		return *x.MaxGuests
+	}
+	return 0
+}
+
+func (x *Night) GetMinNights() int32 {
+	if x != nil && x.MinNights != nil {
+		return *x.MinNights
 	}
 	return 0
 }
@@ -227,7 +254,7 @@ func (x *GetCalendarRequest) GetId() string {
 // Some nights.
 type Calendar struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Each resource's are together, by date. None has passed.
+	// Each resource's are together, by room type and date. None has passed.
 	Nights        []*Night `protobuf:"bytes,1,rep,name=nights,proto3" json:"nights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -389,6 +416,235 @@ func (x *NightRow) GetLine() int64 {
 	return 0
 }
 
+// Asks for units of one room type on every night of a stay.
+type ReserveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The caller's own id for this booking, in at most 256 bytes. It is remembered until 30 days after check_out.
+	BookingId string `protobuf:"bytes,1,opt,name=booking_id,json=bookingId,proto3" json:"booking_id,omitempty"`
+	// Of the resource.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The room type, as a search result names it.
+	Room string `protobuf:"bytes,3,opt,name=room,proto3" json:"room,omitempty"`
+	// The first night, such as 2027-02-01.
+	CheckIn string `protobuf:"bytes,4,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
+	// The date of leaving, up to 90 days later.
+	CheckOut string `protobuf:"bytes,5,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
+	// How many to take, up to 1,000. The default is 1.
+	Units int32 `protobuf:"varint,6,opt,name=units,proto3" json:"units,omitempty"`
+	// How many guests each unit must hold.
+	Guests        int32 `protobuf:"varint,7,opt,name=guests,proto3" json:"guests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReserveRequest) Reset() {
+	*x = ReserveRequest{}
+	mi := &file_lbs_v1_calendar_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReserveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReserveRequest) ProtoMessage() {}
+
+func (x *ReserveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_calendar_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReserveRequest.ProtoReflect.Descriptor instead.
+func (*ReserveRequest) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReserveRequest) GetBookingId() string {
+	if x != nil {
+		return x.BookingId
+	}
+	return ""
+}
+
+func (x *ReserveRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ReserveRequest) GetRoom() string {
+	if x != nil {
+		return x.Room
+	}
+	return ""
+}
+
+func (x *ReserveRequest) GetCheckIn() string {
+	if x != nil {
+		return x.CheckIn
+	}
+	return ""
+}
+
+func (x *ReserveRequest) GetCheckOut() string {
+	if x != nil {
+		return x.CheckOut
+	}
+	return ""
+}
+
+func (x *ReserveRequest) GetUnits() int32 {
+	if x != nil {
+		return x.Units
+	}
+	return 0
+}
+
+func (x *ReserveRequest) GetGuests() int32 {
+	if x != nil {
+		return x.Guests
+	}
+	return 0
+}
+
+// Confirms a reservation.
+type ReserveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The sum of the nights for one unit, when they were first reserved. Absent if one had no price.
+	StayPrice     *float64 `protobuf:"fixed64,1,opt,name=stay_price,json=stayPrice,proto3,oneof" json:"stay_price,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReserveResponse) Reset() {
+	*x = ReserveResponse{}
+	mi := &file_lbs_v1_calendar_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReserveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReserveResponse) ProtoMessage() {}
+
+func (x *ReserveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_calendar_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReserveResponse.ProtoReflect.Descriptor instead.
+func (*ReserveResponse) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ReserveResponse) GetStayPrice() float64 {
+	if x != nil && x.StayPrice != nil {
+		return *x.StayPrice
+	}
+	return 0
+}
+
+// Cancels a reservation.
+type ReleaseRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As it was given to Reserve.
+	BookingId     string `protobuf:"bytes,1,opt,name=booking_id,json=bookingId,proto3" json:"booking_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseRequest) Reset() {
+	*x = ReleaseRequest{}
+	mi := &file_lbs_v1_calendar_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseRequest) ProtoMessage() {}
+
+func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_calendar_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
+func (*ReleaseRequest) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ReleaseRequest) GetBookingId() string {
+	if x != nil {
+		return x.BookingId
+	}
+	return ""
+}
+
+// Acknowledges a release.
+type ReleaseResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseResponse) Reset() {
+	*x = ReleaseResponse{}
+	mi := &file_lbs_v1_calendar_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseResponse) ProtoMessage() {}
+
+func (x *ReleaseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_calendar_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseResponse.ProtoReflect.Descriptor instead.
+func (*ReleaseResponse) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{10}
+}
+
 // Asks for every calendar.
 type ExportCalendarRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -398,7 +654,7 @@ type ExportCalendarRequest struct {
 
 func (x *ExportCalendarRequest) Reset() {
 	*x = ExportCalendarRequest{}
-	mi := &file_lbs_v1_calendar_proto_msgTypes[7]
+	mi := &file_lbs_v1_calendar_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -410,7 +666,7 @@ func (x *ExportCalendarRequest) String() string {
 func (*ExportCalendarRequest) ProtoMessage() {}
 
 func (x *ExportCalendarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_calendar_proto_msgTypes[7]
+	mi := &file_lbs_v1_calendar_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -423,21 +679,28 @@ func (x *ExportCalendarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportCalendarRequest.ProtoReflect.Descriptor instead.
 func (*ExportCalendarRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{7}
+	return file_lbs_v1_calendar_proto_rawDescGZIP(), []int{11}
 }
 
 var File_lbs_v1_calendar_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_calendar_proto_rawDesc = "" +
 	"\n" +
-	"\x15lbs/v1/calendar.proto\x12\x06lbs.v1\"u\n" +
+	"\x15lbs/v1/calendar.proto\x12\x06lbs.v1\"\xef\x01\n" +
 	"\x05Night\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04date\x18\x02 \x01(\tR\x04date\x12\x19\n" +
 	"\x05price\x18\x03 \x01(\x01H\x00R\x05price\x88\x01\x01\x12\x19\n" +
-	"\x05units\x18\x04 \x01(\x05H\x01R\x05units\x88\x01\x01B\b\n" +
+	"\x05units\x18\x04 \x01(\x05H\x01R\x05units\x88\x01\x01\x12\x12\n" +
+	"\x04room\x18\x05 \x01(\tR\x04room\x12\"\n" +
+	"\n" +
+	"max_guests\x18\x06 \x01(\x05H\x02R\tmaxGuests\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"min_nights\x18\a \x01(\x05H\x03R\tminNights\x88\x01\x01B\b\n" +
 	"\x06_priceB\b\n" +
-	"\x06_units\";\n" +
+	"\x06_unitsB\r\n" +
+	"\v_max_guestsB\r\n" +
+	"\v_min_nights\";\n" +
 	"\x12SetCalendarRequest\x12%\n" +
 	"\x06nights\x18\x01 \x03(\v2\r.lbs.v1.NightR\x06nights\"\x15\n" +
 	"\x13SetCalendarResponse\"$\n" +
@@ -451,7 +714,24 @@ const file_lbs_v1_calendar_proto_rawDesc = "" +
 	"\x04rows\x18\x03 \x03(\v2\x10.lbs.v1.NightRowR\x04rows\"C\n" +
 	"\bNightRow\x12#\n" +
 	"\x05night\x18\x01 \x01(\v2\r.lbs.v1.NightR\x05night\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x03R\x04line\"\x17\n" +
+	"\x04line\x18\x02 \x01(\x03R\x04line\"\xb9\x01\n" +
+	"\x0eReserveRequest\x12\x1d\n" +
+	"\n" +
+	"booking_id\x18\x01 \x01(\tR\tbookingId\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
+	"\x04room\x18\x03 \x01(\tR\x04room\x12\x19\n" +
+	"\bcheck_in\x18\x04 \x01(\tR\acheckIn\x12\x1b\n" +
+	"\tcheck_out\x18\x05 \x01(\tR\bcheckOut\x12\x14\n" +
+	"\x05units\x18\x06 \x01(\x05R\x05units\x12\x16\n" +
+	"\x06guests\x18\a \x01(\x05R\x06guests\"D\n" +
+	"\x0fReserveResponse\x12\"\n" +
+	"\n" +
+	"stay_price\x18\x01 \x01(\x01H\x00R\tstayPrice\x88\x01\x01B\r\n" +
+	"\v_stay_price\"/\n" +
+	"\x0eReleaseRequest\x12\x1d\n" +
+	"\n" +
+	"booking_id\x18\x01 \x01(\tR\tbookingId\"\x11\n" +
+	"\x0fReleaseResponse\"\x17\n" +
 	"\x15ExportCalendarRequestB\x0fZ\rlbs/api/lbsv1b\x06proto3"
 
 var (
@@ -466,7 +746,7 @@ func file_lbs_v1_calendar_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_calendar_proto_rawDescData
 }
 
-var file_lbs_v1_calendar_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_lbs_v1_calendar_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_lbs_v1_calendar_proto_goTypes = []any{
 	(*Night)(nil),                 // 0: lbs.v1.Night
 	(*SetCalendarRequest)(nil),    // 1: lbs.v1.SetCalendarRequest
@@ -475,7 +755,11 @@ var file_lbs_v1_calendar_proto_goTypes = []any{
 	(*Calendar)(nil),              // 4: lbs.v1.Calendar
 	(*ImportCalendarRequest)(nil), // 5: lbs.v1.ImportCalendarRequest
 	(*NightRow)(nil),              // 6: lbs.v1.NightRow
-	(*ExportCalendarRequest)(nil), // 7: lbs.v1.ExportCalendarRequest
+	(*ReserveRequest)(nil),        // 7: lbs.v1.ReserveRequest
+	(*ReserveResponse)(nil),       // 8: lbs.v1.ReserveResponse
+	(*ReleaseRequest)(nil),        // 9: lbs.v1.ReleaseRequest
+	(*ReleaseResponse)(nil),       // 10: lbs.v1.ReleaseResponse
+	(*ExportCalendarRequest)(nil), // 11: lbs.v1.ExportCalendarRequest
 }
 var file_lbs_v1_calendar_proto_depIdxs = []int32{
 	0, // 0: lbs.v1.SetCalendarRequest.nights:type_name -> lbs.v1.Night
@@ -495,13 +779,14 @@ func file_lbs_v1_calendar_proto_init() {
 		return
 	}
 	file_lbs_v1_calendar_proto_msgTypes[0].OneofWrappers = []any{}
+	file_lbs_v1_calendar_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_calendar_proto_rawDesc), len(file_lbs_v1_calendar_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

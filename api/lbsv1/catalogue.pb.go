@@ -259,7 +259,9 @@ type SetAvailabilityRequest struct {
 	// Of a resource that exists.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// False sells it out. Required.
-	Available     *bool `protobuf:"varint,2,opt,name=available,proto3,oneof" json:"available,omitempty"`
+	Available *bool `protobuf:"varint,2,opt,name=available,proto3,oneof" json:"available,omitempty"`
+	// If it is given and is not the resource's, the call fails with ABORTED.
+	Etag          string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +310,13 @@ func (x *SetAvailabilityRequest) GetAvailable() bool {
 	return false
 }
 
+func (x *SetAvailabilityRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
 // Acknowledges a sell-out or a restock.
 type SetAvailabilityResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -349,7 +358,9 @@ func (*SetAvailabilityResponse) Descriptor() ([]byte, []int) {
 type DeleteResourcesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Up to 1,000.
-	Ids           []string `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	Ids []string `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	// With one id: if it is given and is not the resource's, the call fails with ABORTED.
+	Etag          string `protobuf:"bytes,2,opt,name=etag,proto3" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -389,6 +400,13 @@ func (x *DeleteResourcesRequest) GetIds() []string {
 		return x.Ids
 	}
 	return nil
+}
+
+func (x *DeleteResourcesRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
 }
 
 // Acknowledges a delete.
@@ -867,12 +885,14 @@ type ExportResourcesRequest struct {
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
-	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	// Only what has one room type on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
 	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
 	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// With dates: how many guests each unit must hold.
+	Guests int32 `protobuf:"varint,40,opt,name=guests,proto3" json:"guests,omitempty"`
 	// The query's clock. Absent means now.
 	Time          *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1031,6 +1051,13 @@ func (x *ExportResourcesRequest) GetCheckOut() string {
 func (x *ExportResourcesRequest) GetUnits() int32 {
 	if x != nil {
 		return x.Units
+	}
+	return 0
+}
+
+func (x *ExportResourcesRequest) GetGuests() int32 {
+	if x != nil {
+		return x.Guests
 	}
 	return 0
 }
@@ -1205,6 +1232,10 @@ type RefreshResponse struct {
 	ChangedNights int64 `protobuf:"varint,30,opt,name=changed_nights,json=changedNights,proto3" json:"changed_nights,omitempty"`
 	// Nights that went with their resources, or were undone.
 	RemovedNights int64 `protobuf:"varint,31,opt,name=removed_nights,json=removedNights,proto3" json:"removed_nights,omitempty"`
+	// Rows that gave a night of a room type another value than an earlier row, and replaced it.
+	RepeatedNights int64 `protobuf:"varint,35,opt,name=repeated_nights,json=repeatedNights,proto3" json:"repeated_nights,omitempty"`
+	// Describes one of those.
+	RepeatedNight string `protobuf:"bytes,36,opt,name=repeated_night,json=repeatedNight,proto3" json:"repeated_night,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1412,6 +1443,20 @@ func (x *RefreshResponse) GetRemovedNights() int64 {
 		return x.RemovedNights
 	}
 	return 0
+}
+
+func (x *RefreshResponse) GetRepeatedNights() int64 {
+	if x != nil {
+		return x.RepeatedNights
+	}
+	return 0
+}
+
+func (x *RefreshResponse) GetRepeatedNight() string {
+	if x != nil {
+		return x.RepeatedNight
+	}
+	return ""
 }
 
 // What an undo did.
@@ -2017,15 +2062,17 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"removeTags\x12\x14\n" +
 	"\x05datum\x18\x05 \x01(\tR\x05datum\"+\n" +
 	"\x17UpdateResourcesResponse\x12\x10\n" +
-	"\x03ids\x18\x01 \x03(\tR\x03ids\"Y\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\"m\n" +
 	"\x16SetAvailabilityRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
-	"\tavailable\x18\x02 \x01(\bH\x00R\tavailable\x88\x01\x01B\f\n" +
+	"\tavailable\x18\x02 \x01(\bH\x00R\tavailable\x88\x01\x01\x12\x12\n" +
+	"\x04etag\x18\x03 \x01(\tR\x04etagB\f\n" +
 	"\n" +
 	"_available\"\x19\n" +
-	"\x17SetAvailabilityResponse\"*\n" +
+	"\x17SetAvailabilityResponse\">\n" +
 	"\x16DeleteResourcesRequest\x12\x10\n" +
-	"\x03ids\x18\x01 \x03(\tR\x03ids\"\x19\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x12\n" +
+	"\x04etag\x18\x02 \x01(\tR\x04etag\"\x19\n" +
 	"\x17DeleteResourcesResponse\":\n" +
 	"\x12GetResourceRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -2052,7 +2099,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\adry_run\x18\t \x01(\bR\x06dryRun\"M\n" +
 	"\tImportRow\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x03R\x04line\"\xdf\x04\n" +
+	"\x04line\x18\x02 \x01(\x03R\x04line\"\xf7\x04\n" +
 	"\x16ExportResourcesRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -2072,7 +2119,8 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x16\n" +
+	"\x06guests\x18( \x01(\x05R\x06guests\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\x06\n" +
 	"\x04_latB\x06\n" +
 	"\x04_lonB\v\n" +
@@ -2084,7 +2132,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x04full\x18\x01 \x01(\bR\x04full\x12\x17\n" +
 	"\ascale_m\x18\x02 \x01(\x01R\x06scaleM\x12\x1d\n" +
 	"\n" +
-	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\x81\x06\n" +
+	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\xd1\x06\n" +
 	"\x0fRefreshResponse\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -2116,7 +2164,9 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\awrecked\x18\x1c \x01(\tR\awrecked\x12\x18\n" +
 	"\arefusal\x18\x1d \x01(\tR\arefusal\x12%\n" +
 	"\x0echanged_nights\x18\x1e \x01(\x03R\rchangedNights\x12%\n" +
-	"\x0eremoved_nights\x18\x1f \x01(\x03R\rremovedNights\"q\n" +
+	"\x0eremoved_nights\x18\x1f \x01(\x03R\rremovedNights\x12'\n" +
+	"\x0frepeated_nights\x18# \x01(\x03R\x0erepeatedNights\x12%\n" +
+	"\x0erepeated_night\x18$ \x01(\tR\rrepeatedNight\"q\n" +
 	"\x12UndoImportResponse\x12*\n" +
 	"\x06undone\x18\x01 \x01(\v2\x12.lbs.v1.PastImportR\x06undone\x12/\n" +
 	"\x06report\x18\x02 \x01(\v2\x17.lbs.v1.RefreshResponseR\x06report\"\x93\x02\n" +
@@ -2164,8 +2214,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\fcached_bytes\x18\t \x01(\x03R\vcachedBytes\x12\x14\n" +
 	"\x05stale\x18\n" +
 	" \x01(\bR\x05stale\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings2\x88\n" +
-	"\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings2\x80\v\n" +
 	"\tCatalogue\x12R\n" +
 	"\x0fUpsertResources\x12\x1e.lbs.v1.UpsertResourcesRequest\x1a\x1f.lbs.v1.UpsertResourcesResponse\x12R\n" +
 	"\x0fUpdateResources\x12\x1e.lbs.v1.UpdateResourcesRequest\x1a\x1f.lbs.v1.UpdateResourcesResponse\x12R\n" +
@@ -2175,7 +2224,9 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x11BatchGetResources\x12 .lbs.v1.BatchGetResourcesRequest\x1a!.lbs.v1.BatchGetResourcesResponse\x12L\n" +
 	"\x0fImportResources\x12\x1e.lbs.v1.ImportResourcesRequest\x1a\x17.lbs.v1.RefreshResponse(\x01\x12T\n" +
 	"\x0fExportResources\x12\x1e.lbs.v1.ExportResourcesRequest\x1a\x1f.lbs.v1.ExportResourcesResponse0\x01\x12F\n" +
-	"\vSetCalendar\x12\x1a.lbs.v1.SetCalendarRequest\x1a\x1b.lbs.v1.SetCalendarResponse\x12;\n" +
+	"\vSetCalendar\x12\x1a.lbs.v1.SetCalendarRequest\x1a\x1b.lbs.v1.SetCalendarResponse\x12:\n" +
+	"\aReserve\x12\x16.lbs.v1.ReserveRequest\x1a\x17.lbs.v1.ReserveResponse\x12:\n" +
+	"\aRelease\x12\x16.lbs.v1.ReleaseRequest\x1a\x17.lbs.v1.ReleaseResponse\x12;\n" +
 	"\vGetCalendar\x12\x1a.lbs.v1.GetCalendarRequest\x1a\x10.lbs.v1.Calendar\x12J\n" +
 	"\x0eImportCalendar\x12\x1d.lbs.v1.ImportCalendarRequest\x1a\x17.lbs.v1.RefreshResponse(\x01\x12C\n" +
 	"\x0eExportCalendar\x12\x1d.lbs.v1.ExportCalendarRequest\x1a\x10.lbs.v1.Calendar0\x01\x12F\n" +
@@ -2230,14 +2281,18 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
 	(*PastImport)(nil),                // 28: lbs.v1.PastImport
 	(*SetCalendarRequest)(nil),        // 29: lbs.v1.SetCalendarRequest
-	(*GetCalendarRequest)(nil),        // 30: lbs.v1.GetCalendarRequest
-	(*ImportCalendarRequest)(nil),     // 31: lbs.v1.ImportCalendarRequest
-	(*ExportCalendarRequest)(nil),     // 32: lbs.v1.ExportCalendarRequest
-	(*ListImportsRequest)(nil),        // 33: lbs.v1.ListImportsRequest
-	(*UndoImportRequest)(nil),         // 34: lbs.v1.UndoImportRequest
-	(*SetCalendarResponse)(nil),       // 35: lbs.v1.SetCalendarResponse
-	(*Calendar)(nil),                  // 36: lbs.v1.Calendar
-	(*ListImportsResponse)(nil),       // 37: lbs.v1.ListImportsResponse
+	(*ReserveRequest)(nil),            // 30: lbs.v1.ReserveRequest
+	(*ReleaseRequest)(nil),            // 31: lbs.v1.ReleaseRequest
+	(*GetCalendarRequest)(nil),        // 32: lbs.v1.GetCalendarRequest
+	(*ImportCalendarRequest)(nil),     // 33: lbs.v1.ImportCalendarRequest
+	(*ExportCalendarRequest)(nil),     // 34: lbs.v1.ExportCalendarRequest
+	(*ListImportsRequest)(nil),        // 35: lbs.v1.ListImportsRequest
+	(*UndoImportRequest)(nil),         // 36: lbs.v1.UndoImportRequest
+	(*SetCalendarResponse)(nil),       // 37: lbs.v1.SetCalendarResponse
+	(*ReserveResponse)(nil),           // 38: lbs.v1.ReserveResponse
+	(*ReleaseResponse)(nil),           // 39: lbs.v1.ReleaseResponse
+	(*Calendar)(nil),                  // 40: lbs.v1.Calendar
+	(*ListImportsResponse)(nil),       // 41: lbs.v1.ListImportsResponse
 }
 var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	26, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
@@ -2267,33 +2322,37 @@ var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	11, // 24: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
 	14, // 25: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
 	29, // 26: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	30, // 27: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	31, // 28: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	32, // 29: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	33, // 30: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
-	34, // 31: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
-	16, // 32: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	20, // 33: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	24, // 34: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 35: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 36: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 37: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 38: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	26, // 39: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	10, // 40: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	17, // 41: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	15, // 42: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	35, // 43: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	36, // 44: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	17, // 45: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	36, // 46: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	37, // 47: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
-	18, // 48: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
-	17, // 49: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	20, // 50: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	25, // 51: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	35, // [35:52] is the sub-list for method output_type
-	18, // [18:35] is the sub-list for method input_type
+	30, // 27: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
+	31, // 28: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
+	32, // 29: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	33, // 30: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	34, // 31: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	35, // 32: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	36, // 33: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	16, // 34: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	20, // 35: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	24, // 36: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 37: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 38: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 39: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 40: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	26, // 41: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	10, // 42: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	17, // 43: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	15, // 44: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	37, // 45: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	38, // 46: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
+	39, // 47: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
+	40, // 48: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	17, // 49: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	40, // 50: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	41, // 51: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	18, // 52: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	17, // 53: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	20, // 54: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	25, // 55: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	37, // [37:56] is the sub-list for method output_type
+	18, // [18:37] is the sub-list for method input_type
 	18, // [18:18] is the sub-list for extension type_name
 	18, // [18:18] is the sub-list for extension extendee
 	0,  // [0:18] is the sub-list for field type_name

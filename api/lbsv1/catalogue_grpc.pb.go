@@ -28,6 +28,8 @@ const (
 	Catalogue_ImportResources_FullMethodName         = "/lbs.v1.Catalogue/ImportResources"
 	Catalogue_ExportResources_FullMethodName         = "/lbs.v1.Catalogue/ExportResources"
 	Catalogue_SetCalendar_FullMethodName             = "/lbs.v1.Catalogue/SetCalendar"
+	Catalogue_Reserve_FullMethodName                 = "/lbs.v1.Catalogue/Reserve"
+	Catalogue_Release_FullMethodName                 = "/lbs.v1.Catalogue/Release"
 	Catalogue_GetCalendar_FullMethodName             = "/lbs.v1.Catalogue/GetCalendar"
 	Catalogue_ImportCalendar_FullMethodName          = "/lbs.v1.Catalogue/ImportCalendar"
 	Catalogue_ExportCalendar_FullMethodName          = "/lbs.v1.Catalogue/ExportCalendar"
@@ -69,6 +71,11 @@ type CatalogueClient interface {
 	ExportResources(ctx context.Context, in *ExportResourcesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResourcesResponse], error)
 	// Changes some nights of resources' calendars, and leaves the others alone.
 	SetCalendar(ctx context.Context, in *SetCalendarRequest, opts ...grpc.CallOption) (*SetCalendarResponse, error)
+	// Takes units from every night of a stay, or fails with ABORTED if one is short.
+	// A repeat with the same booking_id takes nothing more.
+	Reserve(ctx context.Context, in *ReserveRequest, opts ...grpc.CallOption) (*ReserveResponse, error)
+	// Gives back a booking's units, once. An unknown booking is no error, and cannot be made afterwards.
+	Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*ReleaseResponse, error)
 	// Returns one resource's nights.
 	GetCalendar(ctx context.Context, in *GetCalendarRequest, opts ...grpc.CallOption) (*Calendar, error)
 	// Changes any number of nights, once the client closes the stream. A live
@@ -199,6 +206,26 @@ func (c *catalogueClient) SetCalendar(ctx context.Context, in *SetCalendarReques
 	return out, nil
 }
 
+func (c *catalogueClient) Reserve(ctx context.Context, in *ReserveRequest, opts ...grpc.CallOption) (*ReserveResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReserveResponse)
+	err := c.cc.Invoke(ctx, Catalogue_Reserve_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *catalogueClient) Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*ReleaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReleaseResponse)
+	err := c.cc.Invoke(ctx, Catalogue_Release_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *catalogueClient) GetCalendar(ctx context.Context, in *GetCalendarRequest, opts ...grpc.CallOption) (*Calendar, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Calendar)
@@ -322,6 +349,11 @@ type CatalogueServer interface {
 	ExportResources(*ExportResourcesRequest, grpc.ServerStreamingServer[ExportResourcesResponse]) error
 	// Changes some nights of resources' calendars, and leaves the others alone.
 	SetCalendar(context.Context, *SetCalendarRequest) (*SetCalendarResponse, error)
+	// Takes units from every night of a stay, or fails with ABORTED if one is short.
+	// A repeat with the same booking_id takes nothing more.
+	Reserve(context.Context, *ReserveRequest) (*ReserveResponse, error)
+	// Gives back a booking's units, once. An unknown booking is no error, and cannot be made afterwards.
+	Release(context.Context, *ReleaseRequest) (*ReleaseResponse, error)
 	// Returns one resource's nights.
 	GetCalendar(context.Context, *GetCalendarRequest) (*Calendar, error)
 	// Changes any number of nights, once the client closes the stream. A live
@@ -376,6 +408,12 @@ func (UnimplementedCatalogueServer) ExportResources(*ExportResourcesRequest, grp
 }
 func (UnimplementedCatalogueServer) SetCalendar(context.Context, *SetCalendarRequest) (*SetCalendarResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetCalendar not implemented")
+}
+func (UnimplementedCatalogueServer) Reserve(context.Context, *ReserveRequest) (*ReserveResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Reserve not implemented")
+}
+func (UnimplementedCatalogueServer) Release(context.Context, *ReleaseRequest) (*ReleaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Release not implemented")
 }
 func (UnimplementedCatalogueServer) GetCalendar(context.Context, *GetCalendarRequest) (*Calendar, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCalendar not implemented")
@@ -566,6 +604,42 @@ func _Catalogue_SetCalendar_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Catalogue_Reserve_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReserveRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).Reserve(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_Reserve_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).Reserve(ctx, req.(*ReserveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Catalogue_Release_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReleaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).Release(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_Release_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).Release(ctx, req.(*ReleaseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Catalogue_GetCalendar_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetCalendarRequest)
 	if err := dec(in); err != nil {
@@ -726,6 +800,14 @@ var Catalogue_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetCalendar",
 			Handler:    _Catalogue_SetCalendar_Handler,
+		},
+		{
+			MethodName: "Reserve",
+			Handler:    _Catalogue_Reserve_Handler,
+		},
+		{
+			MethodName: "Release",
+			Handler:    _Catalogue_Release_Handler,
 		},
 		{
 			MethodName: "GetCalendar",

@@ -55,12 +55,14 @@ type CountRequest struct {
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
-	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	// Only what has one room type on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
 	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
 	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// With dates: how many guests each unit must hold.
+	Guests int32 `protobuf:"varint,40,opt,name=guests,proto3" json:"guests,omitempty"`
 	// The query's clock. Absent means now.
 	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	// Up to 16 fields to count by, such as `category`, `tags` or `attributes.stars`.
@@ -224,6 +226,13 @@ func (x *CountRequest) GetCheckOut() string {
 func (x *CountRequest) GetUnits() int32 {
 	if x != nil {
 		return x.Units
+	}
+	return 0
+}
+
+func (x *CountRequest) GetGuests() int32 {
+	if x != nil {
+		return x.Guests
 	}
 	return 0
 }
@@ -492,12 +501,14 @@ type ClustersRequest struct {
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
-	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	// Only what has one room type on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
 	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
 	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// With dates: how many guests each unit must hold.
+	Guests int32 `protobuf:"varint,40,opt,name=guests,proto3" json:"guests,omitempty"`
 	// The query's clock. Absent means now.
 	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	// Only these fields of each lone resource, as in `id,name`. None means all.
@@ -664,6 +675,13 @@ func (x *ClustersRequest) GetUnits() int32 {
 	return 0
 }
 
+func (x *ClustersRequest) GetGuests() int32 {
+	if x != nil {
+		return x.Guests
+	}
+	return 0
+}
+
 func (x *ClustersRequest) GetTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Time
@@ -826,7 +844,7 @@ var File_lbs_v1_count_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_count_proto_rawDesc = "" +
 	"\n" +
-	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x84\x05\n" +
+	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x9c\x05\n" +
 	"\fCountRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -846,7 +864,8 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x16\n" +
+	"\x06guests\x18( \x01(\x05R\x06guests\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x0e\n" +
 	"\x02by\x18e \x03(\tR\x02by\x12\x1d\n" +
 	"\n" +
@@ -873,7 +892,7 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x03min\x18\x03 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
 	"\x03max\x18\x04 \x01(\x01H\x01R\x03max\x88\x01\x01B\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_max\"\x92\x05\n" +
+	"\x04_max\"\xaa\x05\n" +
 	"\x0fClustersRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -893,7 +912,8 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x16\n" +
+	"\x06guests\x18( \x01(\x05R\x06guests\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06fields\x18\x1e \x03(\tR\x06fields\x12\x17\n" +
 	"\x04zoom\x18e \x01(\x05H\x04R\x04zoom\x88\x01\x01B\x06\n" +

@@ -53,7 +53,10 @@ type Resource struct {
 	// Anything else, to show or to filter by, as in `attributes.stars >= 4`.
 	Attributes map[string]string `protobuf:"bytes,13,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Output only. How many distinct people chose it, as of the last refresh.
-	Popularity    int32 `protobuf:"varint,8,opt,name=popularity,proto3" json:"popularity,omitempty"`
+	Popularity int32 `protobuf:"varint,8,opt,name=popularity,proto3" json:"popularity,omitempty"`
+	// Changes with every write. Reads by id give it, and it is no part of the stored
+	// record. An upsert or an update that has a stale one fails with ABORTED.
+	Etag          *string `protobuf:"bytes,40,opt,name=etag,proto3,oneof" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -179,11 +182,18 @@ func (x *Resource) GetPopularity() int32 {
 	return 0
 }
 
+func (x *Resource) GetEtag() string {
+	if x != nil && x.Etag != nil {
+		return *x.Etag
+	}
+	return ""
+}
+
 var File_lbs_v1_resource_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\n" +
-	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x04\n" +
+	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbb\x04\n" +
 	"\bResource\x12\x0e\n" +
 	"\x02id\x18\t \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\f \x01(\tR\x04name\x12\x1a\n" +
@@ -203,7 +213,8 @@ const file_lbs_v1_resource_proto_rawDesc = "" +
 	"attributes\x12\x1e\n" +
 	"\n" +
 	"popularity\x18\b \x01(\x05R\n" +
-	"popularity\x1a=\n" +
+	"popularity\x12\x17\n" +
+	"\x04etag\x18( \x01(\tH\x05R\x04etag\x88\x01\x01\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
@@ -212,7 +223,8 @@ const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\a_ratingB\b\n" +
 	"\x06_priceB\f\n" +
 	"\n" +
-	"_availableB\x0fZ\rlbs/api/lbsv1b\x06proto3"
+	"_availableB\a\n" +
+	"\x05_etagB\x0fZ\rlbs/api/lbsv1b\x06proto3"
 
 var (
 	file_lbs_v1_resource_proto_rawDescOnce sync.Once

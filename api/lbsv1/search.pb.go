@@ -112,12 +112,14 @@ type NearbyRequest struct {
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
 	OpenNow bool `protobuf:"varint,21,opt,name=open_now,json=openNow,proto3" json:"open_now,omitempty"`
-	// Only what is on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
+	// Only what has one room type on sale on every night from this date, such as 2027-02-01. A resource's price is then the stay's mean for a night.
 	CheckIn string `protobuf:"bytes,22,opt,name=check_in,json=checkIn,proto3" json:"check_in,omitempty"`
 	// The date of leaving, whose own night is not part of the stay. Up to 90 days after check_in.
 	CheckOut string `protobuf:"bytes,23,opt,name=check_out,json=checkOut,proto3" json:"check_out,omitempty"`
 	// How many units each of those nights must have left. The default is 1.
 	Units int32 `protobuf:"varint,24,opt,name=units,proto3" json:"units,omitempty"`
+	// With dates: how many guests each unit must hold.
+	Guests int32 `protobuf:"varint,40,opt,name=guests,proto3" json:"guests,omitempty"`
 	// The query's clock. Absent means now.
 	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
 	// The size of a page: 10 by default, 1,000 at most.
@@ -307,6 +309,13 @@ func (x *NearbyRequest) GetCheckOut() string {
 func (x *NearbyRequest) GetUnits() int32 {
 	if x != nil {
 		return x.Units
+	}
+	return 0
+}
+
+func (x *NearbyRequest) GetGuests() int32 {
+	if x != nil {
+		return x.Guests
 	}
 	return 0
 }
@@ -696,6 +705,8 @@ type Result struct {
 	OffRouteM *float64 `protobuf:"fixed64,6,opt,name=off_route_m,json=offRouteM,proto3,oneof" json:"off_route_m,omitempty"`
 	// With dates: the sum of the nights. Absent if one of them has no price.
 	StayPrice *float64 `protobuf:"fixed64,7,opt,name=stay_price,json=stayPrice,proto3,oneof" json:"stay_price,omitempty"`
+	// With dates: the cheapest room type that has the stay, whose price that is. Absent if it has no name.
+	Room *string `protobuf:"bytes,15,opt,name=room,proto3,oneof" json:"room,omitempty"`
 	// With open_now: when it closes. Absent if its hours state no end within a week.
 	OpenUntil *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=open_until,json=openUntil,proto3" json:"open_until,omitempty"`
 	// With a language: the resource's name in it, or else its own.
@@ -783,6 +794,13 @@ func (x *Result) GetStayPrice() float64 {
 		return *x.StayPrice
 	}
 	return 0
+}
+
+func (x *Result) GetRoom() string {
+	if x != nil && x.Room != nil {
+		return *x.Room
+	}
+	return ""
 }
 
 func (x *Result) GetOpenUntil() *timestamppb.Timestamp {
@@ -1220,7 +1238,7 @@ var File_lbs_v1_search_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x90\b\n" +
+	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\xa8\b\n" +
 	"\rNearbyRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -1240,7 +1258,8 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
 	"\tcheck_out\x18\x17 \x01(\tR\bcheckOut\x12\x14\n" +
-	"\x05units\x18\x18 \x01(\x05R\x05units\x12.\n" +
+	"\x05units\x18\x18 \x01(\x05R\x05units\x12\x16\n" +
+	"\x06guests\x18( \x01(\x05R\x06guests\x12.\n" +
 	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\f\n" +
 	"\x01k\x18\x03 \x01(\x05R\x01k\x12 \n" +
 	"\x04sort\x18\x05 \x01(\x0e2\f.lbs.v1.SortR\x04sort\x12\x17\n" +
@@ -1284,7 +1303,7 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x12BatchNearbyRequest\x12/\n" +
 	"\aqueries\x18\x01 \x03(\v2\x15.lbs.v1.NearbyRequestR\aqueries\"G\n" +
 	"\x13BatchNearbyResponse\x120\n" +
-	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xad\x03\n" +
+	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xcf\x03\n" +
 	"\x06Result\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x1d\n" +
 	"\n" +
@@ -1294,7 +1313,8 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\ralong_route_m\x18\x05 \x01(\x01H\x00R\valongRouteM\x88\x01\x01\x12#\n" +
 	"\voff_route_m\x18\x06 \x01(\x01H\x01R\toffRouteM\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"stay_price\x18\a \x01(\x01H\x02R\tstayPrice\x88\x01\x01\x129\n" +
+	"stay_price\x18\a \x01(\x01H\x02R\tstayPrice\x88\x01\x01\x12\x17\n" +
+	"\x04room\x18\x0f \x01(\tH\x03R\x04room\x88\x01\x01\x129\n" +
 	"\n" +
 	"open_until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\topenUntil\x12!\n" +
 	"\fdisplay_name\x18\t \x01(\tR\vdisplayName\x12'\n" +
@@ -1302,7 +1322,8 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	" \x03(\v2\r.lbs.v1.MatchR\amatchesB\x10\n" +
 	"\x0e_along_route_mB\x0e\n" +
 	"\f_off_route_mB\r\n" +
-	"\v_stay_price\"\xce\x01\n" +
+	"\v_stay_priceB\a\n" +
+	"\x05_room\"\xce\x01\n" +
 	"\vExplanation\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +

@@ -40,6 +40,12 @@ http:
     - selector: lbs.v1.Catalogue.SetCalendar
       post: /v1/resources:setCalendar
       body: "*"
+    - selector: lbs.v1.Catalogue.Reserve
+      post: /v1/resources:reserve
+      body: "*"
+    - selector: lbs.v1.Catalogue.Release
+      post: /v1/resources:release
+      body: "*"
     - selector: lbs.v1.Catalogue.GetCalendar
       get: /v1/resources:getCalendar
     - selector: lbs.v1.Catalogue.DeleteResources

@@ -56,8 +56,10 @@ const everythingSQL = `
 const (
 	createCalendarSQL = `
 		DROP TABLE IF EXISTS lbs_bench.calendar;
-		CREATE TABLE lbs_bench.calendar (hotel int NOT NULL, night date NOT NULL, cents int NOT NULL)`
+		CREATE TABLE lbs_bench.calendar (hotel int NOT NULL, night date NOT NULL, cents int NOT NULL, room int NOT NULL)`
 	indexCalendarSQL = `CREATE UNIQUE INDEX ON lbs_bench.calendar (hotel, night) INCLUDE (cents) WITH (fillfactor = 100)`
+	// With several types, the nights of a stay are still adjacent in the index.
+	indexRoomsSQL = `CREATE UNIQUE INDEX ON lbs_bench.calendar (hotel, night, room) INCLUDE (cents) WITH (fillfactor = 100)`
 )
 
 // prewarmSQL reads all that queries will into PostgreSQL's own memory. The calendar's rows are not among that.
@@ -171,8 +173,11 @@ func (p *PostGIS) calendarFingerprint() string {
 	var buffer []byte
 	for r := range offered(p.catalogue.Hotels()) {
 		buffer = append(buffer[:0], r.ID()...)
-		for night, cents := range p.catalogue.Calendar.OnSale(r.ID()) {
-			buffer = binary.LittleEndian.AppendUint64(buffer, uint64(night)<<32|uint64(cents))
+		for _, room := range p.catalogue.Calendar.Rooms(r.ID()) {
+			buffer = append(buffer, room.Name...)
+			for night, cents := range room.OnSale() {
+				buffer = binary.LittleEndian.AppendUint64(buffer, uint64(night)<<32|uint64(cents))
+			}
 		}
 		sum += xxhash.Sum64(buffer)
 	}
@@ -191,17 +196,23 @@ func (p *PostGIS) loadCalendar(ctx context.Context) error {
 			if next == len(hotels) {
 				return nil, nil
 			}
-			for night, cents := range p.catalogue.Calendar.OnSale(hotels[next].ID()) {
-				waiting = append(waiting, []any{int32(next), time.Unix(0, 0).UTC().AddDate(0, 0, int(night)), cents})
+			for number, room := range p.catalogue.Calendar.Rooms(hotels[next].ID()) {
+				for night, cents := range room.OnSale() {
+					waiting = append(waiting, []any{int32(next), time.Unix(0, 0).UTC().AddDate(0, 0, int(night)), cents, int32(number)})
+				}
 			}
 		}
 		row := waiting[0]
 		waiting = waiting[1:]
 		return row, nil
 	})
-	if _, err := p.pool.CopyFrom(ctx, pgx.Identifier{"lbs_bench", "calendar"}, []string{"hotel", "night", "cents"}, source); err != nil {
+	if _, err := p.pool.CopyFrom(ctx, pgx.Identifier{"lbs_bench", "calendar"}, []string{"hotel", "night", "cents", "room"}, source); err != nil {
 		return err
 	}
-	return p.run(ctx, indexCalendarSQL, `VACUUM (FREEZE, ANALYZE) lbs_bench.calendar`,
+	index := indexCalendarSQL
+	if p.catalogue.Calendar.MostRooms > 1 {
+		index = indexRoomsSQL
+	}
+	return p.run(ctx, index, `VACUUM (FREEZE, ANALYZE) lbs_bench.calendar`,
 		`COMMENT ON TABLE lbs_bench.calendar IS '`+p.calendarFingerprint()+`'`)
 }

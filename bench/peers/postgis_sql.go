@@ -39,6 +39,11 @@ const (
 	staySQL     = `SELECT body, cents FROM {table}, LATERAL (
 			SELECT sum(cents) AS cents, count(*) AS nights FROM lbs_bench.calendar WHERE hotel = number AND night >= $4 AND night < $4::date + $5::int
 		) AS stay WHERE ` + inRadius + ` AND nights = $5::int ORDER BY cents, place <-> ` + hereOnce + ` LIMIT {k}`
+	// roomsSQL is staySQL where hotels have several room types.
+	roomsSQL = `SELECT body, cents FROM {table}, LATERAL (
+			SELECT sum(cents) AS cents FROM lbs_bench.calendar WHERE hotel = number AND night >= $4 AND night < $4::date + $5::int
+			GROUP BY room HAVING count(*) = $5::int ORDER BY 1 LIMIT 1
+		) AS stay WHERE ` + inRadius + ` ORDER BY cents, place <-> ` + hereOnce + ` LIMIT {k}`
 
 	// $3 is the radius in degrees.
 	countsSQL = `SELECT part, tag_bits, count(*) FROM lbs_bench.points
@@ -73,7 +78,11 @@ func (p *PostGIS) statement(q *workload.Query) (sql string, args []any) {
 	case workload.Route:
 		return corridorSQL, []any{wkt.MarshalString(q.Route.Corridor(0, firstStretchM, workload.RouteBufferM).Orb())}
 	case workload.Stay:
-		return staySQL, []any{lat, lon, q.RadiusM, q.CheckIn.String(), q.Nights}
+		sql = staySQL
+		if p.catalogue.Calendar.MostRooms > 1 {
+			sql = roomsSQL
+		}
+		return sql, []any{lat, lon, q.RadiusM, q.CheckIn.String(), q.Nights}
 	case workload.Counts:
 		return countsSQL, []any{lat, lon, q.RadiusM / geometry.MetresPerDegree}
 	case workload.CityClusters:

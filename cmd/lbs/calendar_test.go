@@ -48,7 +48,7 @@ func TestNightsSurviveKillingTheServer(t *testing.T) {
 	if strings.Count(near, "for the stay") != 1 || !strings.Contains(near, "220 for the stay") {
 		t.Errorf("got\n%s", near)
 	}
-	want := fmt.Sprintf("\ufeffid,date,price,units\na,%v,300,2\na,%v,340.5,0\nb,%[1]v,100,1\nb,%[2]v,120,1\n", first, second)
+	want := fmt.Sprintf("\ufeffid,date,price,units,room,max_guests,min_nights\na,%v,300,2,,,\na,%v,340.5,0,,,\nb,%[1]v,100,1,,,\nb,%[2]v,120,1,,,\n", first, second)
 	if got := lbs(t, "export", "calendar", "--store", dir, "--output=csv"); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

@@ -52,6 +52,8 @@ func toStatus(method string, err error, panicked any) error {
 	switch {
 	case errors.Is(err, index.ErrNotFound), errors.Is(err, people.ErrUnknown):
 		return status.Error(codes.NotFound, err.Error())
+	case errors.Is(err, index.ErrSoldOut), errors.Is(err, index.ErrStale):
+		return status.Error(codes.Aborted, err.Error())
 	case errors.Is(err, store.ErrFull), errors.Is(err, index.ErrBacklog), errors.Is(err, index.ErrTooMuchWork):
 		return status.Error(codes.ResourceExhausted, err.Error())
 	case errors.Is(err, index.ErrNeedsUpgrade), errors.Is(err, head.ErrEmpty):

@@ -60,6 +60,8 @@ var rules = map[string]rule{
 
 	lbsv1.Catalogue_GetCalendar_FullMethodName:    {role: access.App},
 	lbsv1.Catalogue_SetCalendar_FullMethodName:    {role: access.Writer},
+	lbsv1.Catalogue_Reserve_FullMethodName:        {role: access.Writer},
+	lbsv1.Catalogue_Release_FullMethodName:        {role: access.Writer},
 	lbsv1.Catalogue_ImportCalendar_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ExportCalendar_FullMethodName: {role: access.Admin},
 

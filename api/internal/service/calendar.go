@@ -9,6 +9,7 @@ import (
 	"lbs/api/convert"
 	"lbs/api/internal/parts"
 	"lbs/api/lbsv1"
+	"lbs/index"
 	"lbs/index/resource"
 	"lbs/refresh"
 )
@@ -23,6 +24,18 @@ func (c *Catalogue) SetCalendar(ctx context.Context, request *lbsv1.SetCalendarR
 		nights[i] = night
 	}
 	return new(lbsv1.SetCalendarResponse), c.Index.SetCalendar(ctx, nights...)
+}
+
+func (c *Catalogue) Reserve(ctx context.Context, request *lbsv1.ReserveRequest) (*lbsv1.ReserveResponse, error) {
+	price, err := c.Index.Reserve(ctx, index.Reservation{
+		BookingID: request.BookingId, ID: request.Id, Room: request.Room,
+		CheckIn: request.CheckIn, CheckOut: request.CheckOut, Units: request.Units, Guests: request.Guests,
+	})
+	return &lbsv1.ReserveResponse{StayPrice: price}, err
+}
+
+func (c *Catalogue) Release(ctx context.Context, request *lbsv1.ReleaseRequest) (*lbsv1.ReleaseResponse, error) {
+	return new(lbsv1.ReleaseResponse), c.Index.Release(ctx, request.BookingId)
 }
 
 func (c *Catalogue) GetCalendar(ctx context.Context, request *lbsv1.GetCalendarRequest) (*lbsv1.Calendar, error) {

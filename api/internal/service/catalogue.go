@@ -32,15 +32,34 @@ func (c *Catalogue) UpsertResources(ctx context.Context, request *lbsv1.UpsertRe
 		resources = append(resources, r)
 		response.Ids = append(response.Ids, r.ID)
 	}
-	return &response, c.upsert(ctx, resources)
+	writer, err := c.ifMatch(request.Resources, response.Ids)
+	if err != nil {
+		return nil, err
+	}
+	return &response, c.upsert(ctx, writer, resources)
+}
+
+// ifMatch returns a writer that is conditional on the etags of some resources, given their ids.
+func (c *Catalogue) ifMatch(messages []*lbsv1.Resource, ids []string) (index.Writer, error) {
+	etags := map[string]string{}
+	for i, message := range messages {
+		if message.GetEtag() == "" {
+			continue
+		}
+		if earlier := etags[ids[i]]; earlier != "" && earlier != message.GetEtag() {
+			return index.Writer{}, resource.Invalid(fmt.Sprintf("resources[%d].etag", i), "is not the one given earlier for %q", ids[i])
+		}
+		etags[ids[i]] = message.GetEtag()
+	}
+	return c.Index.IfMatch(etags), nil
 }
 
 // upsert replaces resources, but for the attributes that the caller may not see.
-func (c *Catalogue) upsert(ctx context.Context, resources []resource.Resource) error {
+func (c *Catalogue) upsert(ctx context.Context, writer index.Writer, resources []resource.Resource) error {
 	hidden := hiddenFrom(ctx, c.Index)
 	// Upsert refuses too long a list in the request's own words.
 	if len(hidden) == 0 || len(resources) > index.MaxBatch {
-		return c.Index.Upsert(ctx, resources...)
+		return writer.Upsert(ctx, resources...)
 	}
 	var edits []index.Edit
 	for i, given := range resources {
@@ -51,39 +70,58 @@ func (c *Catalogue) upsert(ctx context.Context, resources []resource.Resource) e
 			return hidden.Keep(cmp.Or(current, &given), &given), nil
 		}})
 	}
-	return c.Index.Update(ctx, edits...)
+	return writer.Update(ctx, edits...)
 }
 
 func (c *Catalogue) SetAvailability(ctx context.Context, request *lbsv1.SetAvailabilityRequest) (*lbsv1.SetAvailabilityResponse, error) {
 	if request.Available == nil {
 		return nil, resource.Invalid("available", "is required")
 	}
-	return new(lbsv1.SetAvailabilityResponse), c.Index.SetAvailability(ctx, request.Id, *request.Available)
+	writer := c.Index.IfMatch(map[string]string{request.Id: request.Etag})
+	return new(lbsv1.SetAvailabilityResponse), writer.SetAvailability(ctx, request.Id, *request.Available)
 }
 
 func (c *Catalogue) DeleteResources(ctx context.Context, request *lbsv1.DeleteResourcesRequest) (*lbsv1.DeleteResourcesResponse, error) {
-	return new(lbsv1.DeleteResourcesResponse), c.Index.Delete(ctx, request.Ids...)
+	writer := c.Index.Writer
+	if request.Etag != "" {
+		if len(request.Ids) != 1 {
+			return nil, resource.Invalid("etag", "needs exactly one id")
+		}
+		writer = writer.IfMatch(map[string]string{request.Ids[0]: request.Etag})
+	}
+	return new(lbsv1.DeleteResourcesResponse), writer.Delete(ctx, request.Ids...)
 }
 
 func (c *Catalogue) GetResource(ctx context.Context, request *lbsv1.GetResourceRequest) (*lbsv1.Resource, error) {
-	d, err := convert.Datum(request.Datum)
+	if err := (&resource.Resource{ID: request.Id}).Validate(); err != nil {
+		return nil, err
+	}
+	found, err := c.getMessages(ctx, request.Datum, request.Id)
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%w: %q", index.ErrNotFound, request.Id)
+	}
+	return found[request.Id], err
+}
+
+// getMessages returns the resources that exist, with their etags, and without what the caller may not see.
+func (c *Catalogue) getMessages(ctx context.Context, datum string, ids ...string) (map[string]*lbsv1.Resource, error) {
+	d, err := convert.Datum(datum)
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Index.Get(ctx, request.Id)
-	if err != nil {
-		return nil, err
+	found, etags, err := c.Index.GetWithETags(ctx, ids...)
+	hidden := hiddenFrom(ctx, c.Index)
+	messages := make(map[string]*lbsv1.Resource, len(found))
+	for id, r := range found {
+		hidden.Strip(&r)
+		messages[id] = convert.ResourceMessage(&r, d)
+		messages[id].Etag = new(etags[id])
 	}
-	hiddenFrom(ctx, c.Index).Strip(&r)
-	return convert.ResourceMessage(&r, d), nil
+	return messages, err
 }
 
 func (c *Catalogue) BatchGetResources(ctx context.Context, request *lbsv1.BatchGetResourcesRequest) (*lbsv1.BatchGetResourcesResponse, error) {
-	d, err := convert.Datum(request.Datum)
-	if err != nil {
-		return nil, err
-	}
-	found, err := c.getVisible(ctx, request.Ids...)
+	found, err := c.getMessages(ctx, request.Datum, request.Ids...)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +131,7 @@ func (c *Catalogue) BatchGetResources(ctx context.Context, request *lbsv1.BatchG
 		switch r, ok := found[id]; {
 		case answered[id]:
 		case ok:
-			response.Resources = append(response.Resources, convert.ResourceMessage(&r, d))
+			response.Resources = append(response.Resources, r)
 		default:
 			response.Missing = append(response.Missing, id)
 		}

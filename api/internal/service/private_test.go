@@ -125,7 +125,10 @@ func TestAWritersImportKeepsWhatItCannotSee(t *testing.T) {
 
 func TestAWritersImportCannotConfirmAGuess(t *testing.T) {
 	for _, merge := range []bool{true, false} {
-		var reports [2][]*lbsv1.RefreshResponse
+		var (
+			reports [2][]*lbsv1.RefreshResponse
+			read    [2]string // with its etag
+		)
 		for i, secret := range []string{"12", "15"} {
 			a := newAgency(t, hotel("h", map[string]string{"commission": secret}))
 			// The second import would show whether the first made a generation.
@@ -134,6 +137,10 @@ func TestAWritersImportCannotConfirmAGuess(t *testing.T) {
 				modeltest.Must(t, err)
 				reports[i] = append(reports[i], report)
 			}
+			read[i] = a.ask(apitest.WriterKey, "GET /v1/resources:get?id=h", "")
+		}
+		if read[0] != read[1] {
+			t.Errorf("merge %v: after a right guess %s, after a wrong one %s", merge, read[0], read[1])
 		}
 		for i := range reports[0] {
 			if right, wrong := reports[0][i], reports[1][i]; !proto.Equal(right, wrong) {

@@ -28,6 +28,7 @@ const (
 	resultOpenUntilField  = 8
 	resultNameField       = 9
 	resultMatchesField    = 10
+	resultRoomField       = 15
 
 	matchFieldField = 1
 	matchStartField = 2
@@ -60,7 +61,7 @@ func appendResults(dst []byte, field protowire.Number, results []index.Result, s
 	const spareBytes = 48
 	size := 0
 	for i := range results {
-		size += len(results[i].Proto()) + len(results[i].Reason) + spareBytes
+		size += len(results[i].Proto()) + len(results[i].Reason) + len(results[i].Room) + spareBytes
 	}
 	dst = slices.Grow(dst, size)
 	for i := range results {
@@ -82,6 +83,7 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	if result.StayPrice != nil {
 		dst = appendDouble(dst, resultStayPriceField, *result.StayPrice)
 	}
+	dst = appendString(dst, resultRoomField, result.Room)
 	if !result.OpenUntil.IsZero() && result.OpenUntil.Year() <= lastTimestampYear {
 		dst = appendSeconds(dst, resultOpenUntilField, result.OpenUntil)
 	}

@@ -51,7 +51,11 @@ func (c *Catalogue) UpdateResources(ctx context.Context, request *lbsv1.UpdateRe
 		}})
 		response.Ids = append(response.Ids, given.ID)
 	}
-	return &response, c.Index.Update(ctx, edits...)
+	writer, err := c.ifMatch(request.Resources, response.Ids)
+	if err != nil {
+		return nil, err
+	}
+	return &response, writer.Update(ctx, edits...)
 }
 
 func newUpdate(request *lbsv1.UpdateResourcesRequest) (u *update, err error) {

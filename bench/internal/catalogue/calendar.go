@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
+	"lbs/bench/oracle"
 	"lbs/index/resource"
 )
 
@@ -15,75 +17,87 @@ const (
 	notOnSale = -1
 )
 
-// Calendar holds the price of each night for which a resource has a unit left. The zero value is empty.
+// Calendar holds the price of each night for which a room type has a unit left. The zero value is empty.
 type Calendar struct {
 	// First and Last are the earliest and the latest night of any resource.
 	First, Last resource.Date
-	byID        map[string]*nights
+	// MostRooms is how many types the resource with the most has.
+	MostRooms int
+	byID      map[string][]*Room
 }
 
-type nights struct {
+// Room is one room type of a resource.
+type Room struct {
+	Name  string
 	first resource.Date
 	cents []int32
 }
 
-// Add takes one resource's nights in order of date.
-func (c *Calendar) Add(id string, night resource.Date, price float64, units int) error {
+// Add takes the nights of one room type in order of date.
+func (c *Calendar) Add(id, room string, night resource.Date, price float64, units int) error {
 	if c.byID == nil {
-		*c = Calendar{First: night, Last: night, byID: map[string]*nights{}}
+		*c = Calendar{First: night, Last: night, byID: map[string][]*Room{}}
 	}
-	n := c.byID[id]
-	if n == nil {
-		n = &nights{first: night}
-		c.byID[strings.Clone(id)] = n
+	rooms := c.byID[id]
+	if len(rooms) == 0 || rooms[len(rooms)-1].Name != room {
+		if slices.ContainsFunc(rooms, func(r *Room) bool { return r.Name == room }) {
+			return fmt.Errorf("the nights of each room type of %q must be together", id)
+		}
+		rooms = append(rooms, &Room{Name: strings.Clone(room), first: night})
+		c.byID[strings.Clone(id)] = rooms
 	}
-	at := int(night - n.first)
+	r := rooms[len(rooms)-1]
+	at := int(night - r.first)
 	cents := math.Round(100 * price)
 	switch {
-	case at < len(n.cents) || at >= maxNights:
+	case at < len(r.cents) || at >= maxNights:
 		return fmt.Errorf("the nights of %q must be in order of date, and span at most %d days", id, maxNights)
 	case !(cents >= 0 && cents <= math.MaxInt32):
 		return fmt.Errorf("%v is not a price", price)
 	}
-	for len(n.cents) <= at {
-		n.cents = append(n.cents, notOnSale)
+	for len(r.cents) <= at {
+		r.cents = append(r.cents, notOnSale)
 	}
 	if units > 0 {
-		n.cents[at] = int32(cents)
+		r.cents[at] = int32(cents)
 	}
 	c.First = min(c.First, night)
 	c.Last = max(c.Last, night)
+	c.MostRooms = max(c.MostRooms, len(rooms))
 	return nil
 }
 
 // Has reports whether a resource has any night, even a sold-out one.
 func (c *Calendar) Has(id []byte) bool { return c.byID[string(id)] != nil }
 
-// StayPrice returns the sum of some nights, if all are on sale.
-func (c *Calendar) StayPrice(id []byte, checkIn resource.Date, length int) (float64, bool) {
-	n := c.byID[string(id)]
-	if n == nil || checkIn < n.first || int(checkIn-n.first)+length > len(n.cents) {
-		return 0, false
-	}
-	sum := 0
-	for _, cents := range n.cents[checkIn-n.first:][:length] {
-		if cents == notOnSale {
-			return 0, false
+// Rooms returns a resource's room types.
+func (c *Calendar) Rooms(id []byte) []*Room { return c.byID[string(id)] }
+
+// Cheapest returns what the oracle makes of a stay of some nights in one unit.
+func (c *Calendar) Cheapest(id []byte, checkIn resource.Date, length int) (oracle.Offer, bool) {
+	stay := oracle.Stay{CheckIn: checkIn, CheckOut: checkIn + resource.Date(length), Units: 1}
+	return stay.Cheapest(func(yield func(string, func(resource.Date) oracle.Night) bool) {
+		for _, r := range c.Rooms(id) {
+			if !yield(r.Name, r.night) {
+				return
+			}
 		}
-		sum += int(cents)
-	}
-	return float64(sum) / 100, true
+	})
 }
 
-// OnSale yields the nights that a resource has on sale, with their prices in cents.
-func (c *Calendar) OnSale(id []byte) iter.Seq2[resource.Date, int32] {
+func (r *Room) night(date resource.Date) oracle.Night {
+	at := int(date - r.first)
+	if at < 0 || at >= len(r.cents) || r.cents[at] == notOnSale {
+		return oracle.Night{}
+	}
+	return oracle.Night{Price: float64(r.cents[at]) / 100, Units: 1}
+}
+
+// OnSale yields the nights that are on sale, with their prices in cents.
+func (r *Room) OnSale() iter.Seq2[resource.Date, int32] {
 	return func(yield func(resource.Date, int32) bool) {
-		n := c.byID[string(id)]
-		if n == nil {
-			return
-		}
-		for i, cents := range n.cents {
-			if cents != notOnSale && !yield(n.first+resource.Date(i), cents) {
+		for i, cents := range r.cents {
+			if cents != notOnSale && !yield(r.first+resource.Date(i), cents) {
 				return
 			}
 		}

@@ -41,11 +41,8 @@ func NewNightWriter(client lbsv1.CatalogueClient, c *catalogue.Catalogue) (*Nigh
 	w := &NightWriter{client: client, calendar: &c.Calendar, first: resource.DateOf(time.Now().UTC()) + 1, units: 100 + rand.Int32N(900)}
 	for _, g := range c.Groups {
 		for r := range g.All() {
-			for night := range c.Calendar.OnSale(r.ID()) {
-				if night >= w.first {
-					w.hotels = append(w.hotels, string(r.ID()))
-					break
-				}
+			if slices.ContainsFunc(c.Calendar.Rooms(r.ID()), w.canChange) {
+				w.hotels = append(w.hotels, string(r.ID()))
 			}
 		}
 	}
@@ -55,14 +52,23 @@ func NewNightWriter(client lbsv1.CatalogueClient, c *catalogue.Catalogue) (*Nigh
 	return w, nil
 }
 
+func (w *NightWriter) canChange(room *catalogue.Room) bool {
+	for night := range room.OnSale() {
+		if night >= w.first {
+			return true
+		}
+	}
+	return false
+}
+
 // Write makes one call. It is a drive.Call.
 func (w *NightWriter) Write(ctx context.Context, _ int) (string, error) {
 	nights := make([]*lbsv1.Night, 0, NightsPerCall)
 	for len(nights) < NightsPerCall {
 		id := w.hotels[rand.IntN(len(w.hotels))]
 		night := w.first + rand.N(w.calendar.Last-w.first+1)
-		if _, onSale := w.calendar.StayPrice([]byte(id), night, 1); onSale {
-			nights = append(nights, &lbsv1.Night{Id: id, Date: night.String(), Units: &w.units})
+		if offer, onSale := w.calendar.Cheapest([]byte(id), night, 1); onSale {
+			nights = append(nights, &lbsv1.Night{Id: id, Room: offer.Room, Date: night.String(), Units: &w.units})
 		}
 	}
 	if _, err := w.client.SetCalendar(ctx, &lbsv1.SetCalendarRequest{Nights: nights}); err != nil {
@@ -84,7 +90,9 @@ func (w *NightWriter) Check(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(calendar.Nights, func(n *lbsv1.Night) bool { return n.Date == want.Date && n.GetUnits() == w.units }) {
+		if !slices.ContainsFunc(calendar.Nights, func(n *lbsv1.Night) bool {
+			return n.Room == want.Room && n.Date == want.Date && n.GetUnits() == w.units
+		}) {
 			return fmt.Errorf("a change was lost: %q does not have %d units on %s", want.Id, w.units, want.Date)
 		}
 	}

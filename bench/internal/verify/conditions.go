@@ -66,7 +66,8 @@ func (t *trial) admit(r record.Record, d doubt) (s standing, ok bool) {
 	switch q := &t.Query; {
 	case !ok:
 	case q.Nights > 0:
-		s.price, ok = t.Catalogue.Calendar.StayPrice(r.ID(), q.CheckIn, q.Nights)
+		offer, free := t.Catalogue.Calendar.Cheapest(r.ID(), q.CheckIn, q.Nights)
+		s.price, ok = offer.Price, free
 	case q.Route != nil:
 		s.leastM = match.OnRoute.FirstAlongM - oracle.ShapeErrorM
 		s.mostM = match.OnRoute.LastAlongM + oracle.ShapeErrorM

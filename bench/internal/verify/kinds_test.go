@@ -39,10 +39,12 @@ func TestAStayNeedsEveryNightAndCostsTheirSum(t *testing.T) {
 	c := checker(t, dear, cheap, full)
 	var calendar catalogue.Calendar
 	for night := range resource.Date(2) {
-		modeltest.Must(t, calendar.Add(dear.ID, night, 90, 1))
-		modeltest.Must(t, calendar.Add(cheap.ID, night, 40, 1))
-		modeltest.Must(t, calendar.Add(full.ID, night, 10, int(night)))
+		modeltest.Must(t, calendar.Add(dear.ID, "", night, 90, 1))
+		modeltest.Must(t, calendar.Add(cheap.ID, "", night, 40, 1))
+		modeltest.Must(t, calendar.Add(full.ID, "", night, 10, int(night)))
 	}
+	// No one type has both nights.
+	modeltest.Must(t, calendar.Add(full.ID, "suite", 0, 10, 1))
 	c.Catalogue.SetCalendar(calendar)
 	stay := func(first resource.Resource, firstPrice float64) Sample {
 		s := asked(func(q *workload.Query) {

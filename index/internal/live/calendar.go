@@ -17,22 +17,41 @@ const liveChangeBytes = 96
 
 // addNights records in a span of the log what a change does to its resource's live nights.
 func (s *Snapshot) addNights(logged *overlay.Span, change *changelog.Change) {
+	if !changesNights(change) {
+		return
+	}
 	live, inSpan := logged.Nights[change.ID]
 	if !inSpan {
 		live = overlay.Nights(&s.Overlay, change.ID)
 	}
-	switch {
-	case change.Kind == changelog.SetNights:
-		changes, _ := change.Nights.Decode(slices.Clip(live)) // The log has checked them.
-		logged.Nights[change.ID] = calendar.Settle(changes, calendar.Horizon())
-		logged.CalendarChanges++
-		logged.Bytes += liveChangeBytes + len(change.ID) + cap(changes)*calendar.NightBytes
-	case change.Removes() && len(live) > 0:
-		logged.Nights[change.ID] = nil
+	next := nightsAfter(live, change)
+	if len(live) > 0 || len(next) > 0 {
+		logged.Nights[change.ID] = next
+	}
+	if change.Kind != changelog.SetNights {
+		return
+	}
+	logged.CalendarChanges++
+	logged.Bytes += liveChangeBytes + len(change.ID) + cap(next)*calendar.NightBytes
+	if inSpan { // The overlay holds only the span's last state.
+		logged.Bytes -= cap(live) * calendar.NightBytes
 	}
 }
 
-// Calendar returns a resource's nights that have not passed, by date, or ErrNotFound.
+func changesNights(change *changelog.Change) bool {
+	return change.Kind == changelog.SetNights || change.Removes()
+}
+
+// nightsAfter returns what such a change makes of an id's live nights, which it does not modify.
+func nightsAfter(live []calendar.Night, change *changelog.Change) []calendar.Night {
+	if change.Removes() {
+		return nil
+	}
+	changes, _ := change.Nights.Decode(nil) // The log has checked them.
+	return calendar.Settle(slices.Concat(live, changes), calendar.Horizon())
+}
+
+// Calendar returns a resource's nights that have not passed, by room type and date, or ErrNotFound.
 func (s *Snapshot) Calendar(ctx context.Context, id string) ([]resource.Night, error) {
 	state, err := s.lookup(ctx, map[string]bool{id: false})
 	if err != nil {
@@ -66,14 +85,16 @@ func (s *Snapshot) HasCalendars() bool {
 // nightsOf returns a stored calendar after its live changes.
 func nightsOf(id string, stored calendar.Calendar, changes []calendar.Night) []resource.Night {
 	settled := calendar.Settle(append(stored.Decode(nil), changes...), calendar.Horizon())
-	nights := make([]resource.Night, len(settled))
-	for i, night := range settled {
-		nights[i] = night.Of(id)
+	nights := make([]resource.Night, 0, len(settled))
+	for _, night := range settled {
+		if !night.IsBlank() {
+			nights = append(nights, night.Of(id))
+		}
 	}
 	return nights
 }
 
-// EachCalendar calls visit with the nights, by date, of every resource that has any.
+// EachCalendar calls visit with the nights, in that order, of every resource that has any.
 func (s *Snapshot) EachCalendar(ctx context.Context, visit func([]resource.Night) error) error {
 	send := func(id string, stored calendar.Calendar) error {
 		if nights := nightsOf(id, stored, overlay.Nights(&s.Overlay, id)); len(nights) > 0 {

@@ -88,11 +88,15 @@ func TestADecisionSeesTheNightsThatEarlierOnesLeft(t *testing.T) {
 	}
 	stock := Decision{ID: "hotel", Decide: func(State) (changelog.Change, error) { return leave(2), nil }}
 	sell := Decision{ID: "hotel", Decide: func(state State) (changelog.Change, error) {
-		nights, err := state.Nights(t.Context())
-		if len(nights) == 0 || *nights[0].Units == 0 {
+		rooms, err := state.Rooms(t.Context())
+		booking := calendar.Booking{Stay: calendar.Stay{CheckIn: date, CheckOut: date + 1, Units: 1}}
+		if !rooms.Next() {
 			return NoChange, errors.Join(errSoldOut, err)
 		}
-		return leave(*nights[0].Units - 1), err
+		if _, obstacle := rooms.Quote(&booking.Stay, 0, new(calendar.Night)); obstacle != calendar.NoObstacle {
+			return NoChange, errSoldOut
+		}
+		return changelog.Change{Kind: changelog.SetNights, Nights: booking.Changes()}, nil
 	}}
 	c, hotel := open(t, memory(t)), put(resource.Resource{ID: "hotel"})
 	must(t, c.Write(t.Context(), hotel, stock))

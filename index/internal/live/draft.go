@@ -30,20 +30,15 @@ var NoChange changelog.Change
 // State is an id as all earlier decisions have left it. It must not be modified or kept.
 type State struct {
 	*overlay.Item
-	draft *draft
+	base *Snapshot
+	// nights are the live changes to its calendar.
+	nights []calendar.Night
 }
 
-// Nights returns the id's nights that have not passed, by date.
-func (s State) Nights(ctx context.Context) ([]resource.Night, error) {
-	base := s.draft.base
-	drafted := overlay.Span{Nights: map[string][]calendar.Night{s.ID: overlay.Nights(&base.Overlay, s.ID)}}
-	for i := range s.draft.entry.Changes {
-		if change := &s.draft.entry.Changes[i]; change.ID == s.ID {
-			base.addNights(&drafted, change)
-		}
-	}
-	stored, err := base.Reader.Calendar(ctx, s.StoredHome, []byte(s.ID))
-	return nightsOf(s.ID, stored, drafted.Nights[s.ID]), err
+// Rooms returns the id's room types, with their nights.
+func (s State) Rooms(ctx context.Context) (calendar.Rooms, error) {
+	stored, err := s.base.Reader.Calendar(ctx, s.StoredHome, []byte(s.ID))
+	return stored.Rooms(s.nights), err
 }
 
 // draft is the next log entry while it is being decided.
@@ -53,11 +48,13 @@ type draft struct {
 	bytes int
 	// items is the state in which the entry leaves each id.
 	items items
+	// nights has the live nights of each id whose calendar the entry changes.
+	nights map[string][]calendar.Night
 }
 
 // newDraft starts the entry that follows a snapshot, given the state of the ids that it may change.
 func newDraft(base *Snapshot, known items) *draft {
-	return &draft{base: base, entry: changelog.Entry{Number: base.Overlay.Entry + 1}, items: maps.Clone(known)}
+	return &draft{base: base, entry: changelog.Entry{Number: base.Overlay.Entry + 1}, items: maps.Clone(known), nights: map[string][]calendar.Night{}}
 }
 
 var errEntryFull = errors.New("the log entry has no room for this write")
@@ -71,10 +68,14 @@ func (d *draft) add(decisions []Decision) (err error) {
 			d.entry.Changes = d.entry.Changes[:earlier]
 		}
 	}()
-	changed, bytes := items{}, 0
+	changed, changedNights, bytes := items{}, map[string][]calendar.Night{}, 0
 	for _, decision := range decisions {
 		item := cmp.Or(changed[decision.ID], d.items[decision.ID])
-		change, err := decision.Decide(State{item, d})
+		nights, drafted := changedNights[decision.ID]
+		if !drafted {
+			nights = d.liveNights(decision.ID)
+		}
+		change, err := decision.Decide(State{item, d.base, nights})
 		if err != nil {
 			return err
 		}
@@ -84,6 +85,9 @@ func (d *draft) add(decisions []Decision) (err error) {
 		change.ID = decision.ID
 		d.entry.Changes = append(d.entry.Changes, change)
 		changed[change.ID] = d.base.after(item, &change, d.entry.Number)
+		if changesNights(&change) {
+			changedNights[change.ID] = nightsAfter(nights, &change)
+		}
 		bytes += change.Size()
 	}
 	switch {
@@ -94,5 +98,13 @@ func (d *draft) add(decisions []Decision) (err error) {
 	}
 	d.bytes += bytes
 	maps.Copy(d.items, changed)
+	maps.Copy(d.nights, changedNights)
 	return nil
+}
+
+func (d *draft) liveNights(id string) []calendar.Night {
+	if nights, drafted := d.nights[id]; drafted {
+		return nights
+	}
+	return overlay.Nights(&d.base.Overlay, id)
 }

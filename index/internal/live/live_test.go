@@ -65,7 +65,7 @@ func TestASnapshotKeepsItsMoment(t *testing.T) {
 		name      string
 		resources int
 	}{{before, "old", 2}, {follower.Current(), "new", 1}} {
-		found, err := want.snapshot.Get(ctx, "a", "b", "never")
+		found, _, err := want.snapshot.Get(ctx, "a", "b", "never")
 		if err != nil || found["a"].Name != want.name || len(found) != want.resources || want.snapshot.Resources != want.resources {
 			t.Errorf("the %s snapshot counts %d and holds %+v (%v)", want.name, want.snapshot.Resources, found, err)
 		}

@@ -22,11 +22,7 @@ func (s *Snapshot) Records(ctx context.Context, ids []string) ([]record.Record, 
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	wanted := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		wanted[id] = true
-	}
-	state, err := s.lookup(ctx, wanted)
+	state, err := s.lookupRecords(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -37,16 +33,28 @@ func (s *Snapshot) Records(ctx context.Context, ids []string) ([]record.Record, 
 	return records, nil
 }
 
-// Get returns the resources that exist among some ids, sold out and expired ones too.
-func (s *Snapshot) Get(ctx context.Context, ids ...string) (map[string]resource.Resource, error) {
-	records, err := s.Records(ctx, ids)
-	found := make(map[string]resource.Resource, len(records))
-	for i, r := range records {
-		if r != nil {
-			found[ids[i]] = r.Resource()
+func (s *Snapshot) lookupRecords(ctx context.Context, ids []string) (items, error) {
+	wanted := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
+	}
+	return s.lookup(ctx, wanted)
+}
+
+// Get returns the resources that exist among some ids, sold out and expired ones too, and their etags.
+func (s *Snapshot) Get(ctx context.Context, ids ...string) (found map[string]resource.Resource, etags map[string]string, err error) {
+	state, err := s.lookupRecords(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, etags = make(map[string]resource.Resource, len(ids)), make(map[string]string, len(ids))
+	for id, item := range state {
+		if item.Record != nil {
+			found[id] = item.Record.Resource()
+			etags[id] = item.ETag()
 		}
 	}
-	return found, err
+	return found, etags, nil
 }
 
 // Each calls visit with every resource, sold out and expired ones too.

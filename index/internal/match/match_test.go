@@ -133,8 +133,8 @@ func TestAStaySetsThePriceThatAFilterSees(t *testing.T) {
 		{2, 1, soldOut, "price:*", 0},
 		{3, 1, nil, "price:*", 0},
 	} {
-		m := everything()
-		m.AddStay(&Stay{CheckIn: day, CheckOut: day + c.nights, Units: c.units, Calendars: func(record.Record) (calendar.Calendar, []calendar.Night) {
+		m, stay := everything(), calendar.Stay{CheckIn: day, CheckOut: day + c.nights, Units: c.units}
+		m.AddStay(&Stay{Stay: stay, Calendars: func(record.Record) (calendar.Calendar, []calendar.Night) {
 			return stored, c.live
 		}})
 		m.AddFilter(c.filter, new(must(filter.Compile(c.filter))))
@@ -156,8 +156,9 @@ func TestEachConditionChangesTheKey(t *testing.T) {
 		func(m *Match) { m.PlaceAt(grid.MustPoint(1, 1)) },
 		func(m *Match) { m.Tilings = []string{"hotel"} },
 		func(m *Match) { m.AddFilter("price:*", new(filter.Compiled)) },
-		func(m *Match) { m.AddStay(&Stay{Units: 1}) },
-		func(m *Match) { m.AddStay(&Stay{Units: 2}) },
+		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 1}}) },
+		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 2}}) },
+		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 2, Guests: 2}}) },
 		func(m *Match) { m.Conditions = []Condition{&Area{Text: "a"}} },
 		func(m *Match) { m.Conditions = []Condition{&Area{Text: "a", Datum: datum.BD09}} },
 		func(m *Match) { m.Conditions = []Condition{&Corridor{Text: "a", Decimals: 5}} },

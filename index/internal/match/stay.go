@@ -6,23 +6,21 @@ import (
 	"time"
 
 	"lbs/grid"
-	"lbs/index/resource"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
 )
 
-// Stay admits what has enough units on every night of a stay. It makes the
-// stay's mean the candidate's price, so it comes before whatever reads prices.
+// Stay admits what has a room type for a stay. It makes the cheapest such
+// type's mean the candidate's price, so it comes before whatever reads prices.
 type Stay struct {
-	CheckIn, CheckOut resource.Date
-	Units             int32
+	calendar.Stay
 	// Calendars is set for each search, to those of the snapshot that it reads.
 	// It is nil if none of them can have the stay.
 	Calendars Calendars
 }
 
-// Calendars returns a resource's stored calendar, and the live changes to it by date.
+// Calendars returns a resource's stored calendar, and the settled live changes to it.
 type Calendars func(record.Record) (stored calendar.Calendar, live []calendar.Night)
 
 // AddStay adds a stay to the conditions.
@@ -37,43 +35,47 @@ func (s *Stay) Admits(c *Candidate, _ time.Time) bool {
 		return false
 	}
 	stored, live := s.Calendars(c.Record)
-	for len(live) > 0 && live[0].Date < s.CheckIn {
-		live = live[1:]
-	}
-	total := 0.0 // in the calendar's own scale, where sums are exact
-	for date := s.CheckIn; date < s.CheckOut; date++ {
-		night, found := stored.Night(date)
-		if len(live) > 0 && live[0].Date == date {
-			night, found = live[0].After(night), true
-			live = live[1:]
+	var (
+		night    calendar.Night
+		found    bool
+		name     []byte
+		cheapest float64 // in the calendar's own scale, where sums are exact
+	)
+	rooms, ownPrice := stored.Rooms(live), c.Record.Price()
+	for count := 0; rooms.Next(); count++ {
+		if count > 0 {
+			c.Steps += 1 + s.stepsPerRoom()
 		}
-		if !found || night.UnitsLeft() < s.Units {
-			return false
-		}
-		if night.Price != calendar.Unset {
-			total += float64(night.Price)
-		} else {
-			total += ownPrice(c.Record)
+		total, obstacle := rooms.Quote(&s.Stay, ownPrice, &night)
+		if obstacle == calendar.NoObstacle && (!found || isCheaper(total, cheapest)) {
+			found, name, cheapest = true, rooms.Name, total
 		}
 	}
-	c.StayPrice = total / calendar.PriceScale
-	c.Record = c.Record.WithPrice(total / (calendar.PriceScale * float64(s.CheckOut-s.CheckIn)))
+	if !found {
+		return false
+	}
+	c.Room = string(name)
+	c.StayPrice = cheapest / calendar.PriceScale
+	c.Record = c.Record.WithPrice(cheapest / (calendar.PriceScale * float64(s.CheckOut-s.CheckIn)))
 	return true
 }
 
-// ownPrice is what a night with no price costs, in the calendar's scale.
-func ownPrice(r record.Record) float64 { return math.Round(r.Price() * calendar.PriceScale) }
+// isCheaper takes any price as cheaper than none.
+func isCheaper(a, b float64) bool { return a < b || math.IsNaN(b) && !math.IsNaN(a) }
 
 // NightPrices returns a span that holds the mean of every stay in a resource's stored calendar.
 func NightPrices(r record.Record, stored calendar.Calendar) tile.Span {
 	span := tile.SpanOf(math.NaN())
-	least, greatest, unpriced := stored.Prices()
-	if unpriced {
-		span = tile.SpanOf(ownPrice(r) / calendar.PriceScale)
-	}
-	if least != calendar.Unset {
-		span = span.Plus(tile.SpanOf(float64(least) / calendar.PriceScale))
-		span = span.Plus(tile.SpanOf(float64(greatest) / calendar.PriceScale))
+	rooms := stored.Rooms(nil)
+	for rooms.Next() {
+		least, greatest, unpriced := rooms.Prices()
+		if unpriced {
+			span = span.Plus(tile.SpanOf(math.Round(r.Price()*calendar.PriceScale) / calendar.PriceScale))
+		}
+		if least != calendar.Unset {
+			span = span.Plus(tile.SpanOf(float64(least) / calendar.PriceScale))
+			span = span.Plus(tile.SpanOf(float64(greatest) / calendar.PriceScale))
+		}
 	}
 	return span
 }
@@ -88,9 +90,16 @@ func (s *Stay) Covers(grid.Prefix) Coverage {
 
 // Steps implements Condition.
 func (s *Stay) Steps() int {
-	const lookupSteps, nightsPerStep = 8, 4
-	return lookupSteps + int(s.CheckOut-s.CheckIn)/nightsPerStep
+	const lookupSteps = 8
+	return lookupSteps + s.stepsPerRoom()
+}
+
+func (s *Stay) stepsPerRoom() int {
+	const nightsPerStep = 4
+	return int(s.CheckOut-s.CheckIn) / nightsPerStep
 }
 
 // Key implements Condition.
-func (s *Stay) Key() string { return fmt.Sprint("stay ", int(s.CheckIn), int(s.CheckOut), s.Units) }
+func (s *Stay) Key() string {
+	return fmt.Sprint("stay ", int(s.CheckIn), int(s.CheckOut), s.Units, s.Guests)
+}

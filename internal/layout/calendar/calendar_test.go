@@ -10,9 +10,10 @@ import (
 
 func TestNightsAreStoredAndLoggedExactly(t *testing.T) {
 	for _, nights := range [][]Night{
-		{{20000, 0, 0}},
-		{{20000, 254, 254_000}, {20001, 255, 255_000}, {20700, 1, Unset}},
-		{{20000, math.MaxInt32, resource.MaxNightPrice * PriceScale}, {20002, 0, 1}},
+		{{Date: 20000, Units: 0, Price: 0}},
+		{{Date: 20000, Units: 254, Price: 254_000}, {Date: 20001, Units: 255, Price: 255_000}, {Date: 20700, Units: 1, Price: Unset}},
+		{{Date: 20000, Units: math.MaxInt32, Price: resource.MaxNightPrice * PriceScale}, {Date: 20002, Units: 0, Price: 1}},
+		{{Date: 20000, Units: 1, Price: 5}, {Room: "twin", Date: 19000, Units: 9, Price: 7, Reserved: 3}, {Room: "twin", Date: 19002, Units: Unset, Price: Unset, MinNights: 1125}},
 	} {
 		if got := Encode(nights).Decode(nil); !slices.Equal(got, nights) {
 			t.Errorf("%v was stored as %v", nights, got)
@@ -28,8 +29,8 @@ func TestNightsAreStoredAndLoggedExactly(t *testing.T) {
 }
 
 func TestSettlingKeepsWhatAChangeLeavesOutAndDropsThePast(t *testing.T) {
-	got := Settle([]Night{{12, 3, 500}, {9, 1, 100}, {10, 2, 200}, {12, 0, Unset}, {10, Unset, 250}}, 10)
-	if want := []Night{{10, 2, 250}, {12, 0, 500}}; !slices.Equal(got, want) {
+	got := Settle([]Night{{Date: 12, Units: 3, Price: 500}, {Date: 9, Units: 1, Price: 100}, {Date: 10, Units: 2, Price: 200}, {Date: 12, Units: 0, Price: Unset}, {Date: 10, Units: Unset, Price: 250}}, 10)
+	if want := []Night{{Date: 10, Units: 2, Price: 250}, {Date: 12, Units: 0, Price: 500}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -37,7 +38,8 @@ func TestSettlingKeepsWhatAChangeLeavesOutAndDropsThePast(t *testing.T) {
 // A page that passes Check can be read.
 func FuzzPage(f *testing.F) {
 	id := []byte("h1")
-	f.Add([]byte(EncodePage([]Entry{{KeyOf(Waiting, id), id, Encode([]Night{{20000, 2, 300_000}, {20003, 0, Unset}})}})))
+	f.Add([]byte(EncodePage([]Entry{{KeyOf(Waiting, id), id, Encode([]Night{{Date: 20000, Units: 2, Price: 300_000}, {Date: 20003, Units: 0, Price: Unset}})}})))
+	f.Add([]byte(EncodePage([]Entry{{KeyOf(Waiting, id), id, Encode([]Night{{Date: 20000, MaxGuests: 2}, {Room: "twin", Date: 20003}})}})))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		page := Page(stored)
 		if page.Check() != nil {

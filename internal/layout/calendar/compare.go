@@ -25,43 +25,64 @@ type Difference struct{ Before, After Calendar }
 
 // Compare returns the difference between two states, with how many nights are new or changed, and how many are gone.
 func Compare(before, after Calendar) (d Difference, changed, removed int) {
-	ofBefore := slices.DeleteFunc(before.Decode(nil), after.has)
-	ofAfter := slices.DeleteFunc(after.Decode(nil), before.has)
-	for _, n := range ofBefore {
-		if _, kept := after.Night(n.Date); !kept {
+	var ofBefore, ofAfter []Night
+	earlier, later := cursor(before.Decode(nil)), cursor(after.Decode(nil))
+	for _, key := range Settle(slices.Concat(earlier, later), 0) {
+		was, is := earlier.seek(key), later.seek(key)
+		switch {
+		case was == is:
+			continue
+		case is.IsBlank():
 			removed++
+		default:
+			changed++
 		}
+		ofBefore = append(ofBefore, was)
+		ofAfter = append(ofAfter, is)
 	}
-	return Difference{Encode(ofBefore), Encode(ofAfter)}, len(ofAfter), removed
+	return Difference{Encode(ofBefore), Encode(ofAfter)}, changed, removed
 }
 
-func (c Calendar) has(n Night) bool {
-	own, _ := c.Night(n.Date)
-	return own == n
+// cursor is settled nights that are looked up in order.
+type cursor []Night
+
+// seek returns the night of the key's room type and date, which is blank if there is none.
+func (c *cursor) seek(key Night) Night {
+	for len(*c) > 0 && compareNights((*c)[0], key) < 0 {
+		*c = (*c)[1:]
+	}
+	if len(*c) > 0 && compareNights((*c)[0], key) == 0 {
+		return (*c)[0]
+	}
+	return Night{Room: key.Room, Date: key.Date, Units: Unset, Price: Unset}
 }
 
 // IsEmpty is true if the two states are the same.
 func (d Difference) IsEmpty() bool { return d.Before == nil && d.After == nil }
 
-// Revert takes the difference back from a later state. It leaves alone the units
-// and the prices that have changed again, and leaves out nights before the horizon.
+// Revert takes the difference back from a later state. It leaves alone the values that
+// have changed again, keeps the reservations made since, and leaves out nights before the horizon.
 func (d Difference) Revert(current Calendar, horizon resource.Date) Calendar {
 	var reverted []Night
-	for _, listed := range Settle(current.Decode(d.Before.Decode(nil)), horizon) {
-		n, _ := current.Night(listed.Date)
-		before, _ := d.Before.Night(n.Date)
-		after, _ := d.After.Night(n.Date)
+	earlier, later, latest := cursor(d.Before.Decode(nil)), cursor(d.After.Decode(nil)), cursor(current.Decode(nil))
+	for _, key := range Settle(slices.Concat(earlier, latest), horizon) {
+		before, after, n := earlier.seek(key), later.seek(key), latest.seek(key)
 		if n.Units == after.Units {
-			n.Units = before.Units
+			n.Reserved = max(n.Reserved+before.Reserved-after.Reserved, 0)
 		}
-		if n.Price == after.Price {
-			n.Price = before.Price
-		}
-		if n.Units != Unset || n.Price != Unset {
-			reverted = append(reverted, n)
-		}
+		restore(&n.Units, before.Units, after.Units)
+		restore(&n.Price, before.Price, after.Price)
+		restore(&n.MaxGuests, before.MaxGuests, after.MaxGuests)
+		restore(&n.MinNights, before.MinNights, after.MinNights)
+		reverted = append(reverted, n)
 	}
 	return Encode(reverted)
+}
+
+func restore[T comparable](value *T, before, after T) {
+	if *value == after {
+		*value = before
+	}
 }
 
 // Append encodes d as its two calendars, each after its length.

@@ -7,21 +7,30 @@ package calendar
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"lbs/index/resource"
-	"lbs/internal/base/wire"
 )
 
-// Night is one night of a calendar, or a change to one.
+// Night is one night of one room type, or a change to one.
+//
+// A reservation is logged as a difference, not as the count that it leaves. So it
+// holds over an import that turns out to come before it, and through an undo.
 type Night struct {
-	Date  resource.Date
+	Date resource.Date
+	// Units is the count that was last written.
 	Units int32
 	// Price is in thousandths, so that a sum of nights is exact.
 	Price int64
+	// Reserved is how many of the Units have been reserved since they were written.
+	// A change first gives back up to Released of those, and then adds its own.
+	Reserved, Released int32
+	// MaxGuests and MinNights are 0 if they have not been given.
+	MaxGuests, MinNights int32
+	Room                 string
 }
 
 const (
@@ -30,7 +39,7 @@ const (
 	// PriceScale is how many of a Night's price make one of the currency.
 	PriceScale = 1000
 	// NightBytes is what a Night takes in memory.
-	NightBytes = 16
+	NightBytes = 48
 )
 
 // Horizon returns the earliest night that has not passed. Yesterday's by UTC is
@@ -39,86 +48,112 @@ func Horizon() resource.Date { return resource.DateOf(time.Now().UTC()) - 1 }
 
 // NightOf converts a valid night.
 func NightOf(n *resource.Night) Night {
-	night := Night{Date: n.Date, Units: Unset, Price: Unset}
+	night := Night{Room: strings.TrimSpace(n.Room), Date: n.Date, Units: Unset, Price: Unset}
 	if n.Units != nil {
 		night.Units = *n.Units
 	}
 	if n.Price != nil {
 		night.Price = int64(math.Round(*n.Price * PriceScale))
 	}
+	if n.MaxGuests != nil {
+		night.MaxGuests = *n.MaxGuests
+	}
+	if n.MinNights != nil {
+		night.MinNights = max(*n.MinNights, 1)
+	}
 	return night
 }
 
 // Of returns n as a night of a resource.
-func (n Night) Of(id string) resource.Night {
-	night := resource.Night{ID: id, Date: n.Date, Units: new(n.UnitsLeft())}
+func (n *Night) Of(id string) resource.Night {
+	night := resource.Night{ID: id, Room: n.Room, Date: n.Date}
+	if n.isOffered() {
+		night.Units = new(n.UnitsLeft())
+	}
 	if n.Price != Unset {
 		night.Price = new(float64(n.Price) / PriceScale)
+	}
+	if n.MaxGuests > 0 {
+		night.MaxGuests = new(n.MaxGuests)
+	}
+	if n.MinNights > 0 {
+		night.MinNights = new(n.MinNights)
 	}
 	return night
 }
 
-// UnitsLeft is one for a night that has been given only a price.
-func (n Night) UnitsLeft() int32 {
-	if n.Units == Unset {
+// IsBlank is true of a night that has been given nothing, which is as good as none.
+func (n *Night) IsBlank() bool { return !n.isOffered() && n.MaxGuests == 0 && n.MinNights == 0 }
+
+func (n *Night) isOffered() bool { return n.Units != Unset || n.Price != Unset }
+
+// stock is the count before reservations, which is one for a night that has been given a price and no units.
+func (n *Night) stock() int32 {
+	if n.Units == Unset && n.Price != Unset {
 		return 1
 	}
-	return n.Units
+	return max(n.Units, 0)
 }
 
-// After returns what a change makes of an earlier state of its night.
-func (n Night) After(earlier Night) Night {
-	if n.Units == Unset {
-		n.Units = earlier.Units
+// UnitsLeft returns how many can still be reserved.
+func (n *Night) UnitsLeft() int32 { return max(n.stock()-n.Reserved, 0) }
+
+// Apply makes a change to n. If n is a change too, it becomes the two in one.
+func (n *Night) Apply(change *Night) {
+	if change.Units != Unset {
+		n.Units = change.Units
+		n.Reserved, n.Released = 0, 0
 	}
-	if n.Price == Unset {
-		n.Price = earlier.Price
+	if change.Price != Unset {
+		n.Price = change.Price
 	}
-	return n
+	returned := min(change.Released, n.Reserved)
+	n.Reserved += change.Reserved - returned
+	n.Released += change.Released - returned
+	n.MaxGuests = cmp.Or(change.MaxGuests, n.MaxGuests)
+	n.MinNights = cmp.Or(change.MinNights, n.MinNights)
 }
 
-// Settle takes changes in the order in which they were made, and returns the
-// state of each night from the horizon on, by date. It reuses the slice.
+func compareNights(a, b Night) int {
+	if a.Room != b.Room {
+		return strings.Compare(a.Room, b.Room)
+	}
+	return cmp.Compare(a.Date, b.Date)
+}
+
+// Settle takes changes in the order in which they were made, and returns the state
+// of each night from the horizon on, by room type and date. It reuses the slice.
 func Settle(changes []Night, horizon resource.Date) []Night {
-	byDate := func(a, b Night) int { return cmp.Compare(a.Date, b.Date) }
-	if !slices.IsSortedFunc(changes, byDate) {
-		slices.SortStableFunc(changes, byDate)
+	return settle(changes, horizon, (*Night).Apply)
+}
+
+// Contradictions returns those of some changes that give a night another value than an earlier one did. It reuses the slice.
+func Contradictions(changes []Night) (found []Night) {
+	settle(changes, 0, func(n, change *Night) {
+		earlier, restored := *n, *change
+		n.Apply(change)
+		restored.Apply(&earlier)
+		if restored != *n {
+			found = append(found, *change)
+		}
+	})
+	return found
+}
+
+func settle(changes []Night, horizon resource.Date, apply func(n, change *Night)) []Night {
+	if !slices.IsSortedFunc(changes, compareNights) {
+		slices.SortStableFunc(changes, compareNights)
 	}
 	settled := changes[:0]
-	for _, change := range changes {
+	for i := range changes {
 		last := len(settled) - 1
-		switch {
+		switch change := &changes[i]; {
 		case change.Date < horizon:
-		case last >= 0 && settled[last].Date == change.Date:
-			settled[last] = change.After(settled[last])
+		case last >= 0 && settled[last].Date == change.Date && settled[last].Room == change.Room:
+			apply(&settled[last], change)
 		default:
-			settled = append(settled, change)
+			settled = append(settled, *change)
 		}
 	}
 	return settled
-}
-
-// Changes is nights as they are logged and staged. Two joined end to end are the one and then the other.
-//
-//	[ date | units + 1 | price + 1 ]…, each a varint
-type Changes []byte
-
-// With appends a change.
-func (c Changes) With(n Night) Changes {
-	c = binary.AppendUvarint(c, uint64(n.Date))
-	c = binary.AppendUvarint(c, uint64(int64(n.Units)+1))
-	return binary.AppendUvarint(c, uint64(n.Price+1))
-}
-
-// Decode appends the changes to dst.
-func (c Changes) Decode(dst []Night) ([]Night, error) {
-	r := wire.NewReader(c)
-	for r.More() {
-		date, units, price := r.Uvarint(), r.Uvarint(), r.Uvarint()
-		if date > math.MaxInt32 || units > math.MaxInt32+1 || price > resource.MaxNightPrice*PriceScale+1 {
-			r.Fail()
-		}
-		dst = append(dst, Night{Date: resource.Date(date), Units: int32(units - 1), Price: int64(price) - 1})
-	}
-	return dst, r.Err()
 }

@@ -29,7 +29,14 @@ var sections = []section{
 	{"searched", appendSearched, readSearched},
 	{"traits", appendTraitsVersion, readTraitsVersion},
 	{"totals", appendTotals, readTotals},
+	{"bookings", appendBookings, readBookings},
 }
+
+func appendBookings(dst []byte, m *Manifest) []byte {
+	return binary.AppendUvarint(dst, uint64(m.Bookings))
+}
+
+func readBookings(r *wire.Reader, m *Manifest) { m.Bookings = int(r.Uvarint()) }
 
 // The least that each takes in the stored form.
 const (

@@ -24,6 +24,8 @@ type Manifest struct {
 	Quality  quality.Constants
 	// IDPages has a power of two of entries. An empty page has run 0.
 	IDPages []Rows
+	// Bookings is how many of those the id pages hold.
+	Bookings int
 	// Tilings are ordered by name.
 	Tilings []*Tiling
 	// People describes the generation's personal model, which has its own rows.

@@ -63,15 +63,27 @@ func Encode(locators []Locator) Page {
 	return page
 }
 
+// The bits of a locator's flags. Formats 1 and 2 had only the first.
+const (
+	exists = 1 << iota
+	// hasETag says that Revised and Imported end the locator.
+	hasETag
+)
+
 // Formats 1 and 2 had an entry's number in the place of Edited. That does no
 // harm: an undo looks only at the bits that its import has cleared.
 func appendLocator(dst []byte, l *Locator) []byte {
 	dst = wire.AppendBytes(wire.AppendBytes(dst, l.ID), l.Tiling)
 	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, uint64(l.Spot)), l.Fingerprint)
-	dst = wire.AppendBool(wire.AppendBool(dst, l.Exists), l.Available)
+	flags := byte(hasETag)
+	if l.Exists {
+		flags |= exists
+	}
+	dst = wire.AppendBool(append(dst, flags), l.Available)
 	dst = binary.AppendUvarint(dst, uint64(l.Popularity))
 	dst = binary.AppendUvarint(binary.AppendUvarint(dst, l.Written), uint64(l.Edited))
-	return wire.AppendBytes(dst, l.SourceVersion)
+	dst = wire.AppendBytes(dst, l.SourceVersion)
+	return binary.AppendUvarint(binary.AppendUvarint(dst, l.Revised), uint64(l.Imported))
 }
 
 // Check returns an error unless p's methods are safe to call.
@@ -98,11 +110,19 @@ func (p Page) Len() int {
 // Locator returns locator i.
 func (p Page) Locator(i int) Locator {
 	r := wire.NewReader(p[p.index(i)>>32:])
-	return Locator{
-		ID: r.Text(), Tiling: r.Text(), Spot: grid.Spot(r.Uint64()), Fingerprint: r.Uint64(),
-		Exists: r.Bool(), Available: r.Bool(), Popularity: int32(r.Uvarint()),
-		Written: r.Uvarint(), Edited: mask.Field(r.Uvarint()), SourceVersion: r.Text(),
+	l := Locator{ID: r.Text(), Tiling: r.Text(), Spot: grid.Spot(r.Uint64()), Fingerprint: r.Uint64()}
+	flags := r.Byte()
+	l.Exists = flags&exists != 0
+	l.Available = r.Bool()
+	l.Popularity = int32(r.Uvarint())
+	l.Written = r.Uvarint()
+	l.Edited = mask.Field(r.Uvarint())
+	l.SourceVersion = r.Text()
+	if flags&hasETag != 0 {
+		l.Revised = r.Uvarint()
+		l.Imported = uint32(r.Uvarint())
 	}
+	return l
 }
 
 // Find returns the locator of an id. That of an unknown id holds only the id.

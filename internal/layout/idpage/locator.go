@@ -1,6 +1,10 @@
 package idpage
 
 import (
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
 	"lbs/grid"
 	"lbs/internal/base/fold"
 	"lbs/internal/layout/calendar"
@@ -27,7 +31,17 @@ type Locator struct {
 	Written uint64
 	Edited  mask.Field
 
+	// These make its ETag. Revised is the last log entry that wrote to the
+	// resource in any way, and Imported the last run whose import changed it.
+	Revised  uint64
+	Imported uint32
+
 	SourceVersion string
+}
+
+// ETag changes with every write to the resource. It is made of no content, so it gives away none.
+func (l *Locator) ETag() string {
+	return fmt.Sprintf("%016x", xxhash.Sum64(fmt.Appendf(nil, "%d %d %s", l.Revised, l.Imported, l.ID)))
 }
 
 // TilingOf returns the name of a category's tiling. A resource with no
@@ -58,6 +72,7 @@ func (l *Locator) Release() {
 	l.Tiling = ""
 	l.Spot = 0
 	l.Fingerprint = 0
+	l.Imported = 0
 }
 
 // Apply records a change from the log entry with that number, and returns the
@@ -81,6 +96,9 @@ func (l *Locator) Apply(change *changelog.Change, entry uint64, current record.R
 	case changelog.SellOut, changelog.Restock:
 		l.Available = l.Exists && change.Kind == changelog.Restock
 		l.Edited |= mask.Available
+	}
+	if change.Kind != changelog.SetNights {
+		l.Revised = entry
 	}
 	if change.SourceVersion != "" || change.Kind == changelog.Forget {
 		l.SourceVersion = change.SourceVersion

@@ -46,6 +46,9 @@ const (
 	fieldLabel
 	fieldWeight
 	fieldUnits
+	fieldRoom
+	fieldMaxGuests
+	fieldMinNights
 	fieldCountry
 	fieldRegion
 	// firstSpare and those after it are for the rows of record.Table that have no other heading than their name.
@@ -112,9 +115,15 @@ var headings = [fieldCount]string{
 	fieldDimension:   "dimension 维度 标签维度 标签主题 theme",
 	fieldLabel:       "label tag 标签 标签名 标签名称 tag_name label_name tag_id label_id",
 	fieldUnits:       "units units_left rooms_left rooms_available available_rooms available_units inventory stock allotment rooms quantity 库存 房量 剩余房量 可售房量 剩余房间数 余量 剩余",
-	fieldCountry:     "country country_code 国家 国家代码",
-	fieldRegion:      "region region_code state 地区",
-	fieldWeight:      "weight 权重 标签权重 tag_weight score",
+	fieldRoom: "room room_type_id room_id room_type_code room_code inv_type_code 房型id 房型编号 房型代码 房型编码 " +
+		"room_type room_type_name room_name room_category unit_type 房型 房型名称 房间类型 客房类型 房間類型 部屋タイプ zimmertyp zimmerkategorie",
+	fieldMaxGuests: "max_guests maximum_guests max_occupancy maximum_occupancy max_persons max_people max_pax accommodates sleeps person_capacity " +
+		"最大入住人数 最多入住人数 可住人数 可入住人数 最多可住 定員 | max_adults guests 入住人数",
+	fieldMinNights: "min_nights minimum_nights min_stay minimum_stay min_los minimum_length_of_stay min_length_of_stay min_stay_arrival " +
+		"最少入住晚数 最少入住天数 最短入住天数 最小入住天数 最少连住 最少连住天数 最少连住晚数 起订晚数 起住天数 最低宿泊数 mindestaufenthalt",
+	fieldCountry: "country country_code 国家 国家代码",
+	fieldRegion:  "region region_code state 地区",
+	fieldWeight:  "weight 权重 标签权重 tag_weight score",
 }
 
 // The words of the main languages, which are also understood as part of a heading.

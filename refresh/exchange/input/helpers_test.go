@@ -72,6 +72,13 @@ func describe(value any) string {
 		if v.Units != nil {
 			b.add(true, "units=%d", *v.Units)
 		}
+		b.add(v.Room != "", "room=%s", v.Room)
+		if v.MaxGuests != nil {
+			b.add(true, "guests=%d", *v.MaxGuests)
+		}
+		if v.MinNights != nil {
+			b.add(true, "min=%d", *v.MinNights)
+		}
 	case event.Tag:
 		b.add(true, "%s", fmt.Sprint(v.UserID, " ", v.Dimension, " ", v.Label, " ", v.Weight))
 		b.add(!v.Date.IsZero(), "%s", v.Date.Format(time.DateOnly))

@@ -9,7 +9,7 @@ import (
 )
 
 // A table's own id is often its row's, so a column that refers to a resource comes first.
-var nightFields = []field{fieldResourceID, fieldID, fieldDate, fieldPrice, fieldUnits, fieldAvailable}
+var nightFields = []field{fieldResourceID, fieldID, fieldDate, fieldPrice, fieldUnits, fieldAvailable, fieldRoom, fieldMaxGuests, fieldMinNights}
 
 var nights = &kind[resource.Night]{
 	fields: nightFields, vocabulary: newVocabulary(nightFields), build: buildNight,
@@ -28,7 +28,7 @@ var nights = &kind[resource.Night]{
 			return "nothing says whose night it is: name a column with Options.Map id=COLUMN"
 		case !l.has(fieldDate):
 			return "there is no date: name its column with Options.Map date=COLUMN"
-		case !l.has(fieldPrice) && !l.has(fieldUnits) && !l.has(fieldAvailable):
+		case !l.has(fieldPrice) && !l.has(fieldUnits) && !l.has(fieldAvailable) && !l.has(fieldMaxGuests) && !l.has(fieldMinNights):
 			return "there is nothing to set: name a column with Options.Map price=COLUMN (or units, available)"
 		}
 		return ""
@@ -52,6 +52,10 @@ func (l *layout) chooseOwner() {
 	} else if l.has(fieldResourceID) {
 		l.columns[fieldID] = -1
 	}
+	// A room that is let by itself is the resource, and no type of it.
+	if room := l.columns[fieldRoom]; room == l.columns[fieldID] || room == l.columns[fieldResourceID] {
+		l.columns[fieldRoom] = -1
+	}
 }
 
 func buildNight(r *row) (night resource.Night, err error) {
@@ -63,12 +67,19 @@ func buildNight(r *row) (night resource.Night, err error) {
 		r.warn("an id has lost its last digits, as "+roundedAdvice, r.text(owner))
 	}
 	night.ID = SourceID(r.options.Source, r.text(owner))
-	var dateErr, priceErr, unitsErr error
+	night.Room = r.text(fieldRoom)
+	var dateErr, priceErr, unitsErr, guestsErr, minimumErr error
 	night.Date, dateErr = r.night()
 	night.Price, priceErr = r.strictNumber(fieldPrice)
 	night.Units, unitsErr = r.units()
-	if err := cmp.Or(dateErr, priceErr, unitsErr); err != nil {
+	night.MaxGuests, guestsErr = r.wholeNumber(fieldMaxGuests)
+	night.MinNights, minimumErr = r.wholeNumber(fieldMinNights)
+	if err := cmp.Or(dateErr, priceErr, unitsErr, guestsErr, minimumErr); err != nil {
 		return night, err
+	}
+	// No room holds nobody, so this is a table's way to leave it blank.
+	if night.MaxGuests != nil && *night.MaxGuests == 0 {
+		night.MaxGuests = nil
 	}
 	return night, night.Validate()
 }
@@ -106,18 +117,26 @@ func (r *row) units() (*int32, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, err := r.strictNumber(fieldUnits)
+	count, err := r.wholeNumber(fieldUnits)
 	switch {
 	case err != nil:
 		return nil, err
-	case count != nil && !isCount(*count):
-		return nil, r.invalid(fieldUnits, "%.60q is not a whole number of 0 or more", r.text(fieldUnits))
 	case stated && !available:
 		return new(int32(0)), nil
-	case count != nil:
-		return new(int32(*count)), nil
-	case stated:
+	case count == nil && stated:
 		return new(int32(1)), nil
 	}
-	return nil, nil
+	return count, nil
+}
+
+// wholeNumber is nil for an empty cell.
+func (r *row) wholeNumber(f field) (*int32, error) {
+	count, err := r.strictNumber(f)
+	switch {
+	case err != nil || count == nil:
+		return nil, err
+	case !isCount(*count):
+		return nil, r.invalid(f, "%.60q is not a whole number of 0 or more", r.text(f))
+	}
+	return new(int32(*count)), nil
 }

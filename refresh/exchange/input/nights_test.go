@@ -15,11 +15,15 @@ func TestNights(t *testing.T) {
 	}
 	checkAll(t, nightsIn, []example{
 		{
-			name: "Inside Airbnb", want: "#7 2025-02-01 price=1200 units=1; #7 2025-02-02 price=85 units=0; #8 2025-02-01 units=1",
+			name: "Inside Airbnb", want: "#7 2025-02-01 price=1200 units=1 min=2; #7 2025-02-02 price=85 units=0 min=2; #8 2025-02-01 units=1 min=2",
 			text: "listing_id,date,available,price,adjusted_price,minimum_nights,maximum_nights\n" +
 				"7,2025-02-01,t,\"$1,200.00\",$9.00,2,30\n7,2025-02-02,f,$85.00,,2,30\n8,2025-02-01,t,,,2,30",
 		},
 		{name: "Chinese", text: "酒店ID,入住日期,房价（元）,剩余房量,房态\nh,2025年2月1日,¥328,3,可订\nh,2025/2/2,328元,3,满房", want: "#h 2025-02-01 price=328 units=3; #h 2025-02-02 price=328 units=0"},
+		{name: "room types", text: "hotel_id,room_type,room_id,date,available_rooms,max_occupancy,MinLOS\nh,Twin,101,2025-02-01,4,2,3", want: "#h 2025-02-01 units=4 room=101 guests=2 min=3"},
+		{name: "room types in Chinese", text: "酒店ID,房型名称,日期,房价,可住人数,最少入住晚数\nh,大床房,2025-02-01,328,2,1", want: "#h 2025-02-01 price=328 room=大床房 guests=2 min=1"},
+		{name: "minimums alone", text: "id,date,min_stay,max_guests\nh,2025-02-01,2,0", want: "#h 2025-02-01 min=2"},
+		{name: "half a guest", text: "id,date,price,max_guests\nh,2025-02-01,1,1.5", refusal: "line 2: max_guests"},
 		{name: "an export", text: `{"id":"h","date":"2025-02-01","price":1.234,"units":2}`, options: input.Options{Source: "a"}, want: "#a:h 2025-02-01 price=1.234 units=2"},
 		{name: "a table's own id", text: "id,hotel_id,date,price\n1,h,20250201,5", want: "#h 2025-02-01 price=5"},
 		{name: "an id that is mapped", text: "room,hotel_id,date,price\nr,h,20250201,5", options: mapping("id", "room"), want: "#r 2025-02-01 price=5"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -131,10 +132,27 @@ func (s Sinks) writeNights(ctx context.Context, b *batch, read []*message.Night)
 		}
 		nights[i] = night.Night
 	}
-	return s.Index.FeedCalendar(ctx, index.Bookmark{
-		Name:    b.place,
-		Advance: func(last string) (string, int) { return message.Unread(b.records, last) },
-	}, nights...)
+	// The batch stays whole, since a failure of the store brings it here again.
+	records := slices.Clone(b.records)
+	bookmark := index.Bookmark{Name: b.place, Advance: func(last string) (string, int) { return message.Unread(records, last) }}
+	var refusals []refusal
+	for {
+		err := s.Index.FeedCalendar(ctx, bookmark, nights...)
+		if err == nil {
+			b.refusals = append(b.refusals, refusals...)
+		}
+		excess, ok := errors.AsType[*index.RoomLimitError](err)
+		if !ok {
+			return err
+		}
+		for i := len(nights) - 1; i >= 0; i-- {
+			if nights[i].ID == excess.ID && strings.TrimSpace(nights[i].Room) == excess.Room {
+				refusals = append(refusals, refusal{records[i], err})
+				records = slices.Delete(records, i, i+1)
+				nights = slices.Delete(nights, i, i+1)
+			}
+		}
+	}
 }
 
 func (s Sinks) openEvents(config *Config, topic string) (handler, error) {

@@ -43,7 +43,7 @@ func NewWriter(w io.Writer, format string) (Writer[resource.Resource], error) {
 	return newWriter(w, format, columns)
 }
 
-// NewNightWriter returns a Writer of nights, each of which has its units, for the format jsonl or csv.
+// NewNightWriter returns a Writer of nights, for the format jsonl or csv.
 func NewNightWriter(w io.Writer, format string) (Writer[resource.Night], error) {
 	return newWriter(w, format, []column[resource.Night]{
 		{"id", func(n *resource.Night) any { return n.ID }},
@@ -54,8 +54,23 @@ func NewNightWriter(w io.Writer, format string) (Writer[resource.Night], error) 
 			}
 			return n.Price
 		}},
-		{"units", func(n *resource.Night) any { return *n.Units }},
+		{"units", func(n *resource.Night) any { return countIfAny(n.Units) }},
+		{"room", func(n *resource.Night) any {
+			if n.Room == "" {
+				return absent{}
+			}
+			return n.Room
+		}},
+		{"max_guests", func(n *resource.Night) any { return countIfAny(n.MaxGuests) }},
+		{"min_nights", func(n *resource.Night) any { return countIfAny(n.MinNights) }},
 	})
+}
+
+func countIfAny(count *int32) any {
+	if count == nil {
+		return absent{}
+	}
+	return *count
 }
 
 // absent is a value that JSON leaves out, name and all.

@@ -72,6 +72,9 @@ type Counts struct {
 	Overtaken int
 	// Of an import's nights: those that were set, and those of no resource.
 	Nights, UnknownNights int
+	// RepeatedNights gave a night another value than an earlier row did. RepeatedNight describes one.
+	RepeatedNights int
+	RepeatedNight  string
 }
 
 // Result says what a build did.
@@ -133,7 +136,8 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 		case result.Refusal != nil:
 			return nil, result, result.Refusal
 		// An undo is published even if nothing is left to take back, so that the history shows it.
-		case asBefore && !result.Revised() && imp.Undoes == nil:
+		// So is an import that gives hidden attributes, for its etags.
+		case asBefore && !result.Revised() && imp.Undoes == nil && !imp.GivesHidden:
 			return nil, result, nil
 		}
 	}

@@ -194,7 +194,7 @@ func (r *rebooker) rewrite(ctx context.Context, number int, rebookings []rebooki
 		r.replaced = append(r.replaced, number)
 	}
 	for _, entry := range append(entries, stored...) {
-		if entry.Calendar != nil && entry.Calendar.First() < r.plan.Horizon {
+		if entry.Calendar.StartsBefore(r.plan.Horizon) {
 			entry.Calendar = calendar.Encode(calendar.Settle(entry.Calendar.Decode(nil), r.plan.Horizon))
 		}
 		if err := r.pages.add(ctx, entry); err != nil {

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"lbs/grid"
+	"lbs/index/resource"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/generation"
@@ -217,6 +218,10 @@ func (c *comparer) compareNights(ctx context.Context, id *comparison) (calendar.
 	after, err := id.nightsAfter.result(ctx, c.calendars, []byte(id.id), c.plan.Horizon)
 	if err != nil {
 		return calendar.Difference{}, err
+	}
+	rooms := after.Rooms(nil)
+	if count := len(rooms.Names(c.plan.Horizon)); count > resource.MaxRooms && c.plan.Import.Undoes == nil {
+		return calendar.Difference{}, resource.Invalid("room", "%q would have %d room types; the limit is %d", id.id, count, resource.MaxRooms)
 	}
 	difference, changed, removed := calendar.Compare(before, after)
 	c.ChangedNights += changed

@@ -10,6 +10,7 @@ import (
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/blob"
+	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/history"
 	"lbs/internal/layout/idpage"
@@ -23,13 +24,16 @@ type mergeOutput struct {
 	Edits, Rebookings, Comparisons scratch.Shuffle
 	// Additions counts the revisions in each task's part of the history.
 	Additions []int
-	Counts    Counts
-	Fault     *fault
+	// Bookings is how many more the id pages hold.
+	Bookings int
+	Counts   Counts
+	Fault    *fault
 }
 
 // mergeAll runs the merge stage, and gives next its id pages.
 func (w *Worker) mergeAll(ctx context.Context, job *Job, p *plan, next *generation.Manifest) (all mergeOutput, err error) {
 	next.IDPages = make([]generation.Rows, 1<<p.IDBits)
+	next.Bookings = job.Base.Bookings
 	if p.IDBits == job.Base.IDBits() {
 		copy(next.IDPages, job.Base.IDPages)
 	}
@@ -37,6 +41,7 @@ func (w *Worker) mergeAll(ctx context.Context, job *Job, p *plan, next *generati
 		for page, rows := range output.Pages {
 			next.IDPages[page] = rows
 		}
+		next.Bookings += output.Bookings
 		all.Edits.Include(&output.Edits)
 		all.Rebookings.Include(&output.Rebookings)
 		all.Comparisons.Include(&output.Comparisons)
@@ -58,6 +63,7 @@ type merger struct {
 	additions                      *history.Writer
 	rows                           blob.Writer
 	written                        map[int]generation.Rows
+	bookings                       int // how many more the pages hold
 	item                           []byte
 }
 
@@ -100,7 +106,7 @@ func (w *Worker) merge(ctx context.Context, in *input, task int) (*mergeOutput, 
 }
 
 func (m *merger) close(ctx context.Context) (_ *mergeOutput, err error) {
-	output := &mergeOutput{Pages: m.written, Counts: m.counts, Fault: m.fault}
+	output := &mergeOutput{Pages: m.written, Bookings: m.bookings, Counts: m.counts, Fault: m.fault}
 	if output.Edits, err = m.edits.Close(ctx); err != nil {
 		return nil, err
 	}
@@ -157,12 +163,12 @@ func (m *merger) mergePage(ctx context.Context, page int, stored idpage.Page) er
 		if err != nil {
 			return err
 		}
-		// A tombstone is kept only while something could still be judged against it: a source's next change, or an undo.
-		if locator.Exists || locator.Popularity > 0 || locator.SourceVersion != "" || locator.Written > m.plan.Floor {
+		if m.keeps(&locator) {
 			kept = append(kept, locator)
 		} else {
 			locator = idpage.Locator{ID: old.ID}
 		}
+		m.bookings += bookingsIn(&locator) - bookingsIn(&old)
 		changed = changed || locator != old
 	}
 	if !changed {
@@ -175,6 +181,22 @@ func (m *merger) mergePage(ctx context.Context, page int, stored idpage.Page) er
 	encoded := idpage.Encode(kept)
 	m.written[page] = generation.Rows{Run: m.run, Parts: uint32(blob.Parts(len(encoded)))}
 	return m.rows.Add(ctx, generation.IDPageKey(m.run, page, m.plan.IDBits), encoded)
+}
+
+// keeps reports whether an id stays on its page. A tombstone does only while
+// something could still be judged against it: a source's next change, or an undo.
+func (m *merger) keeps(l *idpage.Locator) bool {
+	if calendar.IsBookingKey(l.ID) {
+		return !calendar.BookingHasLapsed(l.SourceVersion, m.plan.Horizon)
+	}
+	return l.Exists || l.Popularity > 0 || l.SourceVersion != "" || l.Written > m.plan.Floor
+}
+
+func bookingsIn(l *idpage.Locator) int {
+	if calendar.IsBookingKey(l.ID) && l.SourceVersion != "" {
+		return 1
+	}
+	return 0
 }
 
 // readRecords reads from the tiles the resources that will be changed in part.
@@ -205,6 +227,11 @@ func (m *merger) mergeID(ctx context.Context, locator idpage.Locator, n *news) (
 			return locator, err
 		}
 		next.Edited = live.stillEdited(&next)
+		// An etag that stayed the same would confirm a guess at a hidden attribute.
+		mayGuess := m.plan.Import.GivesHidden && n.row.record != nil
+		if next.Exists && (mayGuess || !next.sameResource(&live)) {
+			next.Imported = m.run
+		}
 		m.counts.note(&live.Locator, &next.Locator)
 		if err := m.emitComparison(ctx, &stored, &live, &next); err != nil {
 			return locator, err
@@ -245,6 +272,8 @@ func (m *merger) emitEdits(ctx context.Context, old, next *idpage.Locator, lates
 func (c *Counts) include(task *Counts) {
 	c.Nights += task.Nights
 	c.UnknownNights += task.UnknownNights
+	c.RepeatedNights += task.RepeatedNights
+	c.RepeatedNight = max(c.RepeatedNight, task.RepeatedNight)
 	c.Added += task.Added
 	c.Updated += task.Updated
 	c.Removed += task.Removed

@@ -6,6 +6,7 @@ import (
 
 	"lbs/index/store"
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/history"
 	"lbs/internal/layout/idpage"
@@ -39,7 +40,8 @@ type inbox struct {
 	plan   *plan
 	pages  map[int]map[string]*news
 	counts Counts
-	fault  *fault // the first
+	fault  *fault           // the first
+	nights []calendar.Night // a buffer
 }
 
 func (in *inbox) of(id string) *news {

@@ -82,6 +82,7 @@ func (in *inbox) applyNights(s state, run *nightRun, meanwhile []loggedChange) s
 		return s
 	}
 	in.counts.Nights += run.count
+	in.countRepeats(run)
 	if deleted {
 		return s
 	}
@@ -90,6 +91,21 @@ func (in *inbox) applyNights(s state, run *nightRun, meanwhile []loggedChange) s
 		s.nights.changes = append(s.nights.changes, logged.change.Nights...)
 	}
 	return s
+}
+
+// countRepeats counts the rows that contradict earlier ones. Most often the column that tells them apart was not read.
+func (in *inbox) countRepeats(run *nightRun) {
+	in.nights, _ = run.changes.Decode(in.nights[:0]) // The stages that apply them report damage.
+	repeats := calendar.Contradictions(in.nights)
+	if len(repeats) == 0 {
+		return
+	}
+	example := fmt.Sprintf("%q on %v", run.id, repeats[0].Date)
+	if room := repeats[0].Room; room != "" {
+		example += fmt.Sprintf(", room %q", room)
+	}
+	in.counts.RepeatedNights += len(repeats)
+	in.counts.RepeatedNight = max(in.counts.RepeatedNight, example)
 }
 
 // emitRebookings sends what becomes of an id's calendar, which follows its resource.

@@ -90,7 +90,7 @@ func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
 		}
 		samples = append(samples, sampleTiles(job.Base)...)
 	}
-	p.IDBits = max(job.Base.IDBits(), bits.Len(uint(max(stored, incoming)/idsPerPage)))
+	p.IDBits = max(job.Base.IDBits(), bits.Len(uint(max(stored+job.Base.Bookings, incoming)/idsPerPage)))
 	work := incoming
 	if p.Popularity != nil {
 		work += p.Popularity.Counts.Total()

@@ -18,6 +18,10 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 	unlessZerof(w, "%d rows were skipped for having an earlier row's id at another position.\n", r.Conflicting)
 	unlessZerof(w, "%d rows were skipped for having neither a position nor a resource to merge into.\n", r.Unknown)
 	unlessZerof(w, "%d rows gave way, wholly or in some fields, to live writes made during the import.\n", r.Overtaken)
+	if r.RepeatedNights > 0 {
+		fmt.Fprintf(w, "%d rows repeat a night and a room type with other values, such as %s; the last of each was kept. "+
+			"If a column tells them apart, name it with --map room=COLUMN.\n", r.RepeatedNights, r.RepeatedNight)
+	}
 	unlessZerof(w, "%d nights were left out for having passed.\n", r.PastNights)
 	unlessZerof(w, "%d nights were skipped for being of no resource in the catalogue.\n", r.UnknownNights)
 	unlessZerof(w, "%d nights were removed with their resources.\n", r.RemovedNights)

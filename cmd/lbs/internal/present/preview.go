@@ -43,16 +43,19 @@ func ResourcePreview() *Preview[resource.Resource] {
 // NightPreview returns an empty preview of nights.
 func NightPreview() *Preview[resource.Night] {
 	return &Preview[resource.Night]{
-		table:    [][]string{{"LINE", "ID", "DATE", "PRICE", "UNITS"}},
+		table:    [][]string{{"LINE", "ID", "DATE", "PRICE", "UNITS", "ROOM", "MAX GUESTS", "MIN NIGHTS"}},
 		position: func(resource.Night) *grid.Point { return nil },
 		cells: func(n resource.Night) []string {
-			units := "-"
-			if n.Units != nil {
-				units = fmt.Sprint(*n.Units)
-			}
-			return []string{n.ID, n.Date.String(), optional(n.Price), units}
+			return []string{n.ID, n.Date.String(), optional(n.Price), optionalCount(n.Units), n.Room, optionalCount(n.MaxGuests), optionalCount(n.MinNights)}
 		},
 	}
+}
+
+func optionalCount(count *int32) string {
+	if count == nil {
+		return "-"
+	}
+	return fmt.Sprint(*count)
 }
 
 // EventPreview returns an empty preview of events.

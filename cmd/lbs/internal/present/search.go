@@ -86,6 +86,9 @@ func remark(result *lbsv1.Result) string {
 	if result.AlongRouteM != nil {
 		remarks = append(remarks, fmt.Sprintf("%s along, %s off", distance(*result.AlongRouteM), distance(result.GetOffRouteM())))
 	}
+	if result.Room != nil {
+		remarks = append(remarks, "room "+*result.Room)
+	}
 	if result.StayPrice != nil {
 		remarks = append(remarks, optional(result.StayPrice)+" for the stay")
 	}

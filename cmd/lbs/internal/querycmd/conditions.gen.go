@@ -30,6 +30,7 @@ type ConditionFlags struct {
 	CheckIn        string        `name:"check-in" placeholder:"DATE" help:"Only what is on sale on every night from this date, as in 2027-02-01."`
 	CheckOut       string        `name:"check-out" placeholder:"DATE" help:"The date of leaving."`
 	Units          int32         `name:"units" placeholder:"N" help:"How many units each night must have left. Default: 1."`
+	Guests         int32         `name:"guests" placeholder:"N" help:"How many guests each unit must hold."`
 	Time           time.Time     `name:"time" placeholder:"RFC3339" help:"The query's clock. Default: now."`
 }
 
@@ -55,6 +56,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.CheckIn = f.CheckIn
 		r.CheckOut = f.CheckOut
 		r.Units = f.Units
+		r.Guests = f.Guests
 		r.Time = convert.Timestamp(f.Time)
 	case *lbsv1.CountRequest:
 		r.Lat = f.Lat
@@ -75,6 +77,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.CheckIn = f.CheckIn
 		r.CheckOut = f.CheckOut
 		r.Units = f.Units
+		r.Guests = f.Guests
 		r.Time = convert.Timestamp(f.Time)
 	case *lbsv1.ClustersRequest:
 		r.Lat = f.Lat
@@ -95,6 +98,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.CheckIn = f.CheckIn
 		r.CheckOut = f.CheckOut
 		r.Units = f.Units
+		r.Guests = f.Guests
 		r.Time = convert.Timestamp(f.Time)
 	case *lbsv1.ExportResourcesRequest:
 		r.Lat = f.Lat
@@ -115,6 +119,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.CheckIn = f.CheckIn
 		r.CheckOut = f.CheckOut
 		r.Units = f.Units
+		r.Guests = f.Guests
 		r.Time = convert.Timestamp(f.Time)
 
 	}

@@ -104,6 +104,7 @@ type Update struct {
 	AddTag    []string          `placeholder:"TAG" help:"Tags to add."`
 	RemoveTag []string          `placeholder:"TAG" help:"Tags to remove."`
 	Datum     string            `placeholder:"NAME" help:"Of a new position: wgs84 (default), gcj02 or bd09."`
+	Etag      string            `help:"Change nothing unless the resource still has this etag, as lbs get shows it."`
 	IDs       []string          `arg:"" name:"id" help:"Up to 1,000."`
 }
 
@@ -113,7 +114,7 @@ func (c *Update) Run(ctx context.Context) error {
 		return errors.New("say what to change, with --set, --add-tag or --remove-tag")
 	}
 	request := &lbsv1.UpdateResourcesRequest{AddTags: c.AddTag, RemoveTags: c.RemoveTag, Datum: c.Datum}
-	values := new(lbsv1.Resource)
+	values := &lbsv1.Resource{Etag: &c.Etag}
 	var paths []string
 	for _, field := range slices.Sorted(maps.Keys(c.Set)) {
 		path, err := setField(values, field, c.Set[field])

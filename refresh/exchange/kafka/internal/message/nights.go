@@ -16,7 +16,7 @@ import (
 type Nights struct {
 	decoder
 	table table[resource.Night]
-	// removed reads only whose night a row is and when, given a stand-in for its units.
+	// removed reads only whose night a row is, of which room and when, given a stand-in for its units.
 	removed *input.Mapper[resource.Night]
 }
 
@@ -29,7 +29,7 @@ func NewNights(options input.Options) (*Nights, error) {
 		return nil, err
 	}
 	n := &Nights{table: table[resource.Night]{mapper: mapper}, decoder: newDecoder()}
-	n.removed, err = input.NewNightMapper(remapped(options, map[string]string{"units": standInUnits, "price": "", "available": ""}))
+	n.removed, err = input.NewNightMapper(remapped(options, map[string]string{"units": standInUnits, "price": "", "available": "", "max_guests": "", "min_nights": ""}))
 	return n, err
 }
 

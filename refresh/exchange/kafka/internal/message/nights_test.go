@@ -30,6 +30,8 @@ func TestNights(t *testing.T) {
 		{key, `{"hotel_id":7,"date":20120,"price":0,"units":5,"__deleted":"true"}`, "a:7 2025-02-01 units=0"},
 		{`{"id":3}`, `{"op":"d","before":{"id":3,"hotel_id":0,"date":0,"units":0}` + source, "refused: the delete names no night"},
 		{`{"id":3}`, "", "nothing"},
+		{"h", `{"id":"h","room_type":"twin","date":"2025-02-01","units":1,"min_stay":2}`, "a:h 2025-02-01 units=1 room=twin min=2"},
+		{key, `{"op":"d","before":{"hotel_id":7,"room_id":4,"date":20120,"units":3,"min_stay":0}` + source, "a:7 2025-02-01 units=0 room=4"},
 		{"h", `{"id":"h","date":"2025-02-01","price":-1}`, "refused: price"},
 		{key, `{"hotel_id":7,"date":20120,"price":"Tbw="}`, "refused: price"},
 	} {
@@ -44,6 +46,12 @@ func TestNights(t *testing.T) {
 			}
 			if night.Units != nil {
 				got += fmt.Sprint(" units=", *night.Units)
+			}
+			if night.Room != "" {
+				got += " room=" + night.Room
+			}
+			if night.MinNights != nil {
+				got += fmt.Sprint(" min=", *night.MinNights)
 			}
 		}
 		if got != c.want && (err == nil || !strings.HasPrefix(got, c.want)) {
