@@ -158,7 +158,8 @@ func (u *undoRun) writeLive(imports int, state places) (writes []write) {
 	for range u.IntN(4) {
 		w := write{id: u.ids[u.IntN(len(u.ids))]}
 		var err error
-		switch field := fieldCells[u.IntN(len(fieldCells))]; u.IntN(10) {
+		field := fieldCells[u.IntN(len(fieldCells))]
+		switch u.IntN(10) {
 		case 0:
 			given := u.draw(fieldCells, 0)
 			err = u.index.Upsert(ctx, given.resource(w.id))

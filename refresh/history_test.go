@@ -103,8 +103,8 @@ func TestTheHistoryLastsSevenDays(t *testing.T) {
 	}
 	entries, err := history.List(ctx, s)
 	must(t, err)
-	for i, days := range []time.Duration{0, 6, 8} {
-		entries[i].Time = time.Now().Add(-days * 24 * time.Hour)
+	for i, days := range []int{0, 6, 8} {
+		entries[i].Time = time.Now().Add(-time.Duration(days) * 24 * time.Hour)
 		must(t, entries[i].Save(ctx, s))
 	}
 	if _, _, err := refresh.Undo(ctx, s, 1, noGrace); err == nil {

@@ -23,7 +23,7 @@ import (
 // So its head names the store that it came from, and calls it unused. Until it
 // has taken in that store's erasures it is not put into service.
 
-// NoErasures, as CopyOptions.Erasures, says that nobody was erased after the source was made.
+// NoErasures is the CopyOptions.Erasures which says that nobody was erased after the source was made.
 const NoErasures = "none"
 
 // ErrErasuresNotFound is wrapped by the error of a restore that cannot tell who was erased after its backup.

@@ -86,7 +86,7 @@ func main() {
 		kong.Vars{"version": version()},
 		kong.DefaultEnvars("LBS"),
 		kong.Configuration(readConfigFile),
-		kong.Writers(os.Stdout, logs.Concealing{os.Stderr}),
+		kong.Writers(os.Stdout, logs.Concealing{Writer: os.Stderr}),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Bind(&cli.Flags),

@@ -22,7 +22,7 @@ const (
 // It appends to dst the first k results after a position, or from the start if that is nil.
 type Source func(dst []search.Hit, k int, after *pagetoken.Position) ([]search.Hit, error)
 
-// Skip, if it is not nil, says which results of a source are no part of the list.
+// Skip says which results of a source are no part of the list. Nil skips none.
 type Skip func(record.Record) bool
 
 // Fill offers the results of a source until the page is full or they end.

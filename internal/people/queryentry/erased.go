@@ -13,9 +13,11 @@ import (
 const (
 	// SettingsRow is in table Meta. Its SecretColumn keys the hashes of askers,
 	// so that a copy of the log alone cannot be searched for an id.
-	SettingsRow, SecretColumn = "streams.log", "secret"
+	SettingsRow  = "streams.log"
+	SecretColumn = "secret"
 	// SegmentKind marks the rows of table Queries that hold a segment, in SegmentColumn.
-	SegmentKind, SegmentColumn = 's', "v"
+	SegmentKind   = 's'
+	SegmentColumn = "v"
 	// kindAt is where a key of that table has its kind: after a salt and a period.
 	kindAt = 5
 )

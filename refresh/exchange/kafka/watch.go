@@ -234,9 +234,9 @@ func (m *member) report() {
 		if trouble != "" {
 			waiting++
 		}
-		switch {
-		case trouble == t.logged:
-		case trouble == "":
+		switch trouble {
+		case t.logged:
+		case "":
 			slog.Info("a topic goes on", "topic", t.name)
 		default:
 			slog.Error("a topic waits for lbs resume "+t.name, "reason", trouble)

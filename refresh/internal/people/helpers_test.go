@@ -94,7 +94,7 @@ func (s *site) refreshWith(options refresh.Options) refresh.Report {
 	return report
 }
 
-func (s *site) registry() *people.Registry { return s.Index.Registry() }
+func (s *site) registry() *people.Registry { return s.Registry() }
 
 func (s *site) configure(edit func(*journal.Settings)) {
 	s.t.Helper()
