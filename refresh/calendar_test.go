@@ -11,6 +11,8 @@ import (
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store"
+	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/changelog"
 	"lbs/internal/testkit/faultstore"
 	"lbs/internal/testkit/modeltest"
 	"lbs/refresh"
@@ -90,6 +92,35 @@ func TestCalendarsAreCopiedAndGoWithReplacedResources(t *testing.T) {
 	modeltest.Import(t, s.real, s.model["1"], s.model["4"])
 	s.model = modeltest.Model{"1": s.model["1"], "3": kept, "4": s.model["4"]}
 	s.expectNights(modeltest.Calendars{"3": want["3"]})
+}
+
+func TestARefreshForgetsOnlyTheBookingsThatHaveLapsed(t *testing.T) {
+	s, ctx := modeltest.Memory(t), t.Context()
+	modeltest.Import(t, s, resource.Resource{ID: "inn"})
+	modeltest.ImportNights(t, s, resource.Night{ID: "inn", Date: modeltest.FirstNight, Units: new(int32(9))})
+	// No reservation can be made in the past, so these go straight into the log.
+	endedAgo := func(bookingID string, days resource.Date) changelog.Change {
+		b := calendar.Booking{ID: "inn", Stay: calendar.Stay{CheckOut: calendar.Horizon() - days}}
+		return changelog.Change{Kind: changelog.Delete, ID: calendar.BookingKey(bookingID), SourceVersion: b.Encode()}
+	}
+	_, err := changelog.Append(ctx, s, changelog.Entry{Number: 1, Changes: []changelog.Change{
+		endedAgo("lapsed", calendar.BookingDays+1), endedAgo("recent", calendar.BookingDays-1),
+	}})
+	must(t, err)
+	_, err = refresh.Run(ctx, s, noGrace)
+	must(t, err)
+	ix := modeltest.Open(t, s, index.Options{})
+	if snapshot, _ := ix.Snapshot(ctx); snapshot.Reader.Bookings != 1 {
+		t.Errorf("the generation counts %d bookings", snapshot.Reader.Bookings)
+	}
+	for bookingID, wantRefused := range map[string]bool{"lapsed": false, "recent": true} {
+		_, err := ix.Reserve(ctx, index.Reservation{
+			BookingID: bookingID, ID: "inn", CheckIn: modeltest.FirstNight.String(), CheckOut: (modeltest.FirstNight + 1).String(),
+		})
+		if refused := err != nil; refused != wantRefused {
+			t.Errorf("using %q again: %v", bookingID, err)
+		}
+	}
 }
 
 func TestAnImportOfNightsMayBeKilledAtAnyWrite(t *testing.T) {

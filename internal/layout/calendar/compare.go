@@ -1,8 +1,6 @@
 package calendar
 
 import (
-	"slices"
-
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
 )
@@ -27,8 +25,9 @@ type Difference struct{ Before, After Calendar }
 func Compare(before, after Calendar) (d Difference, changed, removed int) {
 	var ofBefore, ofAfter []Night
 	earlier, later := cursor(before.Decode(nil)), cursor(after.Decode(nil))
-	for _, key := range Settle(slices.Concat(earlier, later), 0) {
-		was, is := earlier.seek(key), later.seek(key)
+	for len(earlier)+len(later) > 0 {
+		key := firstOf(earlier, later)
+		was, is := earlier.take(key), later.take(key)
 		switch {
 		case was == is:
 			continue
@@ -46,15 +45,23 @@ func Compare(before, after Calendar) (d Difference, changed, removed int) {
 // cursor is settled nights that are looked up in order.
 type cursor []Night
 
-// seek returns the night of the key's room type and date, which is blank if there is none.
-func (c *cursor) seek(key Night) Night {
-	for len(*c) > 0 && compareNights((*c)[0], key) < 0 {
-		*c = (*c)[1:]
+// firstOf returns the first night of two cursors, of which one may be empty.
+func firstOf(a, b cursor) Night {
+	if len(a) == 0 || len(b) > 0 && compareNights(b[0], a[0]) < 0 {
+		return b[0]
 	}
-	if len(*c) > 0 && compareNights((*c)[0], key) == 0 {
-		return (*c)[0]
+	return a[0]
+}
+
+// take moves past the key's room type and date, and returns that night, which is blank if there is none.
+func (c *cursor) take(key Night) Night {
+	n := Night{Room: key.Room, Date: key.Date, Units: Unset, Price: Unset}
+	for ; len(*c) > 0 && compareNights((*c)[0], key) <= 0; *c = (*c)[1:] {
+		if compareNights((*c)[0], key) == 0 {
+			n = (*c)[0]
+		}
 	}
-	return Night{Room: key.Room, Date: key.Date, Units: Unset, Price: Unset}
+	return n
 }
 
 // IsEmpty is true if the two states are the same.
@@ -65,8 +72,12 @@ func (d Difference) IsEmpty() bool { return d.Before == nil && d.After == nil }
 func (d Difference) Revert(current Calendar, horizon resource.Date) Calendar {
 	var reverted []Night
 	earlier, later, latest := cursor(d.Before.Decode(nil)), cursor(d.After.Decode(nil)), cursor(current.Decode(nil))
-	for _, key := range Settle(slices.Concat(earlier, latest), horizon) {
-		before, after, n := earlier.seek(key), later.seek(key), latest.seek(key)
+	for len(earlier)+len(latest) > 0 {
+		key := firstOf(earlier, latest)
+		before, after, n := earlier.take(key), later.take(key), latest.take(key)
+		if key.Date < horizon {
+			continue
+		}
 		if n.Units == after.Units {
 			n.Reserved = max(n.Reserved+before.Reserved-after.Reserved, 0)
 		}

@@ -126,22 +126,22 @@ func (r *Room) end() resource.Date { return r.first + resource.Date(len(r.cells)
 
 // readNight sets n to the night of a date, which is blank if there is no entry for it. It leaves n's Room as it is.
 func (r *Room) readNight(n *Night, date resource.Date) {
-	var numbers [columns]uint64
+	n.Date, n.Units, n.Price = date, Unset, Unset
+	n.Reserved, n.Released, n.MaxGuests, n.MinNights = 0, 0, 0, 0
 	width := r.width()
-	if start := (int(date) - int(r.first)) * width; start >= 0 && start+width <= len(r.cells) {
-		cell := r.cells[start : start+width]
-		for column := 0; len(cell) > 0; column++ {
-			numbers[column] = number(cell[:r.widths[column]])
-			cell = cell[r.widths[column]:]
-		}
+	start := (int(date) - int(r.first)) * width
+	if start < 0 || start+width > len(r.cells) {
+		return
 	}
-	n.Date = date
-	n.Units = int32(numbers[unitsColumn] - 1)
-	n.Price = r.priceOf(numbers[priceColumn])
-	n.Reserved = int32(numbers[reservedColumn])
-	n.Released = 0
-	n.MaxGuests = int32(numbers[guestsColumn])
-	n.MinNights = int32(numbers[minimumColumn])
+	units, cell := cutNumber(r.cells[start:start+width], r.widths[unitsColumn])
+	steps, cell := cutNumber(cell, r.widths[priceColumn])
+	n.Units, n.Price = int32(units-1), r.priceOf(steps)
+	if len(cell) == 0 {
+		return
+	}
+	reserved, cell := cutNumber(cell, r.widths[reservedColumn])
+	guests, cell := cutNumber(cell, r.widths[guestsColumn])
+	n.Reserved, n.MaxGuests, n.MinNights = int32(reserved), int32(guests), int32(number(cell))
 }
 
 // Prices returns the least and the greatest price of the nights that have been given
@@ -180,6 +180,10 @@ func putNumber(dst []byte, n uint64) {
 	for i := range dst {
 		dst[i] = byte(n >> (8 * i))
 	}
+}
+
+func cutNumber(src []byte, width uint8) (n uint64, rest []byte) {
+	return number(src[:width]), src[width:]
 }
 
 func number(src []byte) (n uint64) {
