@@ -1,6 +1,10 @@
 package hours
 
-import "slices"
+import (
+	"errors"
+	"regexp"
+	"slices"
+)
 
 // parser reads clauses from tokens:
 //
@@ -132,7 +136,11 @@ func (p *parser) appendClause(clauses []clause, mark kind) []clause {
 func (p *parser) spans() (spans []span) {
 	starts := []kind{kindClock, kindDayPart, kindAllDay}
 	for p.sees(starts...) || len(spans) > 0 && p.listContinues(starts...) {
+		start := p.next
 		next := p.span()
+		if p.lacksPM(start, next, spans) {
+			p.fault = errAMOrPM
+		}
 		if last := len(spans) - 1; last >= 0 && spans[last].openEnded && next.from > spans[last].from {
 			// "07:00+,12:00-16:00" has its end after all.
 			spans[last].to = min(spans[last].to, next.from)
@@ -154,6 +162,7 @@ func (p *parser) span() span {
 	p.value(kindDash, 0, 0)
 	nextDay := p.take(kindNextDay)
 	to, endHasPart := p.clock(2 * minutesADay)
+	nextDay = p.take(kindEndedNextDay) || nextDay
 	if hasPart && !endHasPart && !nextDay && to <= from && to+halfADay > from {
 		// 下午2点-6点 ends that evening, or else the next morning.
 		p.failAt(start)
@@ -162,6 +171,34 @@ func (p *parser) span() span {
 		to += minutesADay
 	}
 	return span{from: int16(from), to: int16(to), openEnded: p.take(kindPlus)}
+}
+
+var (
+	errAMOrPM = errors.New("it seems to be on a clock of twelve hours, without AM or PM")
+	// shortHour is a time as a clock of twelve hours has it, with no zero in front.
+	shortHour = regexp.MustCompile(`^[1-9](?:[:.]\d\d|[点时])`)
+)
+
+const (
+	// A span with a short hour is in doubt if it begins before earliestOpening or lasts over longestOpening.
+	earliestOpening = 4 * 60
+	longestOpening  = 16 * 60
+)
+
+// lacksPM reports whether the span just read, from the token start, makes sense only
+// with a PM that nobody wrote, as do "9:00-5:00" and the second of "8:30-12:00,1:30-5:30".
+func (p *parser) lacksPM(start int, s span, before []span) bool {
+	const plainSpanTokens = 3 // a time, a dash and a time
+	showsTwentyFour := func(t token) bool { return t.kind == kindClock && t.value >= halfADay+60 }
+	if p.fault != nil || p.next-start != plainSpanTokens || slices.ContainsFunc(p.tokens, showsTwentyFour) {
+		return false
+	}
+	isShort := func(t token) bool { return shortHour.MatchString(p.text[t.at:]) }
+	goesBack := len(before) > 0 && s.from < before[len(before)-1].from
+	if isShort(p.tokens[start]) && (goesBack || s.from < earliestOpening) {
+		return true
+	}
+	return isShort(p.tokens[p.next-1]) && s.to-s.from > longestOpening
 }
 
 const halfADay = minutesADay / 2

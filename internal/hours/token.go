@@ -26,6 +26,7 @@ const (
 	kindMonth   // its value is a time.Month
 	kindDayPart // such as 下午; its value is the earliest minute that it can mean
 	kindNextDay
+	kindEndedNextDay // a remark after a span
 	kindAllDay
 	kindHoliday // its value is a class of holidayClass
 	kindWeekend // 周末, which the lexer turns into other kinds
@@ -65,7 +66,8 @@ type token struct {
 const hourAndMinute = `(\d\d?)(?:[:.](\d\d)(?::00)?)?\pZ*`
 
 var (
-	clockPattern      = regexp.MustCompile(`^(\d\d?)(?::(\d\d)(?::00)?|[点时](?:(半)|(\d\d?)分|(\d\d))?)`)
+	clockPattern      = regexp.MustCompile(`^(\d\d?)(?::(\d\d|0\b)(?::00)?|[点时](?:(半)|(\d\d?)分|(\d\d))?)`)
+	dottedClock       = regexp.MustCompile(`^(\d\d?)\.(00|15|30|45)\b`) // other minutes could be a month
 	twelveHourPattern = regexp.MustCompile(`^(?:` + hourAndMinute + `(?:[-–—~]|to)\pZ*)?` + hourAndMinute + `([ap])\.?m\b\.?`)
 	numberPattern     = regexp.MustCompile(`^\d{1,4}`)
 	chineseDate       = regexp.MustCompile(`^(?:(\d{4})[年/-])?(?:(\d\d?)月(?:(\d\d?)[日号])?|(\d\d)[/-](\d\d)\b)`)
@@ -89,7 +91,24 @@ type lexer struct {
 	tokens  []token
 }
 
+var (
+	listMarks     = strings.NewReplacer("[", " ", "]", " ", "{", " ", "}", " ", `"`, " ", "'", " ")
+	unicodeEscape = regexp.MustCompile(`\\u[[:xdigit:]]{4}`)
+)
+
+// unwrap makes plain text of a list or an object, in JSON or as Python prints it. Google and Yelp give a week so.
+func unwrap(text string) string {
+	if !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		return text
+	}
+	return unicodeEscape.ReplaceAllStringFunc(listMarks.Replace(text), func(escape string) string {
+		r, _, _, _ := strconv.UnquoteChar(escape, 0) // half a surrogate pair is not understood either way
+		return string(r)
+	})
+}
+
 func newLexer(text string) *lexer {
+	text = unwrap(text)
 	return &lexer{text: strings.ToLower(width.Fold.String(text)), chinese: isChinese(text)}
 }
 
@@ -238,6 +257,10 @@ func (l *lexer) digits(rest string) int {
 			return 0
 		}
 		l.emit(kindClock, 60*number(groups[1])+minutes)
+		return len(groups[0])
+	}
+	if groups := dottedClock.FindStringSubmatch(rest); !l.chinese && groups != nil {
+		l.emit(kindClock, 60*number(groups[1])+number(groups[2]))
 		return len(groups[0])
 	}
 	if groups := chineseDate.FindStringSubmatch(rest); l.chinese && groups != nil {

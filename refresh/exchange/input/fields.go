@@ -151,7 +151,7 @@ var hints = [fieldCount]string{
 	fieldRatingCount: "user_rating_count number_of_reviews num_reviews n_reviews rating_signals dp_count",
 	fieldHours: "opentime2 opentime_week 营业时间 營業時間 开放时间 開放時間 営業時間 영업시간 운영시간 öffnungszeiten horaires horario " +
 		"business_hours shop_hours store_hours open_hours working_hours operating_hours hours_of_operation opening_times hours.display hours " +
-		"opening_time open_time opentime_today",
+		"opening_hours.weekday_text regularOpeningHours.weekdayDescriptions weekday_text opening_time open_time opentime_today",
 	fieldClosed: "permanently_closed is_closed business_status operating_status",
 	fieldType:   "btype op_type act_type",
 }

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"lbs/index/resource"
 	"lbs/internal/hours"
@@ -20,6 +21,29 @@ type HoursReport struct {
 
 const maxHoursExamples = 5
 
+var (
+	hoursWords = newWords(headings[fieldHours] + " " + hints[fieldHours])
+	weekdays   = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
+)
+
+// hoursByDay joins the columns that each hold one day's hours, such as hours.Monday or monday_hours.
+func (r *row) hoursByDay() string {
+	var lines []string
+	for _, other := range r.layout.others {
+		text := r.tidy(r.values[other.column].Text)
+		if text == "" || !strings.Contains(other.name, "day") {
+			continue
+		}
+		heading := fold(other.name)
+		for _, day := range weekdays {
+			if before, after, found := strings.Cut(heading, day); found && hoursWords.has(before+after) {
+				lines = append(lines, day+" "+text)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // readHours makes a column of any name the attribute that "open now" reads.
 func (r *row) readHours(res *resource.Resource) {
 	if text := r.text(fieldHours); text != "" {
@@ -27,6 +51,8 @@ func (r *row) readHours(res *resource.Resource) {
 		if _, isNumber := spelling.Plain(text); !isNumber || !isHint(r.layout.ranks[fieldHours]) {
 			setAttribute(res, hours.Attribute, text)
 		}
+	} else if text := r.hoursByDay(); text != "" && !r.layout.barred[fieldHours] {
+		setAttribute(res, hours.Attribute, text)
 	}
 	counts := &r.report.Hours
 	if res.Attributes[hours.Attribute] == "" {

@@ -52,6 +52,14 @@ func TestVendorsFiles(t *testing.T) {
 		},
 		{name: "a closed shop", text: "lat,lon,business_status\n1,2,OPERATIONAL\n3,4,CLOSED_PERMANENTLY", want: "1,2 map[business_status:OPERATIONAL]; 3,4 unavailable map[business_status:CLOSED_PERMANENTLY]"},
 		{name: "hours in capitals, in a fence", text: "```csv\nlat,lon,Opening Hours\n1,2,24/7\n```\n", want: "1,2 map[opening_hours:24/7]"},
+		{
+			name: "Google's hours", text: `{"lat":1,"lon":2,"regularOpeningHours":{"weekdayDescriptions":["Monday: 9 AM – 5 PM"]}}`, report: "1 understood",
+			want: `1,2 map[opening_hours:["Monday: 9 AM – 5 PM"] regularOpeningHours.weekdayDescriptions:["Monday: 9 AM – 5 PM"]]`,
+		},
+		{
+			name: "a column for each day", text: "lat,lon,hours.Monday,friday_hours,happy_hours.Friday\n1,2,8:0-18:30,closed,x", report: "1 understood",
+			want: "1,2 map[friday_hours:closed happy_hours.Friday:x hours.Monday:8:0-18:30 opening_hours:monday 8:0-18:30\nfriday closed]",
+		},
 		{name: "how long a visit takes", text: "lat,lon,hours\n1,2,1.5", want: "1,2 map[hours:1.5]"},
 		{name: "only when it opens", text: "lat,lon,open_time\n1,2,10:00", want: "1,2 map[open_time:10:00 opening_hours:10:00]", report: "1 not understood"},
 		{name: "a guess that is wrong", text: "lat,lon,avg_score\n1,2,-1", want: "1,2 map[avg_score:-1]", report: "kept as an attribute"},
