@@ -92,7 +92,7 @@ func TestAnIDOutlastsItsNeighbours(t *testing.T) {
 	}
 }
 
-// The first release knew neither heading, so it kept the last row at each position, nameless.
+// Format 1 knew neither heading, so it kept the last row at each position, nameless.
 func TestIDsOfTheFirstReleaseAreKept(t *testing.T) {
 	former := resource.DeriveID("", here)
 	released := func() catalogue {
