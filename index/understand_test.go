@@ -219,7 +219,7 @@ func TestATrackerHearsOfAFamousPlaceFarAway(t *testing.T) {
 func TestFaultySynonymsLeaveTheOldOnes(t *testing.T) {
 	ix := openWith(t, resource.Resource{ID: "a", Name: "Lantern", Category: "cafe"})
 	must(t, ix.SetSynonyms(t.Context(), "kopi, coffee\n"))
-	err := ix.SetSynonyms(t.Context(), "teh, tea\nlonely\n")
+	err := ix.SetSynonyms(t.Context(), "cha, tea\nlonely\n")
 	if refusal, ok := errors.AsType[*resource.FieldError](err); !ok || refusal.Field != "synonyms" || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("want a refusal of line 2, got %v", err)
 	}

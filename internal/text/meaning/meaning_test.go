@@ -63,6 +63,8 @@ var city = []record.Record{
 	place("hangzhou", "Hangzhou", "PPLA", 170_000, "population=9000000"),
 	place("lake", "西湖", "attraction", 171_000),
 	place("pond", "西湖", "park", 20_000),
+	place("brillo", "Brillo", "", 2500),
+	place("dealer", "宝信汽车", "汽车销售;宝马特约销售;宝马销售", 2600),
 	place("inn", "Lakeside", "hotel", 172_000),
 }
 
@@ -95,7 +97,8 @@ var examples = map[string]string{
 	"kafeiguan":                 "lantern cafe",
 	"best cafes nearby":         "lantern cafe -best",
 	"drugstroe nearby":          "shut pharmacy",
-	"resturant":                 "feast",
+	"Brillo bar":                "brillo bar @brillo",
+	"宝马":                        "dealer 宝马",
 	"附近有没有銀行":                   "bank bank",
 	"取钱":                        "bank bank atm",
 	"吃个面":                       "noodles noodles",
@@ -273,7 +276,7 @@ func TestFaultySynonymsNameTheirLine(t *testing.T) {
 		"kopi coffee", "kopi,,coffee", "kopi, ?!", "kopi =>", "=> kopi", "a => b => c", `"kopi, coffee`, "\xbf\xa7\xb7\xc8,coffee", "k\x00,\x00c\x00",
 		"kopi," + strings.Repeat("x", 65), "a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r",
 	} {
-		if _, err := meaning.ParseSynonyms("teh, tea\n\n" + line); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") {
+		if _, err := meaning.ParseSynonyms("cha, tea\n\n" + line); err == nil || !strings.HasPrefix(err.Error(), "line 3: ") {
 			t.Errorf("%q: %v", line, err)
 		}
 	}

@@ -84,6 +84,10 @@ func (u *reader) tryAround(s split, find func(span) *Anchor) bool {
 	if traits.IsTown(anchor.Record) {
 		return u.try(r, Near)
 	}
+	// "Brillobox bar" may be the bar itself, if nothing says what else Brillobox is.
+	if s.name.first < s.wanted.first && traits.KindsOf(anchor.Record).IsEmpty() {
+		r.Senses = append(r.Senses, Sense{Text: u.text(s.name), As: Wholly})
+	}
 	return u.try(r, nearAnchor)
 }
 
@@ -150,7 +154,7 @@ func (q *query) isCutAtSpace(s split) bool {
 	return q.tokens.List[max(s.wanted.first, s.name.first)].Spaced
 }
 
-// tryCorrection reads "resturant", and "starbuks" where the shops are named 星巴克.
+// tryCorrection reads a mistyped kind, and "starbuks" where the shops are named 星巴克.
 func (u *reader) tryCorrection() {
 	all := u.all()
 	if s := u.guess(all, u.cores(all, beforeSubject, afterSubject), lexicon.Corrected); s != nil && u.subjectOf(all) == nil {

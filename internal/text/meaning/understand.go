@@ -128,7 +128,8 @@ func (u *reader) try(r *Reading, within float64) bool {
 	if u.likeliest == nil {
 		u.likeliest = r
 	}
-	switch presence := u.presence(r, within); {
+	presence := u.presence(r, within)
+	switch {
 	case presence == Nearby:
 		u.chosen = r
 	case presence == FarAway && u.farAway == nil && r.Anchor == nil:
@@ -212,7 +213,8 @@ func (u *reader) tryAsTyped() {
 	all := u.all()
 	bare := u.bare(all)
 	u.opening = nil
-	switch r := u.name(all); {
+	r := u.name(all)
+	switch {
 	case len(u.bearers(all)) > 0 && u.farAway == nil:
 		u.settle(r)
 	case all.len() == 1 && u.likeliest == nil && lexicon.Corrected(u.folded(all)) == nil:

@@ -26,7 +26,11 @@ func Kind(wanted lexicon.Kinds) *words.Trait {
 // Brand is the trait of a branch of a brand.
 func Brand(wanted *lexicon.Brand) *words.Trait {
 	isBranch := func(p *profile) bool { return slices.Contains(p.brands, wanted) }
-	return newTrait(func(r record.Record) bool { return categoryOf(r).anyName(r, isBranch) }, brandFamily.term(wanted.Key))
+	has := func(r record.Record) bool {
+		c := categoryOf(r)
+		return slices.Contains(c.brands, wanted) || c.anyName(r, isBranch)
+	}
+	return newTrait(has, brandFamily.term(wanted.Key))
 }
 
 // KindsOf returns what a resource is by its category, or failing that by its own name.
@@ -59,6 +63,9 @@ func BrandOf(r record.Record) *lexicon.Brand {
 func (x *Indexer) addKindsAndBrands(r record.Record) {
 	c := categoryOf(r)
 	kinds := c.widened
+	for _, brand := range c.brands {
+		x.terms = append(x.terms, brandFamily.term(brand.Key))
+	}
 	c.anyName(r, func(p *profile) bool {
 		kinds = kinds.Or(p.kinds)
 		for _, brand := range p.brands {
@@ -77,6 +84,8 @@ type category struct {
 	exact lexicon.Kinds
 	// widened is all that a resource is by its category alone.
 	widened lexicon.Kinds
+	// brands are those that it names, as 汽车销售;宝马特约销售 does.
+	brands []*lexicon.Brand
 }
 
 // maxCategories is how many are remembered. A catalogue has some hundreds.
@@ -100,6 +109,7 @@ func categoryOf(r record.Record) *category {
 	if exact.IsEmpty() {
 		c.widened = headings.Widened()
 	}
+	c.findBrands(text)
 	categories.Lock()
 	defer categories.Unlock()
 	if len(categories.known) >= maxCategories {
@@ -107,6 +117,19 @@ func categoryOf(r record.Record) *category {
 	}
 	categories.known[string(text)] = c
 	return c
+}
+
+// findBrands takes those of the category's own trade that begin one of its later levels.
+func (c *category) findBrands(text []byte) {
+	var t words.Tokens
+	t.Read(text)
+	for first := 1; first < len(t.List); first++ {
+		for _, brand := range lexicon.BrandsAt(&t, first) {
+			if t.List[first].Apart && t.List[first].Character && brand.Common && brand.Kinds.IsAkin(c.exact) {
+				c.brands = append(c.brands, brand)
+			}
+		}
+	}
 }
 
 // profile is what one name adds to a category.
