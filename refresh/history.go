@@ -62,6 +62,14 @@ func findImport(ctx context.Context, s store.Store, number int) (*history.Entry,
 	case entries[at].UndoneBy != 0:
 		return nil, resource.Invalid("number", "import %d has been undone already, by %d", number, entries[at].UndoneBy)
 	}
+	number = entries[at].Number
+	// An undo leaves alone what later imports have overwritten, and those would put it back.
+	for _, later := range entries[:at] {
+		if later.Partial && later.UndoneBy == 0 && later.Undoes < number {
+			return nil, resource.Invalid("number", "undoing %[1]d could bring back values of import %[2]d, which was undone only in part: "+
+				"undo %[3]d first, then %[1]d, and then %[2]d again", number, later.Undoes, later.Number)
+		}
+	}
 	return entries[at], nil
 }
 
@@ -80,8 +88,9 @@ func recordImport(ctx context.Context, s store.Store, r *run.Run, job *build.Job
 		Run: r.ID, Previous: r.LastImport.Run, Absorbed: job.Base.Absorbed + uint64(len(job.Entries)), Parts: built.Revisions,
 		QualityBefore: job.Base.Quality, QualityAfter: job.Quality,
 	}
-	if imp.Undoes != nil {
-		entry.Undoes = imp.Undoes.Number
+	if undone := imp.Undoes; undone != nil {
+		entry.Undoes = undone.Number
+		entry.Partial = built.Overtaken > 0 || built.ChangedNights+built.RemovedNights < undone.ChangedNights+undone.RemovedNights
 	}
 	r.Imports = true
 	return entry.Number, entry.Save(ctx, s)

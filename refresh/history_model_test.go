@@ -398,7 +398,14 @@ func runUndoModel(t *testing.T, s store.Store, steps int, kills bool) {
 		case way < 5:
 			u.runJob(u.importNights())
 		case way < 8:
-			u.runJob(u.undo(listed[u.IntN(min(4, len(listed)))].Number))
+			at := u.IntN(min(4, len(listed)))
+			// A later undo that was partial must be taken back first.
+			for later, past := range slices.Backward(listed[:at]) {
+				if past.Partial && past.Undoes < listed[at].Number {
+					at = later
+				}
+			}
+			u.runJob(u.undo(listed[at].Number))
 		case way < 9:
 			u.model.apply(u.writeLive(len(u.imports), u.model))
 		default:

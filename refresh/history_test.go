@@ -78,6 +78,32 @@ func TestUndoWalksBackAndRestoresTheConstants(t *testing.T) {
 	}
 }
 
+func TestUndoingTheOlderImportFirstLeavesNoneOfItsValues(t *testing.T) {
+	tomorrow := resource.DateOf(time.Now().UTC()) + 1
+	for name, write := range map[string]func(store.Store, float64){
+		"resources": func(s store.Store, price float64) { modeltest.Import(t, s, priced("a", price)) },
+		"nights": func(s store.Store, price float64) {
+			modeltest.ImportNights(t, s, resource.Night{ID: "a", Date: tomorrow, Price: &price})
+		},
+	} {
+		s, ctx := modeltest.Memory(t), t.Context()
+		modeltest.Import(t, s, priced("a", 1))
+		write(s, 2)
+		write(s, 3)
+		_, _, err := refresh.Undo(ctx, s, 2, noGrace)
+		must(t, err)
+		const advice = "undo 4 first, then 3, and then 2 again"
+		if _, _, err := refresh.Undo(ctx, s, 0, noGrace); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Fatalf("%s: got %v, want %q", name, err, advice)
+		}
+		for _, number := range []int{4, 3, 2} {
+			_, _, err := refresh.Undo(ctx, s, number, noGrace)
+			must(t, err)
+		}
+		expectContents(t, s, []resource.Resource{priced("a", 1)})
+	}
+}
+
 func TestAnUndoKeepsASellOutAndADeleteThatAgreeWithTheImport(t *testing.T) {
 	s, ctx := modeltest.Memory(t), t.Context()
 	modeltest.Import(t, s, hotels(4, nil)...)

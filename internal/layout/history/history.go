@@ -44,6 +44,8 @@ type Summary struct {
 	// Undoes and UndoneBy are the numbers of other imports, or 0.
 	Undoes   int `json:"undoes,omitempty"`
 	UndoneBy int `json:"-"`
+	// Partial marks an undo that left something alone, for having been written since.
+	Partial bool `json:"partial,omitempty"`
 
 	Added         int `json:"added"`
 	Updated       int `json:"updated"`
