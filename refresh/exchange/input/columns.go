@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// Closure stands among Fields for a column that can take a place off sale, but never puts it back.
+const Closure = "date_closed"
+
 // Fields returns what each column sets, as a mask names it, or "" if that is only an attribute of the column's own name.
 func (m *Mapper[T]) Fields(names []string) []string {
 	l := m.layOut(names)
@@ -21,6 +24,8 @@ func (m *Mapper[T]) Fields(names []string) []string {
 		case column < 0, f == noField:
 		case !f.isAttribute():
 			fields[column] = f.String()
+		case f == fieldClosed:
+			fields[column] = Closure
 		case f == fieldHours && names[column] != f.String():
 			fields[column] = attributePrefix + f.String()
 		}

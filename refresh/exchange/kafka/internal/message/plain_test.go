@@ -33,6 +33,20 @@ func TestPlainMessages(t *testing.T) {
 	topic.wantName("a", "")
 }
 
+func TestAPatchClosesAPlaceButRestocksNone(t *testing.T) {
+	topic := newTopic(t, input.Options{})
+	topic.send("a", `{"id":"a","lat":1,"lon":2}`)
+	for _, step := range []struct {
+		value, attribute string
+		closed           bool
+	}{{`null`, "", false}, {`"2024-05-01"`, "2024-05-01", true}, {`null`, "", true}} {
+		topic.send("a", `{"date_closed":`+step.value+`}`)
+		if got := topic.state()["a"]; got.Unavailable != step.closed || got.Attributes["date_closed"] != step.attribute {
+			t.Errorf("after %s: %+v", step.value, got)
+		}
+	}
+}
+
 func TestPlainMessagesThatCarryTheirOrder(t *testing.T) {
 	for _, pair := range [][2]string{{`"version":10`, `"version":9`}, {`"updated_at":"2024-01-01T09:00:00Z"`, `"updated_at":"2024-01-01T16:00:00+08:00"`}} {
 		topic := newTopic(t, input.Options{})

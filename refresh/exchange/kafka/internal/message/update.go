@@ -8,6 +8,7 @@ import (
 
 	"lbs/index/resource"
 	"lbs/internal/layout/mask"
+	"lbs/refresh/exchange/input"
 )
 
 // part is a field of a resource, as a mask names it, or with none the attribute of a column.
@@ -51,6 +52,9 @@ func (p part) copy(to, from *resource.Resource, named []part) {
 				to.Attributes[name] = value
 			}
 		}
+	case input.Closure:
+		to.Unavailable = to.Unavailable || from.Unavailable
+		fallthrough // The column is an attribute too.
 	case "":
 		maps.DeleteFunc(to.Attributes, func(name, _ string) bool { return p.covers(name) })
 		for name, value := range from.Attributes {
