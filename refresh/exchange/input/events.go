@@ -108,11 +108,11 @@ func (r *row) joinDate(date, clock format.Value) format.Value {
 	return format.Value{Text: date.Text + " " + clock.Text}
 }
 
-// id refuses a rounded id, which would make one person of many.
+// id is empty if the field names nobody.
 func (r *row) id(f field) (string, error) {
 	id := r.text(f)
-	if isRounded(r.value(f)) {
-		return "", r.invalid(f, "%q has lost its last digits, as "+roundedAdvice, id)
+	if err := r.checkNotRounded(f); err != nil {
+		return "", err
 	}
 	if id == nobody {
 		return "", nil

@@ -33,7 +33,7 @@ func TestFilesThatWereMisread(t *testing.T) {
 		file("pointz.parquet", example{want: "#a 31.2,121.4"}),
 		file("crs-tokyo-datum.geojson", example{options: skipBad, refusal: "EPSG:4301…ogr2ogr"}),
 		file("arcgis_page.geojson", example{want: `"x" 35.6,139.7`, report: "one page of more"}),
-		file("rounded-id.xlsx", example{want: `#9.173403644781892e+17 "Loft" 59.92,10.75`, report: "lost its last digits"}),
+		file("rounded-id.xlsx", example{refusal: "lost its last digits"}),
 		file("formula.xlsx", example{refusal: "line 2: price…formula with no stored value"}),
 		file("thousands-points.xlsx", example{want: "#a 31.23,121.47 count=1200; #b 31.24,121.48 count=87"}),
 		file("socrata-location.csv", example{want: `"Pump House" 37.41,-122.05 map[Facility:Pump House Location:94000]`}),
@@ -170,7 +170,7 @@ func TestWhatAFileDeclares(t *testing.T) {
 		{name: "PBF", text: "\x00\x00\x00\x0d\x0a\x09OSMHeader\x18\x7c", refusal: ".osm.pbf…osmium"},
 		{name: "gzipped KML", text: gzipped(fixture("misread/place.kml")), refusal: "KML"},
 		{name: "zipped Shapefile", text: zipped.String(), refusal: "Shapefile…/vsizip/"},
-		{name: "fifteen digits and zeros", text: workbook(false, [][]any{{"id", "lat", "lon"}, {917340364478189000, 1, 2}}), want: "#917340364478189000 1,2", report: "lost its last digits"},
+		{name: "fifteen digits and zeros", text: workbook(false, [][]any{{"id", "lat", "lon"}, {917340364478189000, 1, 2}}), refusal: "lost its last digits"},
 	})
 	check(t, eventsIn(fixture("parquet/time-millis.parquet"), input.Options{}), example{want: "2026-05-01T13:05:01.5Z user=u"})
 }

@@ -63,12 +63,11 @@ func TestOneCatalogueSavedManyWays(t *testing.T) {
 
 func TestRefusedFiles(t *testing.T) {
 	for name, e := range map[string]example{
-		"ambiguous-pair":   {refusal: "line 2…55.68,12.59…Options.PairOrder lat,lon", options: input.Options{SkipBad: true}},
-		"empty-coordinate": {refusal: "line 3…empty…fill in"},
-		"projected-metres": {refusal: "line 2…projected metres…WGS-84"},
-		"swapped":          {refusal: "line 2…swapped…Options.Map lat=lon Options.Map lon=lat"},
-		// Refusing one id at two places takes the store. The reader knows the cause.
-		"one-id-two-places": {want: `#1.23457E+17 "湖畔客栈" 31.3012,120.5853; #1.23457E+17 "城门博物馆" 31.324,120.629`, report: "rounded…as text…line 2"},
+		"ambiguous-pair":    {refusal: "line 2…55.68,12.59…Options.PairOrder lat,lon", options: input.Options{SkipBad: true}},
+		"empty-coordinate":  {refusal: "line 3…empty…fill in"},
+		"projected-metres":  {refusal: "line 2…projected metres…WGS-84"},
+		"swapped":           {refusal: "line 2…swapped…Options.Map lat=lon Options.Map lon=lat"},
+		"one-id-two-places": {refusal: "line 2…rounded…as text"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			check(t, input.Resources([]string{"testdata/refused/" + name + ".csv"}, e.options), e)

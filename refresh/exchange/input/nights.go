@@ -63,8 +63,8 @@ func buildNight(r *row) (night resource.Night, err error) {
 	if !r.layout.has(owner) {
 		owner = fieldID
 	}
-	if isRounded(r.value(owner)) {
-		r.warn("an id has lost its last digits, as "+roundedAdvice, r.text(owner))
+	if err := cmp.Or(r.checkNotRounded(owner), r.checkNotRounded(fieldRoom)); err != nil {
+		return night, err
 	}
 	night.ID = SourceID(r.options.Source, r.text(owner))
 	night.Room = r.text(fieldRoom)

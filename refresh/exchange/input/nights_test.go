@@ -24,6 +24,7 @@ func TestNights(t *testing.T) {
 		{name: "room types in Chinese", text: "酒店ID,房型名称,日期,房价,可住人数,最少入住晚数\nh,大床房,2025-02-01,328,2,1", want: "#h 2025-02-01 price=328 room=大床房 guests=2 min=1"},
 		{name: "minimums alone", text: "id,date,min_stay,max_guests\nh,2025-02-01,2,0", want: "#h 2025-02-01 min=2"},
 		{name: "half a guest", text: "id,date,price,max_guests\nh,2025-02-01,1,1.5", refusal: "line 2: max_guests"},
+		{name: "a rounded id", text: "id,date,price\n1.23457E+17,2025-02-01,1", refusal: "line 2: id…rounded"},
 		{name: "an export", text: `{"id":"h","date":"2025-02-01","price":1.234,"units":2}`, options: input.Options{Source: "a"}, want: "#a:h 2025-02-01 price=1.234 units=2"},
 		{name: "a table's own id", text: "id,hotel_id,date,price\n1,h,20250201,5", want: "#h 2025-02-01 price=5"},
 		{name: "an id that is mapped", text: "room,hotel_id,date,price\nr,h,20250201,5", options: mapping("id", "room"), want: "#r 2025-02-01 price=5"},

@@ -54,7 +54,9 @@ func buildResource(r *row) (res resource.Resource, err error) {
 	if r.isTotal(&res) {
 		return res, errors.New("the row is a total of those above it, and not a place: delete it")
 	}
-	r.identify(&res)
+	if err := r.identify(&res); err != nil {
+		return res, err
+	}
 	r.readAttributes(&res)
 	r.readCategory(&res)
 	if err := cmp.Or(r.readPlainFields(&res), r.readAvailability(&res)); err != nil {
@@ -94,7 +96,7 @@ func (r *row) name() string {
 }
 
 // identify gives a resource its id, and notes what a store may know it by instead.
-func (r *row) identify(res *resource.Resource) {
+func (r *row) identify(res *resource.Resource) error {
 	if !r.notes.Unplaced {
 		r.notes.Former = r.former(res)
 	}
@@ -105,10 +107,9 @@ func (r *row) identify(res *resource.Resource) {
 	case res.ID == "":
 		res.ID = resource.DeriveID(res.Name, res.Position)
 		r.notes.MadeUpID = true
-	case isRounded(r.value(fieldID)):
-		r.warn("an id has lost its last digits, as "+roundedAdvice, res.ID)
 	}
 	res.ID = SourceID(r.options.Source, res.ID)
+	return r.checkNotRounded(fieldID)
 }
 
 func setAttribute(res *resource.Resource, name, value string) {

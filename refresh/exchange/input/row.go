@@ -121,12 +121,13 @@ func (r *row) moment(f field, value format.Value) (time.Time, error) {
 
 var scientific = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
 
-const roundedAdvice = "a spreadsheet has rounded it: export the file again with that column formatted as text"
-
-// isRounded is true of what a spreadsheet makes of a long id: 1.23457E+17.
-func isRounded(id format.Value) bool {
-	text := id.Text
-	return id.Rounded || len(text) > 4 && text[len(text)-3] == '+' && scientific.MatchString(text)
+// checkNotRounded refuses what a spreadsheet makes of a long id, 1.23457E+17, which many ids may share.
+func (r *row) checkNotRounded(f field) error {
+	id := r.value(f)
+	if text := id.Text; id.Rounded || len(text) > 4 && text[len(text)-3] == '+' && scientific.MatchString(text) {
+		return r.invalid(f, "%q has lost its last digits, as a spreadsheet has rounded it: export the file again with that column formatted as text", text)
+	}
+	return nil
 }
 
 // checkFormulas refuses a row in which a field's cell was never calculated.

@@ -47,7 +47,7 @@ func (in *inbox) addRow(item []byte) error {
 	case earlier.record == nil:
 	case earlier.placed() && next.placed() && earlier.record.Position() != next.record.Position():
 		in.counts.Conflicting++
-		in.refuse(next, "is at another position than at %s; give each place its own id (a spreadsheet rounds long numbers, so save ids as text), "+
+		in.refuse(next, "is at another position than at %s; give each place its own id, "+
 			"or use ImportOptions.SkipConflicts to keep the first", in.plan.Import.origin(earlier))
 		return nil
 	case in.plan.Import.Merge:
@@ -153,7 +153,10 @@ func (imp *Import) refusal(first *fault, wrecks *guard.Tally) error {
 	advice := "Check that the source is whole."
 	switch {
 	case wrecks.Moved.Count+wrecks.Recategorised.Count > wrecks.Removed.Count:
-		advice = "Check the coordinates. If these are other places with the same ids, set them apart with Options.Source."
+		advice = "If these are other places with the same ids, set them apart with Options.Source."
+		if wrecks.Moved.Count > wrecks.Recategorised.Count {
+			advice = "Check the coordinates. " + advice
+		}
 	case wrecks.Blanked.Count > wrecks.Removed.Count:
 		advice = "To keep the values that the rows lack, use ImportOptions.Merge."
 	}
