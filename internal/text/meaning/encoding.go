@@ -70,7 +70,7 @@ func Decode(data []byte) (*Reading, bool) {
 	loose := 0
 	for in.More() && len(r.Senses) < maxSenses {
 		s, ok := decodeSense(&in)
-		if s.As == Loosely && s.Text != "" {
+		if s.As <= withoutTypos && s.Text != "" {
 			loose++
 		}
 		if !ok || loose > 1 {

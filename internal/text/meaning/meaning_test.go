@@ -107,6 +107,8 @@ var examples = map[string]string{
 	"吃面":                            "noodles noodles",
 	"parks":                         "park park",
 	"park hy":                       "hyatt",
+	"best dentist open now":         "nothing dentist -best -open now",
+	"北京东湖":                          "nothing",
 	"dentist":                       "nothing dentist",
 	"Starbucks":                     "starbucks Starbucks",
 	"starbuks":                      "starbucks Starbucks",

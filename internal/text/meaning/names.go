@@ -186,8 +186,10 @@ func (u *reader) subject(s *subject) *Reading {
 		r.Senses = append(r.Senses, Sense{Text: u.text(bare), As: Exactly})
 	}
 	words := Sense{Text: text, As: Exactly, Penalty: Part}
-	if s.brand != nil || s.guessed {
+	if s.guessed {
 		words.As = Loosely
+	} else if s.brand != nil {
+		words.As = withoutTypos
 	}
 	r.Senses = append(r.Senses, words)
 	if s.brand != nil {

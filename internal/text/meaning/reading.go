@@ -76,6 +76,8 @@ type Fit uint8
 const (
 	// Loosely is by the rule of package words: with typos, as pinyin, unfinished and so on.
 	Loosely Fit = iota
+	// withoutTypos is otherwise Loosely.
+	withoutTypos
 	// Exactly is each word as it is written.
 	Exactly
 	// Wholly is as one of its names.
@@ -83,8 +85,6 @@ const (
 	// asFamous is Wholly, by a famous resource, and asTranslated by one that has another name too.
 	asFamous
 	asTranslated
-	// withoutTypos is otherwise Loosely.
-	withoutTypos
 )
 
 // Literal returns the reading that takes a query word for word.

@@ -138,7 +138,7 @@ func (r *Reading) Highlighters(typed string) (own, others *words.Query) {
 	for i := range r.Senses {
 		s := &r.Senses[i]
 		switch {
-		case s.As == Loosely:
+		case s.As <= withoutTypos:
 			own.Phrases = append(own.Phrases, r.phrasesOf(s)...)
 		case strings.Contains(typed, s.Text):
 			add(own, s.Text)

@@ -150,7 +150,7 @@ func (q *query) subjectSplits(s span) (splits []split) {
 		case subject == nil || subject.guessed:
 		case q.tokens.List[at].Spaced:
 			splits = append(splits, split{wanted, name, subject})
-		case wanted.first == at && name.len() > 1 || !q.tokens.List[at].Character:
+		case wanted.first == at && name.len() > 1 && subject.core.len() > 1 || !q.tokens.List[at].Character:
 			unspaced = append(unspaced, split{wanted, name, subject})
 		}
 	}

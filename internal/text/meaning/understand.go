@@ -166,11 +166,19 @@ func (u *reader) trySubject() {
 		u.settle(r) // It has all that the words alone would find.
 		return
 	}
-	if !u.try(r, Near) && u.farAway == r && s.core == all {
-		// With none of the kind near, "basilica" may well be on its way to Basilicanova.
-		u.farAway = r.with()
-		u.farAway.Senses = slices.Clone(r.Senses)
-		u.farAway.Senses[len(r.Senses)-1].As = Loosely
+	if u.try(r, Near) || s.guessed {
+		return
+	}
+	// With none near, the words may be on their way to a name, as "basilica" is to Basilicanova.
+	// Nothing else will do: a kind is never the word to drop.
+	if name := u.name(all); u.presence(name, Near) == Nearby {
+		u.chosen = name
+		return
+	}
+	u.chosen = r.with()
+	if s.core == all {
+		u.chosen.Senses = slices.Clone(r.Senses)
+		u.chosen.Senses[len(r.Senses)-1].As = withoutTypos
 	}
 }
 
