@@ -68,7 +68,12 @@ type link struct {
 func newLink(t *testing.T, server *apitest.Server) *link {
 	target, err := url.Parse(server.URL)
 	modeltest.Must(t, err)
-	l, proxy := new(link), httputil.NewSingleHostReverseProxy(target)
+	l := new(link)
+	// It stands for the network, so it adds none of the headers for which a server with no keys refuses a proxy.
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		r.Out.Host = r.In.Host
+	}}
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // The page aborts calls that it no longer needs.
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if l.stopped.Load() {
