@@ -94,5 +94,5 @@ func (a *Attributes) UnknownHolidays(position grid.Point, holidays *holiday.Tabl
 	case !holidays.HasRegions(country):
 		return ""
 	}
-	return fmt.Sprintf("the regional holidays of a place in %s whose %s is not a code of ISO 3166", country, RegionAttribute)
+	return fmt.Sprintf("the regional holidays of a place in %s with no ISO 3166 code as its %s", country, RegionAttribute)
 }

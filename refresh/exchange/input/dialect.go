@@ -29,7 +29,7 @@ func signs(sets ...string) (all []words) {
 var resourceDialects = []dialect{
 	{ // Yelp's dataset
 		signs: signs("business_id stars review_count"),
-		fills: map[field]words{fieldRating: newWords("stars")},
+		fills: map[field]words{fieldRating: newWords("stars"), fieldAvailable: newWords("is_open")},
 	},
 	{ // Google Places, new: name is "places/" and the id
 		signs:     signs("displayName.text"),

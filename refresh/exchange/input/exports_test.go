@@ -39,7 +39,7 @@ func TestFilesThatWereMisread(t *testing.T) {
 		file("socrata-location.csv", example{want: `"Pump House" 37.41,-122.05 map[Facility:Pump House Location:94000]`}),
 		file("japanese.csv", example{want: `"中央公園" 35.63,139.57`}),
 		file("german.csv", example{want: `"Ladepunkt A" 52.53,13.36`}),
-		file("yelp-business.jsonl", example{want: `#b1 "Corner Cafe" (Cafes) 36.1,-115.1 rating=4.5 count=9 map[Parking:{"lot":true} Wi-Fi:free ` +
+		file("yelp-business.jsonl", example{want: `#b1 "Corner Cafe" (Cafes) 36.1,-115.1 rating=4.5 count=9 unavailable map[Parking:{"lot":true} Wi-Fi:free ` +
 			`categories:["Cafes","Food"] hours.Monday.close:17:00 hours.Monday.open:08:00 is_open:0 stars:4.5 type:business]`}),
 		file("place.shp", example{refusal: "Shapefile…ogr2ogr"}),
 		file("place.gpkg", example{refusal: "GeoPackage…ogr2ogr"}),
