@@ -69,14 +69,18 @@ func checkRoundTrips(t *testing.T, country *synthetic.Country, prefix string) {
 			return q
 		}
 	}
-	keystroke := func(int) index.Query {
-		search := country.Search(random, *resources)
-		typed := slices.Collect(search.Keystrokes())
-		return index.Query{Position: search.From, Text: typed[random.IntN(len(typed))]}
+	keystroke := func(literal bool) func(int) index.Query {
+		return func(int) index.Query {
+			search := country.Search(random, *resources)
+			typed := slices.Collect(search.Keystrokes())
+			return index.Query{Position: search.From, Text: typed[random.IntN(len(typed))], Literal: literal}
+		}
 	}
 	t.Run("nearest", func(t *testing.T) { meter.check(t, cold, warm, 2, list(index.Nearest)) })
 	t.Run("best", func(t *testing.T) { meter.check(t, cold, warm, 2, list(index.Best)) })
-	t.Run("typed", func(t *testing.T) { meter.check(t, cold, warm, 4, keystroke) })
+	t.Run("typed", func(t *testing.T) { meter.check(t, cold, warm, 4, keystroke(true)) })
+	// Understanding first asks who has the whole name: a round of postings, and one of tiles if anyone does.
+	t.Run("understood", func(t *testing.T) { meter.check(t, cold, warm, 6, keystroke(false)) })
 	t.Run("clusters", func(t *testing.T) { meter.checkClusters(t, cold) })
 }
 
