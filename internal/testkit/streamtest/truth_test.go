@@ -150,7 +150,7 @@ func checkTruncatedNights(t *testing.T, c capture) {
 	c.exec(t, "INSERT INTO night VALUES (1, current_date + 12, 4)")
 	s.waitForMetric(t, `lbs_stream_messages_total{kind="calendars"}`, 5)
 	nights := strings.Fields(lbs(t, "export", "calendar", "--server", s.grpc, "--output=csv"))
-	if len(nights) != 4 || !strings.HasSuffix(nights[1], ",0") || !strings.HasSuffix(nights[2], ",3") || !strings.HasSuffix(nights[3], ",4") {
+	if len(nights) != 4 || !strings.HasSuffix(nights[1], ",0,,,") || !strings.HasSuffix(nights[2], ",3,,,") || !strings.HasSuffix(nights[3], ",4,,,") {
 		t.Errorf("the nights are %q", nights)
 	}
 }
