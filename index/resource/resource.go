@@ -78,7 +78,7 @@ func (r *Resource) Validate() error {
 	)
 }
 
-func checkKey(field, key string, limit int) error {
+func checkKey(field, key string, limit int) error { //nolint:unparam // each field has a limit of its own
 	switch {
 	case len(key) > limit:
 		return Invalid(field, "is %d bytes long; the limit is %d", len(key), limit)
