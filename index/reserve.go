@@ -106,7 +106,8 @@ func quote(ctx context.Context, state live.State, b *calendar.Booking) (price fl
 	if err != nil {
 		return 0, err
 	}
-	if all := rooms; !rooms.Find(b.Room) {
+	all := rooms
+	if !rooms.Find(b.Room) {
 		if all.Next() {
 			return 0, resource.Invalid("room", "%q has no room type %.60q; one that it has is %q", b.ID, b.Room, string(all.Name))
 		}
