@@ -34,7 +34,7 @@ func TestScreensMatchAScan(t *testing.T) {
 			workload := modeltest.Workload{
 				Shape: worldShape, Seed: first + uint64(i), Resources: 1200, Steps: 20, CacheBytes: int64(first+uint64(i)) % 2 * 8000,
 				Ask: func(world *modeltest.World, model modeltest.Model, ix *index.Index) []string {
-					s := drawScreen(t, world, model)
+					s := drawScreen(t, world, model, model)
 					s.checkCounts(ix)
 					s.checkClusters(ix, world.IntN(20))
 					return s.checkList(ix, world)
@@ -59,7 +59,7 @@ type found struct {
 
 func oneOf[T any](world *modeltest.World, choices ...T) T { return choices[world.IntN(len(choices))] }
 
-func drawScreen(t *testing.T, world *modeltest.World, model modeltest.Model) *screen {
+func drawScreen(t *testing.T, world *modeltest.World, catalogue, model modeltest.Model) *screen {
 	s := &screen{t: t, query: world.Query(model)}
 	q := &s.query
 	if world.IntN(2) == 0 {
@@ -69,7 +69,8 @@ func drawScreen(t *testing.T, world *modeltest.World, model modeltest.Model) *sc
 	q.Datum = oneOf(world, datum.WGS84, datum.WGS84, datum.GCJ02, datum.BD09)
 	inBox, inPolygon := drawBox(world, q), drawPolygon(world, q)
 	route := drawRoute(t, world, q)
-	for _, match := range model.Scan(*q) {
+	// A reading depends on the whole catalogue, even where the model holds only what is on sale.
+	for _, match := range model.ScanAs(*q, catalogue.Read(*q)) {
 		f, onRoute := found{Match: match}, true
 		if route != nil {
 			f.along, f.off, onRoute = route.Locate(match.Resource.Position, *q.RouteBufferM, new(int))

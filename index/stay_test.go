@@ -38,7 +38,7 @@ func checkStays(t *testing.T, worldShape modeltest.Shape, cacheBytes int64) {
 				Units: oneOf[int32](world, 1, 1, 2, 3), Guests: oneOf[int32](world, 0, 1, 2, 3),
 			}
 			onSale, offers := world.Calendars.During(model, asked)
-			s := drawScreen(t, world, onSale)
+			s := drawScreen(t, world, model, onSale)
 			s.query.CheckIn, s.query.CheckOut = checkIn.String(), asked.CheckOut.String()
 			s.query.Units, s.query.Guests = asked.Units, asked.Guests
 			answer, err := ix.Nearby(t.Context(), s.query)
