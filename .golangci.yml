@@ -23,7 +23,7 @@ linters:
     - wastedassign
   settings:
     # The layers, lowest first. Each rule names the packages of lbs that a layer
-    # may import; docs/architecture.md draws them. Tests may import any.
+    # may import; docs/internals/architecture.md draws them. Tests may import any.
     depguard:
       rules:
         base:

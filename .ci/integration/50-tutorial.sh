@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the commands of docs/tutorial.md. Each line of a text block must be in the output of the commands before it.
+# Runs the commands of docs/guides/tutorial.md. Each line of a text block must be in the output of the commands before it.
 set -euo pipefail
 
 dir=$(mktemp -d)
@@ -20,6 +20,6 @@ awk '
   /^```/ { if (block == "sh") print "} >output"; block = ""; next }
   block == "sh" { gsub(/:8080/, ":28080"); print }
   block == "text" { print "expect \047" $0 "\047" }
-' docs/tutorial.md >>steps.sh
+' docs/guides/tutorial.md >>steps.sh
 PATH=$dir/bin:$PATH LBS_HTTP=127.0.0.1:28080 LBS_GRPC=127.0.0.1:27070 bash steps.sh
 echo "The tutorial's $(grep -c '^expect ' steps.sh) results are as it says."

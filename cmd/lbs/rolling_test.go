@@ -17,7 +17,7 @@ import (
 	"lbs/internal/testkit/hbasetest"
 )
 
-// TestRollingUpgradeOnHBase follows docs/upgrading.md. LBS_RELEASES lists the programs of the released formats, in order.
+// TestRollingUpgradeOnHBase follows docs/guides/upgrading.md. LBS_RELEASES lists the programs of the released formats, in order.
 func TestRollingUpgradeOnHBase(t *testing.T) {
 	releases := filepath.SplitList(os.Getenv("LBS_RELEASES"))
 	if len(releases) == 0 {

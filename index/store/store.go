@@ -11,7 +11,7 @@ import (
 // Table names one of the fixed tables.
 type Table string
 
-// The tables. docs/storage.md gives their rows.
+// The tables. docs/internals/storage.md gives their rows.
 const (
 	Meta    Table = "meta"    // the head row and the change log
 	Tiles   Table = "tiles"   // generations: tiles, id pages and directories
