@@ -31,6 +31,8 @@ const (
 type CompareOptions struct {
 	Options
 	Peers []Peer
+	// Floor adds a server that gives one fixed answer, by each of the protocols.
+	Floor bool
 	// Rounds is how often each system takes its turn. With none, the peers are only loaded.
 	Rounds int
 	// Rate is the common offered rate. Zero is half of the slowest system's capacity.
@@ -52,8 +54,11 @@ type comparison struct {
 }
 
 func (o *CompareOptions) check() error {
-	if len(o.Peers) == 0 {
-		return errors.New("name a peer: --postgis, --opensearch, --meilisearch, --redis, --tile38 or --baseline")
+	if len(o.Peers) == 0 && !o.Floor {
+		return errors.New("name a peer: --postgis, --opensearch, --meilisearch, --redis, --tile38, --baseline or --floor")
+	}
+	if o.Floor && o.Batch > 1 {
+		return errors.New("--floor is for single calls: leave out --batch")
 	}
 	for _, peer := range o.Peers {
 		if o.Rounds < 0 || peer.Connections < 0 {
@@ -98,6 +103,13 @@ func compare(ctx context.Context, o CompareOptions, drivers map[string]system.Op
 	}()
 	if err := c.openPeers(ctx, drivers); err != nil || o.Rounds == 0 {
 		return nil, err
+	}
+	if o.Floor {
+		stop, failure := c.openFloor(ctx)
+		if failure != nil {
+			return nil, fmt.Errorf("--floor: %w", failure)
+		}
+		defer func() { err = errors.Join(err, stop()) }()
 	}
 	for i, peer := range c.peers {
 		if err := c.warmUp(ctx, peer, o.Peers[i].Warmup); err != nil {
@@ -199,6 +211,9 @@ func (c *comparison) interleave(ctx context.Context, able []contender, w *worklo
 	for i, target := range able {
 		all[i] = c.series(string(w.Mix()[0].Kind), target.System, target.pids, w, rate)
 		all[i].Checks = (c.Checks + rounds - 1) / rounds
+		if _, fixed := target.System.(floorSystem); fixed {
+			all[i].Checks = 0
+		}
 	}
 	for round := range rounds {
 		for turn := range all {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log"
 	"os"
 	"os/signal"
@@ -13,13 +14,20 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 {
-		log.Fatal("lbs-compare takes no arguments: run lbs bench compare")
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := bench.ServeCompare(ctx, os.Stdin, os.Stdout, peers.Drivers)
+	err := run(ctx, os.Args[1:])
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func run(ctx context.Context, arguments []string) error {
+	switch {
+	case len(arguments) == 0:
+		return bench.ServeCompare(ctx, os.Stdin, os.Stdout, peers.Drivers)
+	case arguments[0] == bench.FloorArgument:
+		return bench.ServeFloor(ctx, os.Stdin, os.Stdout)
+	}
+	return errors.New("lbs-compare takes no arguments: run lbs bench compare")
 }

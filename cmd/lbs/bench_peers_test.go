@@ -55,4 +55,8 @@ func TestBenchCompareWithPeers(t *testing.T) {
 	if got != "nearest Redis, nearest Redis" {
 		t.Errorf("in batches, compared %s", got)
 	}
+	got = compare("--mix", "nearest", "--floor", "--protocol", "json", "--rounds", "1", "--closed-loop-only")
+	if got != "nearest PostGIS, nearest Redis, nearest floor JSON" {
+		t.Errorf("beside the floor, compared %s", got)
+	}
 }

@@ -27,6 +27,7 @@ type benchCompareCommand struct {
 	Tile38Connections  int    `group:"Peers" name:"tile38-connections" env:"LBS_TILE38_CONNECTIONS" placeholder:"N" help:"The size of its pool. Default: one for each caller."`
 	Baseline           string `group:"Peers" placeholder:"URL" help:"An hbase:// URL with a prefix of its own, for uncached scans of 3 × 3 cells."`
 	BaselinePID        []int  `group:"Peers" name:"baseline-pid" placeholder:"PID" help:"The region servers."`
+	Floor              bool   `group:"Peers" help:"A server that gives one fixed answer, by each --protocol: the cost of the transport alone."`
 
 	Rounds         int     `group:"Rounds" default:"3" help:"Turns for each system. With 0, the peers are only loaded."`
 	Rate           float64 `group:"Rounds" placeholder:"N" help:"Queries a second at which to compare cost and latency. Default: half of the slowest system's capacity."`
@@ -45,6 +46,6 @@ func (c *benchCompareCommand) Run(ctx context.Context) error {
 		{Name: "baseline", Address: c.Baseline, PIDs: c.BaselinePID},
 	}, func(p bench.Peer) bool { return p.Address == "" })
 	return c.Flags.show(bench.RunCompareProgram(ctx, bench.CompareOptions{
-		Options: c.Flags.options(), Peers: peers, Rounds: c.Rounds, Rate: c.Rate, ClosedLoopOnly: c.ClosedLoopOnly,
+		Options: c.Flags.options(), Peers: peers, Floor: c.Floor, Rounds: c.Rounds, Rate: c.Rate, ClosedLoopOnly: c.ClosedLoopOnly,
 	}))
 }
