@@ -33,7 +33,7 @@ var leastRoles = map[access.Role][]string{
 	access.Anyone:  {"Check", "List", "Watch", "GET /healthz", "GET /readyz", "GET /{$}", "GET /map/"},
 	access.App:     {"Nearby", "BatchNearby", "Count", "Clusters", "Suggest", "Track", "GetResource", "BatchGetResources", "GetCalendar", "RecordEvents", "ServerReflectionInfo"},
 	access.Backend: {"GetCell", "GetStatus", "Recommend", "GetDemand", "GetReport", "GET /metrics"},
-	access.Writer:  {"UpsertResources", "UpdateResources", "SetAvailability", "DeleteResources", "ImportResources", "SetCalendar", "Reserve", "Release", "ImportCalendar"},
+	access.Writer:  {"UpsertResources", "UpdateResources", "SetAvailability", "ListSoldOut", "DeleteResources", "ImportResources", "SetCalendar", "Reserve", "Release", "ImportCalendar"},
 	access.Admin: {
 		"ExportResources", "Refresh", "ListImports", "UndoImport",
 		"ImportEvents", "GetIdentity", "ListIdentities", "ListSharedIds", "CutLink", "ListSessions", "GetProfile", "ErasePerson", "UpdatePeopleSettings",

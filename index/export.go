@@ -1,7 +1,10 @@
 package index
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"lbs/index/internal/match"
@@ -59,4 +62,33 @@ func (ix *Index) judge(ctx context.Context, m *match.Match, resources []resource
 		return nil
 	})
 	return admitted, err
+}
+
+// SoldOut returns the K nearest resources that are sold out and would otherwise meet a query's conditions, and how many there are in all.
+func (ix *Index) SoldOut(ctx context.Context, q Query) (nearest []resource.Resource, total int, err error) {
+	if q.K < 0 || q.K > MaxK {
+		return nil, 0, resource.Invalid("k", "%d is outside 1 to %d", q.K, MaxK)
+	}
+	request := search.Request{Meter: ix.newMeter()}
+	defer request.Meter.Close()
+	if _, _, err := ix.matchAll(ctx, &q, &request); err != nil {
+		return nil, 0, err
+	}
+	var found []match.Candidate
+	_, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) (err error) {
+		found, err = s.SoldOut(ctx, &request)
+		return err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	slices.SortFunc(found, func(a, b match.Candidate) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), bytes.Compare(a.Record.ID(), b.Record.ID()))
+	})
+	for _, candidate := range found[:min(len(found), cmp.Or(q.K, DefaultK))] {
+		r := candidate.Record.Resource()
+		r.Unavailable = true
+		nearest = append(nearest, r)
+	}
+	return nearest, len(found), nil
 }

@@ -1,6 +1,9 @@
 package index_test
 
 import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -42,5 +45,37 @@ func TestAnExportMeetsItsConditionsOnSaleOrNot(t *testing.T) {
 		if got != want {
 			t.Errorf("%+v exports %d; want %d", query, got, want)
 		}
+	}
+}
+
+func TestSoldOutIsWhatAScanFinds(t *testing.T) {
+	s := emptyStore(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	all := make([]resource.Resource, 400)
+	for i := range all {
+		all[i] = resource.Resource{ID: strconv.Itoa(i), Position: grid.MustPoint(random.Float64(), random.Float64()), Unavailable: i%20 == 0}
+	}
+	modeltest.Import(t, s, all...)
+	ix := modeltest.Open(t, s, index.Options{})
+	for i := 0; i < len(all); i += 8 {
+		all[i].Unavailable = !all[i].Unavailable
+		must(t, ix.SetAvailability(t.Context(), all[i].ID, !all[i].Unavailable))
+	}
+	must(t, ix.Delete(t.Context(), "20", "8"))
+	middle := grid.MustPoint(0.5, 0.25)
+	want := slices.DeleteFunc(all, func(r resource.Resource) bool {
+		return !r.Unavailable || r.Position.Lon() > 0.5 || r.ID == "20" || r.ID == "8"
+	})
+	slices.SortFunc(want, func(a, b resource.Resource) int {
+		return cmp.Compare(grid.Distance(middle, a.Position), grid.Distance(middle, b.Position))
+	})
+	got, total, err := ix.SoldOut(t.Context(), index.Query{Unplaced: true, BBox: "0,0,0.5,1", K: 15})
+	must(t, err)
+	same := func(a, b resource.Resource) bool { return a.ID == b.ID && a.Unavailable }
+	if total != len(want) || !slices.EqualFunc(got, want[:15], same) {
+		t.Errorf("%d in all, and %v; want %d and %v", total, got, len(want), want[:15])
+	}
+	if _, _, err := ix.SoldOut(t.Context(), index.Query{Unplaced: true, K: index.MaxK + 1}); err == nil {
+		t.Error("too large a k passes")
 	}
 }

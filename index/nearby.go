@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/index/internal/match"
 	"lbs/index/internal/page"
 	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
@@ -28,7 +29,7 @@ type Result struct {
 	StayPrice *float64
 	// Room is the cheapest type that has the stay.
 	Room string
-	// OpenUntil is when it closes, if the query has OpenNow. It is zero if its hours state no end within a week.
+	// OpenUntil is when it closes, in its own time zone, if the query has OpenNow. It is zero if its hours state no end within a week.
 	OpenUntil time.Time
 	// Matches is set if the query has Highlight.
 	Matches []Highlight
@@ -209,7 +210,7 @@ func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
 		r.Score, r.cost = s.Reader.Quality.Score(item.Cost), item.Cost
 	}
 	if item.OpenUntil != 0 {
-		r.OpenUntil = time.Unix(item.OpenUntil, 0).UTC()
+		r.OpenUntil = match.LocalTime(item.Record, item.OpenUntil)
 	}
 	if q.Route != "" {
 		r.OnRoute = &RoutePlace{AlongM: item.AlongRoute, OffM: item.OffRoute}

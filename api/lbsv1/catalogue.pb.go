@@ -354,6 +354,125 @@ func (*SetAvailabilityResponse) Descriptor() ([]byte, []int) {
 	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{5}
 }
 
+// Asks what is sold out.
+type ListSoldOutRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only within this box: west,south,east,north. Empty means anywhere.
+	Bbox string `protobuf:"bytes,1,opt,name=bbox,proto3" json:"bbox,omitempty"`
+	// Of the box and the positions: wgs84 (the default), gcj02 or bd09.
+	Datum string `protobuf:"bytes,2,opt,name=datum,proto3" json:"datum,omitempty"`
+	// The most resources to return: 10 by default, 1,000 at most.
+	K             int32 `protobuf:"varint,3,opt,name=k,proto3" json:"k,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSoldOutRequest) Reset() {
+	*x = ListSoldOutRequest{}
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSoldOutRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSoldOutRequest) ProtoMessage() {}
+
+func (x *ListSoldOutRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSoldOutRequest.ProtoReflect.Descriptor instead.
+func (*ListSoldOutRequest) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListSoldOutRequest) GetBbox() string {
+	if x != nil {
+		return x.Bbox
+	}
+	return ""
+}
+
+func (x *ListSoldOutRequest) GetDatum() string {
+	if x != nil {
+		return x.Datum
+	}
+	return ""
+}
+
+func (x *ListSoldOutRequest) GetK() int32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+// What is sold out and has not expired.
+type ListSoldOutResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The nearest to the middle of the box first.
+	Resources []*Resource `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
+	// How many there are in all.
+	Total         int32 `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSoldOutResponse) Reset() {
+	*x = ListSoldOutResponse{}
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSoldOutResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSoldOutResponse) ProtoMessage() {}
+
+func (x *ListSoldOutResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSoldOutResponse.ProtoReflect.Descriptor instead.
+func (*ListSoldOutResponse) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListSoldOutResponse) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *ListSoldOutResponse) GetTotal() int32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
 // Resources to remove.
 type DeleteResourcesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -367,7 +486,7 @@ type DeleteResourcesRequest struct {
 
 func (x *DeleteResourcesRequest) Reset() {
 	*x = DeleteResourcesRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[6]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +498,7 @@ func (x *DeleteResourcesRequest) String() string {
 func (*DeleteResourcesRequest) ProtoMessage() {}
 
 func (x *DeleteResourcesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[6]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +511,7 @@ func (x *DeleteResourcesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteResourcesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteResourcesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{6}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *DeleteResourcesRequest) GetIds() []string {
@@ -418,7 +537,7 @@ type DeleteResourcesResponse struct {
 
 func (x *DeleteResourcesResponse) Reset() {
 	*x = DeleteResourcesResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[7]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +549,7 @@ func (x *DeleteResourcesResponse) String() string {
 func (*DeleteResourcesResponse) ProtoMessage() {}
 
 func (x *DeleteResourcesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[7]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +562,7 @@ func (x *DeleteResourcesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteResourcesResponse.ProtoReflect.Descriptor instead.
 func (*DeleteResourcesResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{7}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{9}
 }
 
 // Asks for one resource.
@@ -459,7 +578,7 @@ type GetResourceRequest struct {
 
 func (x *GetResourceRequest) Reset() {
 	*x = GetResourceRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[8]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +590,7 @@ func (x *GetResourceRequest) String() string {
 func (*GetResourceRequest) ProtoMessage() {}
 
 func (x *GetResourceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[8]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +603,7 @@ func (x *GetResourceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetResourceRequest.ProtoReflect.Descriptor instead.
 func (*GetResourceRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{8}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetResourceRequest) GetId() string {
@@ -514,7 +633,7 @@ type BatchGetResourcesRequest struct {
 
 func (x *BatchGetResourcesRequest) Reset() {
 	*x = BatchGetResourcesRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[9]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -526,7 +645,7 @@ func (x *BatchGetResourcesRequest) String() string {
 func (*BatchGetResourcesRequest) ProtoMessage() {}
 
 func (x *BatchGetResourcesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[9]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -539,7 +658,7 @@ func (x *BatchGetResourcesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchGetResourcesRequest.ProtoReflect.Descriptor instead.
 func (*BatchGetResourcesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{9}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *BatchGetResourcesRequest) GetIds() []string {
@@ -569,7 +688,7 @@ type BatchGetResourcesResponse struct {
 
 func (x *BatchGetResourcesResponse) Reset() {
 	*x = BatchGetResourcesResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[10]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -581,7 +700,7 @@ func (x *BatchGetResourcesResponse) String() string {
 func (*BatchGetResourcesResponse) ProtoMessage() {}
 
 func (x *BatchGetResourcesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[10]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -594,7 +713,7 @@ func (x *BatchGetResourcesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchGetResourcesResponse.ProtoReflect.Descriptor instead.
 func (*BatchGetResourcesResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{10}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BatchGetResourcesResponse) GetResources() []*Resource {
@@ -626,7 +745,7 @@ type ImportResourcesRequest struct {
 
 func (x *ImportResourcesRequest) Reset() {
 	*x = ImportResourcesRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[11]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -638,7 +757,7 @@ func (x *ImportResourcesRequest) String() string {
 func (*ImportResourcesRequest) ProtoMessage() {}
 
 func (x *ImportResourcesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[11]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -651,7 +770,7 @@ func (x *ImportResourcesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportResourcesRequest.ProtoReflect.Descriptor instead.
 func (*ImportResourcesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{11}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ImportResourcesRequest) GetOptions() *ImportOptions {
@@ -705,7 +824,7 @@ type ImportOptions struct {
 
 func (x *ImportOptions) Reset() {
 	*x = ImportOptions{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[12]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -717,7 +836,7 @@ func (x *ImportOptions) String() string {
 func (*ImportOptions) ProtoMessage() {}
 
 func (x *ImportOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[12]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -730,7 +849,7 @@ func (x *ImportOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportOptions.ProtoReflect.Descriptor instead.
 func (*ImportOptions) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{12}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ImportOptions) GetRefresh() *RefreshRequest {
@@ -809,7 +928,7 @@ type ImportRow struct {
 
 func (x *ImportRow) Reset() {
 	*x = ImportRow{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[13]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -821,7 +940,7 @@ func (x *ImportRow) String() string {
 func (*ImportRow) ProtoMessage() {}
 
 func (x *ImportRow) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[13]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -834,7 +953,7 @@ func (x *ImportRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportRow.ProtoReflect.Descriptor instead.
 func (*ImportRow) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{13}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ImportRow) GetResource() *Resource {
@@ -901,7 +1020,7 @@ type ExportResourcesRequest struct {
 
 func (x *ExportResourcesRequest) Reset() {
 	*x = ExportResourcesRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[14]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1032,7 @@ func (x *ExportResourcesRequest) String() string {
 func (*ExportResourcesRequest) ProtoMessage() {}
 
 func (x *ExportResourcesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[14]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1045,7 @@ func (x *ExportResourcesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportResourcesRequest.ProtoReflect.Descriptor instead.
 func (*ExportResourcesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{14}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ExportResourcesRequest) GetLat() float64 {
@@ -1080,7 +1199,7 @@ type ExportResourcesResponse struct {
 
 func (x *ExportResourcesResponse) Reset() {
 	*x = ExportResourcesResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[15]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1092,7 +1211,7 @@ func (x *ExportResourcesResponse) String() string {
 func (*ExportResourcesResponse) ProtoMessage() {}
 
 func (x *ExportResourcesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[15]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1105,7 +1224,7 @@ func (x *ExportResourcesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportResourcesResponse.ProtoReflect.Descriptor instead.
 func (*ExportResourcesResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{15}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ExportResourcesResponse) GetResources() []*Resource {
@@ -1130,7 +1249,7 @@ type RefreshRequest struct {
 
 func (x *RefreshRequest) Reset() {
 	*x = RefreshRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[16]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1142,7 +1261,7 @@ func (x *RefreshRequest) String() string {
 func (*RefreshRequest) ProtoMessage() {}
 
 func (x *RefreshRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[16]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1155,7 +1274,7 @@ func (x *RefreshRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefreshRequest.ProtoReflect.Descriptor instead.
 func (*RefreshRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{16}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RefreshRequest) GetFull() bool {
@@ -1242,7 +1361,7 @@ type RefreshResponse struct {
 
 func (x *RefreshResponse) Reset() {
 	*x = RefreshResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[17]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1373,7 @@ func (x *RefreshResponse) String() string {
 func (*RefreshResponse) ProtoMessage() {}
 
 func (x *RefreshResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[17]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1386,7 @@ func (x *RefreshResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefreshResponse.ProtoReflect.Descriptor instead.
 func (*RefreshResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{17}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RefreshResponse) GetGeneration() uint32 {
@@ -1472,7 +1591,7 @@ type UndoImportResponse struct {
 
 func (x *UndoImportResponse) Reset() {
 	*x = UndoImportResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1603,7 @@ func (x *UndoImportResponse) String() string {
 func (*UndoImportResponse) ProtoMessage() {}
 
 func (x *UndoImportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[18]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1616,7 @@ func (x *UndoImportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndoImportResponse.ProtoReflect.Descriptor instead.
 func (*UndoImportResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{18}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *UndoImportResponse) GetUndone() *PastImport {
@@ -1543,7 +1662,7 @@ type PeopleReport struct {
 
 func (x *PeopleReport) Reset() {
 	*x = PeopleReport{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1555,7 +1674,7 @@ func (x *PeopleReport) String() string {
 func (*PeopleReport) ProtoMessage() {}
 
 func (x *PeopleReport) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[19]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1568,7 +1687,7 @@ func (x *PeopleReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PeopleReport.ProtoReflect.Descriptor instead.
 func (*PeopleReport) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{19}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *PeopleReport) GetEvents() int64 {
@@ -1658,7 +1777,7 @@ type CatalogueSettings struct {
 
 func (x *CatalogueSettings) Reset() {
 	*x = CatalogueSettings{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1670,7 +1789,7 @@ func (x *CatalogueSettings) String() string {
 func (*CatalogueSettings) ProtoMessage() {}
 
 func (x *CatalogueSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[20]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1683,7 +1802,7 @@ func (x *CatalogueSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogueSettings.ProtoReflect.Descriptor instead.
 func (*CatalogueSettings) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{20}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CatalogueSettings) GetSearchAttributes() *AttributeNames {
@@ -1725,7 +1844,7 @@ type Holidays struct {
 
 func (x *Holidays) Reset() {
 	*x = Holidays{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1737,7 +1856,7 @@ func (x *Holidays) String() string {
 func (*Holidays) ProtoMessage() {}
 
 func (x *Holidays) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[21]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1750,7 +1869,7 @@ func (x *Holidays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holidays.ProtoReflect.Descriptor instead.
 func (*Holidays) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{21}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Holidays) GetDays() []*Holiday {
@@ -1775,7 +1894,7 @@ type Holiday struct {
 
 func (x *Holiday) Reset() {
 	*x = Holiday{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1787,7 +1906,7 @@ func (x *Holiday) String() string {
 func (*Holiday) ProtoMessage() {}
 
 func (x *Holiday) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[22]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1800,7 +1919,7 @@ func (x *Holiday) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holiday.ProtoReflect.Descriptor instead.
 func (*Holiday) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{22}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Holiday) GetPlace() string {
@@ -1835,7 +1954,7 @@ type AttributeNames struct {
 
 func (x *AttributeNames) Reset() {
 	*x = AttributeNames{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1847,7 +1966,7 @@ func (x *AttributeNames) String() string {
 func (*AttributeNames) ProtoMessage() {}
 
 func (x *AttributeNames) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[23]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1860,7 +1979,7 @@ func (x *AttributeNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttributeNames.ProtoReflect.Descriptor instead.
 func (*AttributeNames) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{23}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AttributeNames) GetNames() []string {
@@ -1879,7 +1998,7 @@ type GetStatusRequest struct {
 
 func (x *GetStatusRequest) Reset() {
 	*x = GetStatusRequest{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1891,7 +2010,7 @@ func (x *GetStatusRequest) String() string {
 func (*GetStatusRequest) ProtoMessage() {}
 
 func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[24]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1904,7 +2023,7 @@ func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetStatusRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{24}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{26}
 }
 
 // What a server holds.
@@ -1938,7 +2057,7 @@ type GetStatusResponse struct {
 
 func (x *GetStatusResponse) Reset() {
 	*x = GetStatusResponse{}
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1950,7 +2069,7 @@ func (x *GetStatusResponse) String() string {
 func (*GetStatusResponse) ProtoMessage() {}
 
 func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_catalogue_proto_msgTypes[25]
+	mi := &file_lbs_v1_catalogue_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1963,7 +2082,7 @@ func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetStatusResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{25}
+	return file_lbs_v1_catalogue_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetStatusResponse) GetFormat() int32 {
@@ -2069,7 +2188,14 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x04etag\x18\x03 \x01(\tR\x04etagB\f\n" +
 	"\n" +
 	"_available\"\x19\n" +
-	"\x17SetAvailabilityResponse\">\n" +
+	"\x17SetAvailabilityResponse\"L\n" +
+	"\x12ListSoldOutRequest\x12\x12\n" +
+	"\x04bbox\x18\x01 \x01(\tR\x04bbox\x12\x14\n" +
+	"\x05datum\x18\x02 \x01(\tR\x05datum\x12\f\n" +
+	"\x01k\x18\x03 \x01(\x05R\x01k\"[\n" +
+	"\x13ListSoldOutResponse\x12.\n" +
+	"\tresources\x18\x01 \x03(\v2\x10.lbs.v1.ResourceR\tresources\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x05R\x05total\">\n" +
 	"\x16DeleteResourcesRequest\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\x12\x12\n" +
 	"\x04etag\x18\x02 \x01(\tR\x04etag\"\x19\n" +
@@ -2214,11 +2340,12 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\fcached_bytes\x18\t \x01(\x03R\vcachedBytes\x12\x14\n" +
 	"\x05stale\x18\n" +
 	" \x01(\bR\x05stale\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings2\x80\v\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings2\xc8\v\n" +
 	"\tCatalogue\x12R\n" +
 	"\x0fUpsertResources\x12\x1e.lbs.v1.UpsertResourcesRequest\x1a\x1f.lbs.v1.UpsertResourcesResponse\x12R\n" +
 	"\x0fUpdateResources\x12\x1e.lbs.v1.UpdateResourcesRequest\x1a\x1f.lbs.v1.UpdateResourcesResponse\x12R\n" +
-	"\x0fSetAvailability\x12\x1e.lbs.v1.SetAvailabilityRequest\x1a\x1f.lbs.v1.SetAvailabilityResponse\x12R\n" +
+	"\x0fSetAvailability\x12\x1e.lbs.v1.SetAvailabilityRequest\x1a\x1f.lbs.v1.SetAvailabilityResponse\x12F\n" +
+	"\vListSoldOut\x12\x1a.lbs.v1.ListSoldOutRequest\x1a\x1b.lbs.v1.ListSoldOutResponse\x12R\n" +
 	"\x0fDeleteResources\x12\x1e.lbs.v1.DeleteResourcesRequest\x1a\x1f.lbs.v1.DeleteResourcesResponse\x12;\n" +
 	"\vGetResource\x12\x1a.lbs.v1.GetResourceRequest\x1a\x10.lbs.v1.Resource\x12X\n" +
 	"\x11BatchGetResources\x12 .lbs.v1.BatchGetResourcesRequest\x1a!.lbs.v1.BatchGetResourcesResponse\x12L\n" +
@@ -2249,7 +2376,7 @@ func file_lbs_v1_catalogue_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_catalogue_proto_rawDescData
 }
 
-var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_lbs_v1_catalogue_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*UpsertResourcesRequest)(nil),    // 0: lbs.v1.UpsertResourcesRequest
 	(*UpsertResourcesResponse)(nil),   // 1: lbs.v1.UpsertResourcesResponse
@@ -2257,105 +2384,110 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*UpdateResourcesResponse)(nil),   // 3: lbs.v1.UpdateResourcesResponse
 	(*SetAvailabilityRequest)(nil),    // 4: lbs.v1.SetAvailabilityRequest
 	(*SetAvailabilityResponse)(nil),   // 5: lbs.v1.SetAvailabilityResponse
-	(*DeleteResourcesRequest)(nil),    // 6: lbs.v1.DeleteResourcesRequest
-	(*DeleteResourcesResponse)(nil),   // 7: lbs.v1.DeleteResourcesResponse
-	(*GetResourceRequest)(nil),        // 8: lbs.v1.GetResourceRequest
-	(*BatchGetResourcesRequest)(nil),  // 9: lbs.v1.BatchGetResourcesRequest
-	(*BatchGetResourcesResponse)(nil), // 10: lbs.v1.BatchGetResourcesResponse
-	(*ImportResourcesRequest)(nil),    // 11: lbs.v1.ImportResourcesRequest
-	(*ImportOptions)(nil),             // 12: lbs.v1.ImportOptions
-	(*ImportRow)(nil),                 // 13: lbs.v1.ImportRow
-	(*ExportResourcesRequest)(nil),    // 14: lbs.v1.ExportResourcesRequest
-	(*ExportResourcesResponse)(nil),   // 15: lbs.v1.ExportResourcesResponse
-	(*RefreshRequest)(nil),            // 16: lbs.v1.RefreshRequest
-	(*RefreshResponse)(nil),           // 17: lbs.v1.RefreshResponse
-	(*UndoImportResponse)(nil),        // 18: lbs.v1.UndoImportResponse
-	(*PeopleReport)(nil),              // 19: lbs.v1.PeopleReport
-	(*CatalogueSettings)(nil),         // 20: lbs.v1.CatalogueSettings
-	(*Holidays)(nil),                  // 21: lbs.v1.Holidays
-	(*Holiday)(nil),                   // 22: lbs.v1.Holiday
-	(*AttributeNames)(nil),            // 23: lbs.v1.AttributeNames
-	(*GetStatusRequest)(nil),          // 24: lbs.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),         // 25: lbs.v1.GetStatusResponse
-	(*Resource)(nil),                  // 26: lbs.v1.Resource
-	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
-	(*PastImport)(nil),                // 28: lbs.v1.PastImport
-	(*SetCalendarRequest)(nil),        // 29: lbs.v1.SetCalendarRequest
-	(*ReserveRequest)(nil),            // 30: lbs.v1.ReserveRequest
-	(*ReleaseRequest)(nil),            // 31: lbs.v1.ReleaseRequest
-	(*GetCalendarRequest)(nil),        // 32: lbs.v1.GetCalendarRequest
-	(*ImportCalendarRequest)(nil),     // 33: lbs.v1.ImportCalendarRequest
-	(*ExportCalendarRequest)(nil),     // 34: lbs.v1.ExportCalendarRequest
-	(*ListImportsRequest)(nil),        // 35: lbs.v1.ListImportsRequest
-	(*UndoImportRequest)(nil),         // 36: lbs.v1.UndoImportRequest
-	(*SetCalendarResponse)(nil),       // 37: lbs.v1.SetCalendarResponse
-	(*ReserveResponse)(nil),           // 38: lbs.v1.ReserveResponse
-	(*ReleaseResponse)(nil),           // 39: lbs.v1.ReleaseResponse
-	(*Calendar)(nil),                  // 40: lbs.v1.Calendar
-	(*ListImportsResponse)(nil),       // 41: lbs.v1.ListImportsResponse
+	(*ListSoldOutRequest)(nil),        // 6: lbs.v1.ListSoldOutRequest
+	(*ListSoldOutResponse)(nil),       // 7: lbs.v1.ListSoldOutResponse
+	(*DeleteResourcesRequest)(nil),    // 8: lbs.v1.DeleteResourcesRequest
+	(*DeleteResourcesResponse)(nil),   // 9: lbs.v1.DeleteResourcesResponse
+	(*GetResourceRequest)(nil),        // 10: lbs.v1.GetResourceRequest
+	(*BatchGetResourcesRequest)(nil),  // 11: lbs.v1.BatchGetResourcesRequest
+	(*BatchGetResourcesResponse)(nil), // 12: lbs.v1.BatchGetResourcesResponse
+	(*ImportResourcesRequest)(nil),    // 13: lbs.v1.ImportResourcesRequest
+	(*ImportOptions)(nil),             // 14: lbs.v1.ImportOptions
+	(*ImportRow)(nil),                 // 15: lbs.v1.ImportRow
+	(*ExportResourcesRequest)(nil),    // 16: lbs.v1.ExportResourcesRequest
+	(*ExportResourcesResponse)(nil),   // 17: lbs.v1.ExportResourcesResponse
+	(*RefreshRequest)(nil),            // 18: lbs.v1.RefreshRequest
+	(*RefreshResponse)(nil),           // 19: lbs.v1.RefreshResponse
+	(*UndoImportResponse)(nil),        // 20: lbs.v1.UndoImportResponse
+	(*PeopleReport)(nil),              // 21: lbs.v1.PeopleReport
+	(*CatalogueSettings)(nil),         // 22: lbs.v1.CatalogueSettings
+	(*Holidays)(nil),                  // 23: lbs.v1.Holidays
+	(*Holiday)(nil),                   // 24: lbs.v1.Holiday
+	(*AttributeNames)(nil),            // 25: lbs.v1.AttributeNames
+	(*GetStatusRequest)(nil),          // 26: lbs.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),         // 27: lbs.v1.GetStatusResponse
+	(*Resource)(nil),                  // 28: lbs.v1.Resource
+	(*timestamppb.Timestamp)(nil),     // 29: google.protobuf.Timestamp
+	(*PastImport)(nil),                // 30: lbs.v1.PastImport
+	(*SetCalendarRequest)(nil),        // 31: lbs.v1.SetCalendarRequest
+	(*ReserveRequest)(nil),            // 32: lbs.v1.ReserveRequest
+	(*ReleaseRequest)(nil),            // 33: lbs.v1.ReleaseRequest
+	(*GetCalendarRequest)(nil),        // 34: lbs.v1.GetCalendarRequest
+	(*ImportCalendarRequest)(nil),     // 35: lbs.v1.ImportCalendarRequest
+	(*ExportCalendarRequest)(nil),     // 36: lbs.v1.ExportCalendarRequest
+	(*ListImportsRequest)(nil),        // 37: lbs.v1.ListImportsRequest
+	(*UndoImportRequest)(nil),         // 38: lbs.v1.UndoImportRequest
+	(*SetCalendarResponse)(nil),       // 39: lbs.v1.SetCalendarResponse
+	(*ReserveResponse)(nil),           // 40: lbs.v1.ReserveResponse
+	(*ReleaseResponse)(nil),           // 41: lbs.v1.ReleaseResponse
+	(*Calendar)(nil),                  // 42: lbs.v1.Calendar
+	(*ListImportsResponse)(nil),       // 43: lbs.v1.ListImportsResponse
 }
 var file_lbs_v1_catalogue_proto_depIdxs = []int32{
-	26, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
-	26, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
-	26, // 2: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
-	12, // 3: lbs.v1.ImportResourcesRequest.options:type_name -> lbs.v1.ImportOptions
-	13, // 4: lbs.v1.ImportResourcesRequest.rows:type_name -> lbs.v1.ImportRow
-	16, // 5: lbs.v1.ImportOptions.refresh:type_name -> lbs.v1.RefreshRequest
-	26, // 6: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
-	27, // 7: lbs.v1.ExportResourcesRequest.time:type_name -> google.protobuf.Timestamp
-	26, // 8: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
-	19, // 9: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
-	28, // 10: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
-	17, // 11: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
-	23, // 12: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
-	23, // 13: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
-	21, // 14: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
-	22, // 15: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
-	27, // 16: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	27, // 17: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 18: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 19: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 20: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 21: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	8,  // 22: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	9,  // 23: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	11, // 24: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	14, // 25: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	29, // 26: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	30, // 27: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
-	31, // 28: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
-	32, // 29: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	33, // 30: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	34, // 31: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	35, // 32: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
-	36, // 33: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
-	16, // 34: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	20, // 35: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	24, // 36: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 37: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 38: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 39: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 40: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	26, // 41: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	10, // 42: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	17, // 43: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	15, // 44: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	37, // 45: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	38, // 46: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
-	39, // 47: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
-	40, // 48: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	17, // 49: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	40, // 50: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	41, // 51: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
-	18, // 52: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
-	17, // 53: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	20, // 54: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	25, // 55: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	37, // [37:56] is the sub-list for method output_type
-	18, // [18:37] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	28, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
+	28, // 1: lbs.v1.UpdateResourcesRequest.resources:type_name -> lbs.v1.Resource
+	28, // 2: lbs.v1.ListSoldOutResponse.resources:type_name -> lbs.v1.Resource
+	28, // 3: lbs.v1.BatchGetResourcesResponse.resources:type_name -> lbs.v1.Resource
+	14, // 4: lbs.v1.ImportResourcesRequest.options:type_name -> lbs.v1.ImportOptions
+	15, // 5: lbs.v1.ImportResourcesRequest.rows:type_name -> lbs.v1.ImportRow
+	18, // 6: lbs.v1.ImportOptions.refresh:type_name -> lbs.v1.RefreshRequest
+	28, // 7: lbs.v1.ImportRow.resource:type_name -> lbs.v1.Resource
+	29, // 8: lbs.v1.ExportResourcesRequest.time:type_name -> google.protobuf.Timestamp
+	28, // 9: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
+	21, // 10: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
+	30, // 11: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
+	19, // 12: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
+	25, // 13: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
+	25, // 14: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
+	23, // 15: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
+	24, // 16: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	29, // 17: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	29, // 18: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 19: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 20: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 21: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 22: lbs.v1.Catalogue.ListSoldOut:input_type -> lbs.v1.ListSoldOutRequest
+	8,  // 23: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	10, // 24: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	11, // 25: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	13, // 26: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	16, // 27: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	31, // 28: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	32, // 29: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
+	33, // 30: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
+	34, // 31: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	35, // 32: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	36, // 33: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	37, // 34: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	38, // 35: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	18, // 36: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	22, // 37: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	26, // 38: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 39: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 40: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 41: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 42: lbs.v1.Catalogue.ListSoldOut:output_type -> lbs.v1.ListSoldOutResponse
+	9,  // 43: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	28, // 44: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	12, // 45: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	19, // 46: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	17, // 47: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	39, // 48: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	40, // 49: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
+	41, // 50: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
+	42, // 51: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	19, // 52: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	42, // 53: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	43, // 54: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	20, // 55: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	19, // 56: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	22, // 57: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	27, // 58: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	39, // [39:59] is the sub-list for method output_type
+	19, // [19:39] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }
@@ -2367,15 +2499,15 @@ func file_lbs_v1_catalogue_proto_init() {
 	file_lbs_v1_history_proto_init()
 	file_lbs_v1_resource_proto_init()
 	file_lbs_v1_catalogue_proto_msgTypes[4].OneofWrappers = []any{}
-	file_lbs_v1_catalogue_proto_msgTypes[14].OneofWrappers = []any{}
-	file_lbs_v1_catalogue_proto_msgTypes[20].OneofWrappers = []any{}
+	file_lbs_v1_catalogue_proto_msgTypes[16].OneofWrappers = []any{}
+	file_lbs_v1_catalogue_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_catalogue_proto_rawDesc), len(file_lbs_v1_catalogue_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

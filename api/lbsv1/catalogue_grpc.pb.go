@@ -22,6 +22,7 @@ const (
 	Catalogue_UpsertResources_FullMethodName         = "/lbs.v1.Catalogue/UpsertResources"
 	Catalogue_UpdateResources_FullMethodName         = "/lbs.v1.Catalogue/UpdateResources"
 	Catalogue_SetAvailability_FullMethodName         = "/lbs.v1.Catalogue/SetAvailability"
+	Catalogue_ListSoldOut_FullMethodName             = "/lbs.v1.Catalogue/ListSoldOut"
 	Catalogue_DeleteResources_FullMethodName         = "/lbs.v1.Catalogue/DeleteResources"
 	Catalogue_GetResource_FullMethodName             = "/lbs.v1.Catalogue/GetResource"
 	Catalogue_BatchGetResources_FullMethodName       = "/lbs.v1.Catalogue/BatchGetResources"
@@ -58,6 +59,8 @@ type CatalogueClient interface {
 	UpdateResources(ctx context.Context, in *UpdateResourcesRequest, opts ...grpc.CallOption) (*UpdateResourcesResponse, error)
 	// Sells a resource out or restocks it, and changes nothing else of it.
 	SetAvailability(ctx context.Context, in *SetAvailabilityRequest, opts ...grpc.CallOption) (*SetAvailabilityResponse, error)
+	// Lists what is sold out in a box, which no search finds.
+	ListSoldOut(ctx context.Context, in *ListSoldOutRequest, opts ...grpc.CallOption) (*ListSoldOutResponse, error)
 	// Removes resources. An unknown id is no error.
 	DeleteResources(ctx context.Context, in *DeleteResourcesRequest, opts ...grpc.CallOption) (*DeleteResourcesResponse, error)
 	// Returns a resource, even one that is sold out or expired.
@@ -128,6 +131,16 @@ func (c *catalogueClient) SetAvailability(ctx context.Context, in *SetAvailabili
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SetAvailabilityResponse)
 	err := c.cc.Invoke(ctx, Catalogue_SetAvailability_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *catalogueClient) ListSoldOut(ctx context.Context, in *ListSoldOutRequest, opts ...grpc.CallOption) (*ListSoldOutResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListSoldOutResponse)
+	err := c.cc.Invoke(ctx, Catalogue_ListSoldOut_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -336,6 +349,8 @@ type CatalogueServer interface {
 	UpdateResources(context.Context, *UpdateResourcesRequest) (*UpdateResourcesResponse, error)
 	// Sells a resource out or restocks it, and changes nothing else of it.
 	SetAvailability(context.Context, *SetAvailabilityRequest) (*SetAvailabilityResponse, error)
+	// Lists what is sold out in a box, which no search finds.
+	ListSoldOut(context.Context, *ListSoldOutRequest) (*ListSoldOutResponse, error)
 	// Removes resources. An unknown id is no error.
 	DeleteResources(context.Context, *DeleteResourcesRequest) (*DeleteResourcesResponse, error)
 	// Returns a resource, even one that is sold out or expired.
@@ -390,6 +405,9 @@ func (UnimplementedCatalogueServer) UpdateResources(context.Context, *UpdateReso
 }
 func (UnimplementedCatalogueServer) SetAvailability(context.Context, *SetAvailabilityRequest) (*SetAvailabilityResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetAvailability not implemented")
+}
+func (UnimplementedCatalogueServer) ListSoldOut(context.Context, *ListSoldOutRequest) (*ListSoldOutResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListSoldOut not implemented")
 }
 func (UnimplementedCatalogueServer) DeleteResources(context.Context, *DeleteResourcesRequest) (*DeleteResourcesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteResources not implemented")
@@ -510,6 +528,24 @@ func _Catalogue_SetAvailability_Handler(srv interface{}, ctx context.Context, de
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CatalogueServer).SetAvailability(ctx, req.(*SetAvailabilityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Catalogue_ListSoldOut_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListSoldOutRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).ListSoldOut(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_ListSoldOut_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).ListSoldOut(ctx, req.(*ListSoldOutRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -784,6 +820,10 @@ var Catalogue_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetAvailability",
 			Handler:    _Catalogue_SetAvailability_Handler,
+		},
+		{
+			MethodName: "ListSoldOut",
+			Handler:    _Catalogue_ListSoldOut_Handler,
 		},
 		{
 			MethodName: "DeleteResources",

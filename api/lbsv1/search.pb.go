@@ -709,6 +709,8 @@ type Result struct {
 	Room *string `protobuf:"bytes,15,opt,name=room,proto3,oneof" json:"room,omitempty"`
 	// With open_now: when it closes. Absent if its hours state no end within a week.
 	OpenUntil *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=open_until,json=openUntil,proto3" json:"open_until,omitempty"`
+	// The same moment by the place's own clock, as in 2027-02-01T22:00:00+08:00.
+	OpenUntilLocal *string `protobuf:"bytes,20,opt,name=open_until_local,json=openUntilLocal,proto3,oneof" json:"open_until_local,omitempty"`
 	// With a language: the resource's name in it, or else its own.
 	DisplayName string `protobuf:"bytes,9,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
 	// With highlight: the parts of its names and category that q matched.
@@ -808,6 +810,13 @@ func (x *Result) GetOpenUntil() *timestamppb.Timestamp {
 		return x.OpenUntil
 	}
 	return nil
+}
+
+func (x *Result) GetOpenUntilLocal() string {
+	if x != nil && x.OpenUntilLocal != nil {
+		return *x.OpenUntilLocal
+	}
+	return ""
 }
 
 func (x *Result) GetDisplayName() string {
@@ -1303,7 +1312,7 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x12BatchNearbyRequest\x12/\n" +
 	"\aqueries\x18\x01 \x03(\v2\x15.lbs.v1.NearbyRequestR\aqueries\"G\n" +
 	"\x13BatchNearbyResponse\x120\n" +
-	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xcf\x03\n" +
+	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\x93\x04\n" +
 	"\x06Result\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x1d\n" +
 	"\n" +
@@ -1316,14 +1325,16 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"stay_price\x18\a \x01(\x01H\x02R\tstayPrice\x88\x01\x01\x12\x17\n" +
 	"\x04room\x18\x0f \x01(\tH\x03R\x04room\x88\x01\x01\x129\n" +
 	"\n" +
-	"open_until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\topenUntil\x12!\n" +
+	"open_until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\topenUntil\x12-\n" +
+	"\x10open_until_local\x18\x14 \x01(\tH\x04R\x0eopenUntilLocal\x88\x01\x01\x12!\n" +
 	"\fdisplay_name\x18\t \x01(\tR\vdisplayName\x12'\n" +
 	"\amatches\x18\n" +
 	" \x03(\v2\r.lbs.v1.MatchR\amatchesB\x10\n" +
 	"\x0e_along_route_mB\x0e\n" +
 	"\f_off_route_mB\r\n" +
 	"\v_stay_priceB\a\n" +
-	"\x05_room\"\xce\x01\n" +
+	"\x05_roomB\x13\n" +
+	"\x11_open_until_local\"\xce\x01\n" +
 	"\vExplanation\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +

@@ -37,6 +37,8 @@ http:
     - selector: lbs.v1.Catalogue.SetAvailability
       post: /v1/resources:setAvailability
       body: "*"
+    - selector: lbs.v1.Catalogue.ListSoldOut
+      get: /v1/resources:soldOut
     - selector: lbs.v1.Catalogue.SetCalendar
       post: /v1/resources:setCalendar
       body: "*"

@@ -43,6 +43,7 @@ type commands struct {
 	Count    querycmd.Count      `cmd:"" help:"Count what matches, in all and by category, tag, attribute or price."`
 	Clusters querycmd.Clusters   `cmd:"" help:"Count what matches in each cell of a map's grid."`
 	Get      resourcecmd.Get     `cmd:"" help:"Show resources by their ids."`
+	SoldOut  resourcecmd.SoldOut `cmd:"" help:"List what is sold out."`
 	Update   resourcecmd.Update  `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
 	Delete   resourcecmd.Delete  `cmd:"" help:"Remove resources by their ids."`
 	Reserve  resourcecmd.Reserve `cmd:"" help:"Take units from every night of a stay, or from none."`

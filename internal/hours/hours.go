@@ -61,6 +61,14 @@ func Of(a *Attributes, position grid.Point, holidays *holiday.Table) (place Plac
 	return place, err
 }
 
+// Location returns the place's time zone, or UTC if its hours need none.
+func (p Place) Location() *time.Location {
+	if p.zone == nil {
+		return time.UTC
+	}
+	return p.zone.location
+}
+
 // IsOpen reports whether the place is open at a moment.
 func (p Place) IsOpen(at time.Time) bool {
 	if p.zone == nil {

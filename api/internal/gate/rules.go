@@ -74,6 +74,7 @@ var rules = map[string]rule{
 	lbsv1.Catalogue_GetStatus_FullMethodName:       {role: access.Backend},
 	lbsv1.Catalogue_UpsertResources_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_SetAvailability_FullMethodName: {role: access.Writer},
+	lbsv1.Catalogue_ListSoldOut_FullMethodName:     {role: access.Writer},
 	lbsv1.Catalogue_DeleteResources_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ImportResources_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ExportResources_FullMethodName: {role: access.Admin},

@@ -29,6 +29,7 @@ const (
 	resultNameField       = 9
 	resultMatchesField    = 10
 	resultRoomField       = 15
+	resultLocalUntilField = 20
 
 	matchFieldField = 1
 	matchStartField = 2
@@ -86,6 +87,7 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	dst = appendString(dst, resultRoomField, result.Room)
 	if !result.OpenUntil.IsZero() && result.OpenUntil.Year() <= lastTimestampYear {
 		dst = appendSeconds(dst, resultOpenUntilField, result.OpenUntil)
+		dst = appendString(dst, resultLocalUntilField, result.OpenUntil.Format(time.RFC3339))
 	}
 	if len(d.languages) > 0 {
 		dst = appendString(dst, resultNameField, result.DisplayName(d.languages))

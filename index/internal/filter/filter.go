@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"go.einride.tech/aip/filtering"
+	"golang.org/x/text/width"
 	expr "google.golang.org/genproto/googleapis/api/expr/v1alpha1"
 
 	"lbs/internal/layout/record"
@@ -36,22 +37,37 @@ func Compile(text string) (Compiled, error) {
 	}
 	e, err := parse(text)
 	if err != nil {
-		return Compiled{}, explainName(text, err)
+		return Compiled{}, explain(text, err)
 	}
 	compiled, err := compile(e)
 	if err != nil {
-		return Compiled{}, explainName(text, err)
+		return Compiled{}, explain(text, err)
 	}
 	return compiled, nil
 }
 
-// unquotedName finds a comparison of an attribute whose name, such as addr:street, has signs of the syntax in it.
-var unquotedName = regexp.MustCompile(`attributes\.([^\s"'()<>=!:-]+[:-][^\s"'()<>=!]+)\s*[<>=!:]`)
+// These find the common slips, which the parser would blame on something else.
+var (
+	// unquotedName is a comparison of an attribute whose name, such as addr:street, has signs of the syntax in it.
+	unquotedName = regexp.MustCompile(`attributes\.([^\s"'()<>=!:-]+[:-][^\s"'()<>=!]+)\s*[<>=!:]`)
+	// numberWithComma is a comparison with a number such as 1,000 or 4,5.
+	numberWithComma = regexp.MustCompile(`[<>=]\s*(-?\d+(?:[,，]\d+)+)`)
+	// wideSign is what an input method for Chinese or Japanese types in the place of a sign or a digit.
+	wideSign = regexp.MustCompile(`[＜＞＝！：（），．０-９]+`)
+	quoted   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+)
 
-// explainName replaces the error of an expression that fails for want of quotes around a name.
-func explainName(text string, err error) error {
+// explain replaces the error of an expression that has one of those slips.
+func explain(text string, err error) error {
 	if found := unquotedName.FindStringSubmatch(text); found != nil {
 		return fmt.Errorf("a name with a colon or a hyphen needs quotes: write attributes.%q", found[1])
+	}
+	bare := quoted.ReplaceAllString(text, `""`)
+	if found := numberWithComma.FindStringSubmatch(bare); found != nil {
+		return fmt.Errorf("%s has a comma: write numbers without one, as in 1000 or 4.5", found[1])
+	}
+	if found := wideSign.FindString(bare); found != "" {
+		return fmt.Errorf("%s is full-width: write %s, or quote it if it is text", found, width.Narrow.String(found))
 	}
 	return err
 }

@@ -41,6 +41,12 @@ func EverOpen(r record.Record) hours.OfDay {
 	return place.Ever()
 }
 
+// LocalTime returns a Unix time by the clock that a resource's hours follow.
+func LocalTime(r record.Record, unix int64) time.Time {
+	place, _ := hoursOf(r, holiday.BuiltIn())
+	return time.Unix(unix, 0).In(place.Location())
+}
+
 // Admits implements Condition.
 func (o *Open) Admits(c *Candidate, now time.Time) bool {
 	place, known := hoursOf(c.Record, o.holidays)

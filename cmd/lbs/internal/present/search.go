@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"lbs/api/lbsv1"
 )
@@ -92,8 +93,8 @@ func remark(result *lbsv1.Result) string {
 	if result.StayPrice != nil {
 		remarks = append(remarks, optional(result.StayPrice)+" for the stay")
 	}
-	if result.OpenUntil != nil {
-		remarks = append(remarks, "open until "+result.OpenUntil.AsTime().Local().Format("Mon 15:04 MST"))
+	if closing, err := time.Parse(time.RFC3339, result.GetOpenUntilLocal()); err == nil {
+		remarks = append(remarks, "open until "+closing.Format("Mon 15:04"))
 	}
 	if result.Reason != "" {
 		remarks = append(remarks, result.Reason)
