@@ -30,6 +30,7 @@ var sections = []section{
 	{"traits", appendTraitsVersion, readTraitsVersion},
 	{"totals", appendTotals, readTotals},
 	{"bookings", appendBookings, readBookings},
+	{"joins", appendJoins, readJoins},
 }
 
 func appendBookings(dst []byte, m *Manifest) []byte {

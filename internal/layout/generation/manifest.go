@@ -36,6 +36,7 @@ type Manifest struct {
 	Searched []string
 	// TraitsVersion is the traits.Version that they were made with.
 	TraitsVersion uint64
+	Joins         Joins
 	// Postings is the directory of that shelf, which Link makes.
 	Postings postings.Directory
 

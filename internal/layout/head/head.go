@@ -204,12 +204,14 @@ type Settings struct {
 	SearchAttributes []string `json:"search_attributes,omitempty"`
 	// PrivateAttributes are kept from callers who are not trusted with them.
 	PrivateAttributes resource.Private `json:"private_attributes,omitempty"`
+	// JoinSources are the sources whose records are joined into places, in order of trust.
+	JoinSources []string `json:"join_sources,omitempty"`
 	// Files has the digest of each large setting, by its name: see package settingfile.
 	Files map[string]string `json:"files,omitempty"`
 }
 
 // Equal reports whether two settings are the same.
 func (s Settings) Equal(other Settings) bool {
-	return maps.Equal(s.Files, other.Files) &&
+	return maps.Equal(s.Files, other.Files) && slices.Equal(s.JoinSources, other.JoinSources) &&
 		slices.Equal(s.SearchAttributes, other.SearchAttributes) && slices.Equal(s.PrivateAttributes, other.PrivateAttributes)
 }

@@ -4,7 +4,7 @@ import "bytes"
 
 // SameTexts reports whether two records differ at most in their positions, availability, expiry and numbers.
 func (r Record) SameTexts(other Record) bool {
-	return bytes.Equal(seek(r[fixedBytes:], tagID), seek(other[fixedBytes:], tagID))
+	return bytes.Equal(seek(r.Alone()[fixedBytes:], tagID), seek(other.Alone()[fixedBytes:], tagID))
 }
 
 // AttributeMissingFrom returns the name of the first attribute of r that another record lacks.
@@ -31,7 +31,7 @@ func Differences(a, b Record) (ofA, ofB Record) {
 	const usualBytes = 48 // a few numbers
 	ofA = append(make(Record, 0, usualBytes), a[:fixedBytes]...)
 	ofB = append(make(Record, 0, usualBytes), b[:fixedBytes]...)
-	restA, restB := []byte(a[fixedBytes:]), []byte(b[fixedBytes:])
+	restA, restB := []byte(a.Alone()[fixedBytes:]), []byte(b.Alone()[fixedBytes:])
 	for len(restA) > 0 && len(restB) > 0 {
 		if bytes.Equal(restA, restB) {
 			return ofA, ofB

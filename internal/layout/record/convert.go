@@ -149,11 +149,11 @@ func (r Record) Keeping(earlier Record) Record {
 	if earlier == nil {
 		return r
 	}
-	return append(r, seek(earlier[fixedBytes:], firstUnknownTag)...)
+	return append(r, seek(earlier.Alone()[fixedBytes:], firstUnknownTag)...)
 }
 
-// Fingerprint hashes everything that With leaves alone.
-func (r Record) Fingerprint() uint64 { return xxhash.Sum64(r.With(true, 0)) }
+// Fingerprint hashes everything that With leaves alone, except the place.
+func (r Record) Fingerprint() uint64 { return xxhash.Sum64(r.Alone().With(true, 0)) }
 
 func (r Record) aroundPopularity() (before, after []byte) {
 	from := seek(r[fixedBytes:], tagPopularity)
