@@ -1,11 +1,13 @@
 package api
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"net/http"
 	"net/http/pprof"
 	"slices"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -19,6 +21,13 @@ import (
 //go:embed proto/routes.yaml
 var routesFile []byte
 
+//go:embed proto/openapi.json
+var openAPIDocument []byte
+
+func serveOpenAPI(w http.ResponseWriter, r *http.Request) {
+	http.ServeContent(w, r, "openapi.json", time.Time{}, bytes.NewReader(openAPIDocument))
+}
+
 // routes returns everything that the HTTP port serves.
 func (s *Server) routes(web *httpjson.Server) ([]httpjson.Route, error) {
 	page, err := mappage.New(mappage.Settings(s.config.Map))
@@ -31,6 +40,7 @@ func (s *Server) routes(web *httpjson.Server) ([]httpjson.Route, error) {
 	}
 	routes := slices.Concat(rpcs, s.monitoringRoutes(web), []httpjson.Route{
 		{Pattern: "GET /{$}", Role: access.Anyone, Handler: web.Timed(page.ServeHTTP)},
+		{Pattern: "GET /openapi.json", Role: access.Anyone, Handler: web.Timed(serveOpenAPI)},
 		{Pattern: "GET /map/", Role: access.Anyone, Handler: web.Timed(page.ServeHTTP)},
 	})
 	if s.config.Pprof {
