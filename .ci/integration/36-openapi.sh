@@ -1,21 +1,16 @@
 #!/usr/bin/env bash
-# Holds a server to docs/openapi.swagger.json, with a schema-driven tester and a generated client.
+# Holds a server to its /openapi.json, with the examples' generated clients and a schema-driven tester.
 set -euo pipefail
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/lbs/tools/openapi
-if [[ ! -x $tools/bin/schemathesis ]]; then
-  python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet --disable-pip-version-check schemathesis==4.32.5
-fi
-if [[ ! -x $tools/node_modules/.bin/swagger-typescript-api ]]; then
-  npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel error swagger-typescript-api@13.14.0
-fi
+python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet --disable-pip-version-check schemathesis==4.32.5 mypy==2.5.0 -r api/example/python/requirements.txt
+PATH=$tools/bin:$PATH
 
-document=$PWD/docs/openapi.swagger.json
 work=$(mktemp -d)
 lbs=${LBS_PROGRAM:-$work/lbs}
 [[ -x $lbs ]] || go build -o "$lbs" ./cmd/lbs
-cp api/testdata/openapi/* "$work"
+cp -r api/testdata/openapi/places.csv api/example/{python,typescript} "$work"
 cd "$work"
 
 "$lbs" serve --store store --grpc 127.0.0.1:0 --http 127.0.0.1:0 places.csv 2>log &
@@ -25,12 +20,22 @@ until url=$(grep -oP 'msg=serving .*http=\K\S+' log); do
   kill -0 $server || { cat log; exit 1; }
   sleep 0.2
 done
+export LBS_URL=http://$url
 
-"$tools/node_modules/.bin/swagger-typescript-api" generate --path "$document" --output . --name client.ts --js --silent
-mv client.js client.mjs
-node calls.mjs "http://$url"
+printf '%s\n' 'Riverside Inn: twin for 320' 'Ana pays 320' 'Bo is refused with 409' >expected
+(
+  cd typescript
+  npm install --ignore-scripts --no-audit --no-fund --loglevel error
+  npm start --silent | tail -3 | diff ../expected -
+)
+(
+  cd python
+  openapi-python-client generate --url "$LBS_URL/openapi.json" --meta none --fail-on-warning
+  mypy --strict --follow-imports silent app.py
+  python app.py | diff ../expected -
+)
 
-"$tools/bin/schemathesis" run "$document" --url "http://$url" \
+schemathesis run "$LBS_URL/openapi.json" \
   --phases examples,fuzzing --mode positive --max-examples 10 --suppress-health-check all --warnings off \
   --checks not_a_server_error,content_type_conformance,response_schema_conformance \
   --report har --report-har-path calls.har

@@ -11,4 +11,6 @@ wait $!
 mapfile -t files < <(git ls-files '*.py')
 "$venv/bin/ruff" check --no-cache --line-length 120 --extend-select B,E,I,PTH,SIM,UP "${files[@]}"
 "$venv/bin/ruff" format --no-cache --line-length 120 --diff "${files[@]}"
+# The example's types are checked in 36-openapi.sh, which generates its client.
+mapfile -t files < <(git ls-files '*.py' ':!api/example')
 PYTHONPATH=$spark "$venv/bin/mypy" --strict --cache-dir "$venv/mypy-cache" "${files[@]}"
