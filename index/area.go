@@ -74,8 +74,8 @@ func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) erro
 			q.Position, q.Unplaced = position, false
 		}
 	}
-	addRegion := func(region shape.Region, text string) {
-		r.Conditions = append(r.Conditions, &match.Area{Region: region, Datum: q.Datum, Text: text, Meter: r.Meter})
+	addRegion := func(region shape.Region, parameter, text string) {
+		r.Conditions = append(r.Conditions, &match.Area{Region: region, Datum: q.Datum, Parameter: parameter, Text: text, Meter: r.Meter})
 		standIn(q.Datum.ToWGS84(region.Centre()))
 	}
 	if q.BBox != "" {
@@ -83,14 +83,14 @@ func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) erro
 		if err != nil {
 			return resource.Invalid("bbox", "%v", err)
 		}
-		addRegion(box, q.BBox)
+		addRegion(box, "bbox", q.BBox)
 	}
 	if q.Polygon != "" {
 		polygon, err := parsed(ctx, ix, r.Meter, shapeKey{field: "polygon", text: q.Polygon}, shape.ParsePolygon)
 		if err != nil {
 			return err
 		}
-		addRegion(polygon, q.Polygon)
+		addRegion(polygon, "polygon", q.Polygon)
 	}
 	if q.Route == "" && q.RouteBufferM == nil && q.RoutePrecision == 0 {
 		return nil

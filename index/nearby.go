@@ -23,6 +23,8 @@ type Result struct {
 	Score float64
 	// Reason says why a personal or similar result is there.
 	Reason string
+	// Promoted is true if it has one of the query's PromoteSlots.
+	Promoted bool
 	// OnRoute is nil unless the query has a route.
 	OnRoute *RoutePlace
 	// StayPrice is the sum of the nights. It is nil unless the query has dates and each night has a price.
@@ -56,6 +58,8 @@ type Answer struct {
 	Position grid.Point
 	// Understood is nil if the query has no Text, or is Literal.
 	Understood *Understood
+	// Why is nil unless the query asked.
+	Why *Why
 	// NextPageToken is empty on the last page.
 	NextPageToken string
 	// Stale means that the store is away, and recent writes may not show.
@@ -97,7 +101,7 @@ func (ix *Index) firstTypedPage(ctx context.Context, q *Query, request *search.R
 		return ix.answer(ctx, q, *request, reading, pagetoken.Token{})
 	}
 	asked := ix.newQuestions(ctx, q, request)
-	if !q.isRanked() && !q.Unplaced {
+	if !q.isRanked() && !q.Unplaced && q.Promote == "" && q.Why == "" {
 		asked.list = list
 	}
 	reading, err := asked.read()
@@ -146,7 +150,11 @@ func (ix *Index) answer(ctx context.Context, q *Query, request search.Request, r
 	stale, err := ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
 		p := page.New(request.K, previous)
 		defer p.Release()
-		if answer, err = ix.list(ctx, s, q, request, p); err != nil || !p.HasNext() {
+		answer, err = ix.list(ctx, s, q, request, p)
+		if err == nil && q.Why != "" {
+			answer.Why, err = ix.why(ctx, s, q, request)
+		}
+		if err != nil || !p.HasNext() {
 			return err
 		}
 		if q.Text != "" {
@@ -166,29 +174,24 @@ var errUnplaced = resource.Invalid("lat", "is required")
 
 // list fills a page from one snapshot.
 func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search.Request, p *page.Page) (answer Answer, err error) {
-	groups, err := groupsOf(q)
-	if err != nil {
-		return answer, err
-	}
-	if groups != nil {
-		p.AddRule(groups)
-	}
+	addGroups(q, p)
 	if q.Explain {
 		read := new([]grid.Prefix)
 		request.Trace = func(prefix grid.Prefix) { *read = append(*read, prefix) }
 		defer func() { answer.explain(s, &request, *read) }()
 	}
-	if q.isRanked() {
-		answer.Stale, err = ix.ranker.Fill(ctx, p, s, q.ranking(), request)
-	} else {
-		err = p.FillFromSearch(ctx, s, request, nil)
+	if q.Promote != "" {
+		if err := ix.promote(ctx, s, q, request, p); err != nil {
+			return answer, err
+		}
 	}
+	answer.Stale, err = ix.fill(ctx, s, q, request, p)
 	answer.Stats = p.Stats
 	if err != nil {
 		return answer, err
 	}
 	answer.Generation = s.Reader.ID
-	items := p.Items()
+	items := p.Shown()
 	answer.Results = make([]Result, len(items))
 	for i := range items {
 		answer.Results[i].fill(s, q, &items[i])
@@ -196,11 +199,20 @@ func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search
 	return answer, nil
 }
 
+// fill offers a page the results of a request, in the order of its query.
+func (ix *Index) fill(ctx context.Context, s *Snapshot, q *Query, request search.Request, p *page.Page) (stale bool, err error) {
+	if q.isRanked() {
+		return ix.ranker.Fill(ctx, p, s, q.ranking(), request)
+	}
+	return false, p.FillFromSearch(ctx, s, request, nil)
+}
+
 // fill completes an empty result.
 func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
 	r.DistanceM = item.Distance
 	r.record = item.Record
 	r.Room = item.Room
+	r.Promoted = item.Promoted
 	switch {
 	case q.isRanked():
 		r.Score, r.Reason = item.Score, item.Reason

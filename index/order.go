@@ -6,6 +6,7 @@ import (
 	"lbs/index/internal/collect"
 	"lbs/index/internal/field"
 	"lbs/index/internal/match"
+	"lbs/index/internal/page"
 	"lbs/index/internal/rank"
 	"lbs/index/internal/search"
 	"lbs/index/resource"
@@ -48,6 +49,13 @@ func addFieldOrder(q *Query, r *search.Request) error {
 	}
 	r.Order = collect.Order{Measure: order, Strict: true}
 	return nil
+}
+
+// addGroups gives a page the groups of a query that addOrder has checked, if it has any.
+func addGroups(q *Query, p *page.Page) {
+	if groups, _ := groupsOf(q); groups != nil {
+		p.AddRule(groups)
+	}
 }
 
 // groupsOf returns a query's groups, all empty, or nil if it has none.

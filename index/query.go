@@ -67,6 +67,12 @@ type Query struct {
 	// At most GroupLimit results, by default 1, share a value of the field GroupBy.
 	GroupBy    string
 	GroupLimit int
+	// Promote is a filter. The first results that also pass it take PromoteSlots,
+	// counted from 1, on the first page, and come on no other. The default slot is 1.
+	Promote      string
+	PromoteSlots []int
+	// Why is the id of a resource, and asks for Answer.Why.
+	Why string
 	// HidePrivate answers as if no resource had the settings' private attributes.
 	HidePrivate bool
 	// Text is what someone typed in a search box. It is understood, as

@@ -30,6 +30,12 @@ func (ix *Index) request(ctx context.Context, q *Query, meter *search.Meter) (r 
 	if err := ix.checkRanking(ctx, q); err != nil {
 		return r, err
 	}
+	if err := ix.checkPromotion(q); err != nil {
+		return r, err
+	}
+	if len(q.Why) > resource.MaxIDBytes {
+		return r, resource.Invalid("why", "is %d bytes long; the limit is %d", len(q.Why), resource.MaxIDBytes)
+	}
 	r.K = cmp.Or(q.K, DefaultK)
 	r.Meter = meter
 	if err := ix.match(ctx, q, &r); err != nil {
@@ -69,7 +75,7 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	if err := addStay(q, m); err != nil {
 		return err
 	}
-	if err := ix.addFilter(q, hidden, m); err != nil {
+	if err := ix.addFilter("filter", q.Filter, hidden, m); err != nil {
 		return err
 	}
 	if err := ix.addAreas(ctx, q, r); err != nil {
@@ -136,20 +142,27 @@ func addCategories(q *Query, m *match.Match) error {
 
 var allTilings = []string{generation.All}
 
-func (ix *Index) addFilter(q *Query, hidden resource.Private, m *match.Match) error {
-	if q.Filter == "" {
+func (ix *Index) compileFilter(parameter, text string) (*filter.Compiled, error) {
+	if compiled, known := ix.filters.GetIfPresent(text); known {
+		return compiled, nil
+	}
+	compiled, err := filter.Compile(text)
+	if err != nil {
+		return nil, resource.Invalid(parameter, "%v", err)
+	}
+	ix.filters.Set(text, &compiled)
+	return &compiled, nil
+}
+
+func (ix *Index) addFilter(parameter, text string, hidden resource.Private, m *match.Match) error {
+	if text == "" {
 		return nil
 	}
-	compiled, known := ix.filters.GetIfPresent(q.Filter)
-	if !known {
-		fresh, err := filter.Compile(q.Filter)
-		if err != nil {
-			return resource.Invalid("filter", "%v", err)
-		}
-		compiled = &fresh
-		ix.filters.Set(q.Filter, compiled)
+	compiled, err := ix.compileFilter(parameter, text)
+	if err != nil {
+		return err
 	}
-	m.AddFilter(q.Filter, compiled)
+	m.AddFilter(text, compiled)
 	if slices.ContainsFunc(compiled.Attributes, hidden.Has) {
 		// The time that a search takes would show which resources have the value.
 		m.Marks = nil
@@ -167,6 +180,10 @@ func fingerprint(q *Query, r *search.Request) uint64 {
 	data = wire.AppendBytes(data, q.OrderBy)
 	data = wire.AppendBytes(data, q.GroupBy)
 	data = binary.AppendUvarint(data, uint64(q.GroupLimit))
+	data = wire.AppendBytes(data, q.Promote)
+	for _, slot := range q.PromoteSlots {
+		data = binary.AppendUvarint(data, uint64(slot))
+	}
 	if q.isRanked() {
 		data = q.ranking().AppendKey(data)
 	}

@@ -35,7 +35,7 @@ type View struct {
 	Understood *Understood
 	// SafeRadiusM is a distance from the query's position. Anywhere nearer, the
 	// same resources are the answer, perhaps in another order. It is zero for
-	// a personal sort, an order by a field, and groups.
+	// a personal sort, an order by a field, groups and promotion.
 	SafeRadiusM float64
 	Stale       bool
 	Stats       Stats
@@ -61,6 +61,8 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 		return view, resource.Invalid("k", "%d is outside 1 to %d", q.K, MaxTrackedK)
 	case q.PageToken != "":
 		return view, resource.Invalid("page_token", "a tracked list has no pages")
+	case q.Why != "":
+		return view, resource.Invalid("why", "a tracked list is not explained; ask Nearby")
 	}
 	meter := t.ix.newMeter()
 	defer meter.Close()
@@ -79,7 +81,7 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	if request.Open != nil {
 		request.Open.Watch()
 	}
-	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" {
+	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" && q.Promote == "" {
 		view.Stale, err = t.ix.readMatching(ctx, &request.Match, func(s *Snapshot) error { return view.look(ctx, s, &q, request) })
 	} else {
 		var answer Answer
@@ -102,7 +104,9 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	view.Stats = search.Sum(stats, view.Stats)
 	view.Understood = understood(&q, reading)
 	t.ix.highlight(&q, reading, view.Results)
-	interest := track.NewInterest(&request, len(view.Results), view.SafeRadiusM, q.Time.IsZero())
+	// An empty slot may be filled from any distance.
+	isFull := len(view.Results) == request.K && q.Promote == ""
+	interest := track.NewInterest(&request, isFull, view.SafeRadiusM, q.Time.IsZero())
 	for i := range view.Results {
 		result := &view.Results[i]
 		// A view is kept for long, and must not hold on to the cache's slabs.

@@ -152,7 +152,13 @@ type NearbyRequest struct {
 	// The language of each result's display_name, such as `en`. By default that of the header Accept-Language.
 	Lang string `protobuf:"bytes,33,opt,name=lang,proto3" json:"lang,omitempty"`
 	// Asks for each result's matches.
-	Highlight     bool `protobuf:"varint,34,opt,name=highlight,proto3" json:"highlight,omitempty"`
+	Highlight bool `protobuf:"varint,34,opt,name=highlight,proto3" json:"highlight,omitempty"`
+	// A filter. The first results that also pass it take promote_slots on the first page, and come on no other.
+	Promote string `protobuf:"bytes,50,opt,name=promote,proto3" json:"promote,omitempty"`
+	// Up to 10 places on the first page, counted from 1, as in `1,4`. The default is 1.
+	PromoteSlots []int32 `protobuf:"varint,51,rep,packed,name=promote_slots,json=promoteSlots,proto3" json:"promote_slots,omitempty"`
+	// The id of a resource, to ask for the response's why. It needs a backend key.
+	Why           string `protobuf:"bytes,52,opt,name=why,proto3" json:"why,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -432,6 +438,27 @@ func (x *NearbyRequest) GetHighlight() bool {
 	return false
 }
 
+func (x *NearbyRequest) GetPromote() string {
+	if x != nil {
+		return x.Promote
+	}
+	return ""
+}
+
+func (x *NearbyRequest) GetPromoteSlots() []int32 {
+	if x != nil {
+		return x.PromoteSlots
+	}
+	return nil
+}
+
+func (x *NearbyRequest) GetWhy() string {
+	if x != nil {
+		return x.Why
+	}
+	return ""
+}
+
 // One page of results.
 type NearbyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -449,6 +476,8 @@ type NearbyResponse struct {
 	Variant string `protobuf:"bytes,6,opt,name=variant,proto3" json:"variant,omitempty"`
 	// How q was read. Absent if there is none, or it is literal.
 	Understood *Understood `protobuf:"bytes,7,opt,name=understood,proto3" json:"understood,omitempty"`
+	// Why a resource is missing, or how it came by its rank, if the request asked.
+	Why *Why `protobuf:"bytes,8,opt,name=why,proto3" json:"why,omitempty"`
 	// Only in a batch: why this query has no answer.
 	Error         *Error `protobuf:"bytes,15,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -530,6 +559,13 @@ func (x *NearbyResponse) GetVariant() string {
 func (x *NearbyResponse) GetUnderstood() *Understood {
 	if x != nil {
 		return x.Understood
+	}
+	return nil
+}
+
+func (x *NearbyResponse) GetWhy() *Why {
+	if x != nil {
+		return x.Why
 	}
 	return nil
 }
@@ -714,7 +750,9 @@ type Result struct {
 	// With a language: the resource's name in it, or else its own.
 	DisplayName string `protobuf:"bytes,9,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
 	// With highlight: the parts of its names and category that q matched.
-	Matches       []*Match `protobuf:"bytes,10,rep,name=matches,proto3" json:"matches,omitempty"`
+	Matches []*Match `protobuf:"bytes,10,rep,name=matches,proto3" json:"matches,omitempty"`
+	// True if it has one of promote_slots, and not its place in the order.
+	Promoted      bool `protobuf:"varint,11,opt,name=promoted,proto3" json:"promoted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -833,6 +871,222 @@ func (x *Result) GetMatches() []*Match {
 	return nil
 }
 
+func (x *Result) GetPromoted() bool {
+	if x != nil {
+		return x.Promoted
+	}
+	return false
+}
+
+// Why one resource is missing from a list, or how it came by its rank.
+type Why struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True if it is on sale and meets every condition.
+	Matches bool `protobuf:"varint,1,opt,name=matches,proto3" json:"matches,omitempty"`
+	// The parameters of the conditions that it fails, or `available` if it is sold out or expired.
+	Failed []string `protobuf:"bytes,2,rep,name=failed,proto3" json:"failed,omitempty"`
+	// From 1, over all pages. Absent if it is not listed, or lies deeper than the work limit reaches.
+	Rank *int32 `protobuf:"varint,3,opt,name=rank,proto3,oneof" json:"rank,omitempty"`
+	// The id of the result at that rank. It is another if another record shows its place.
+	ShownAs string `protobuf:"bytes,4,opt,name=shown_as,json=shownAs,proto3" json:"shown_as,omitempty"`
+	// What keeps a match off the list: group_by, similar_to, or sort for what PERSONAL leaves out.
+	HiddenBy string `protobuf:"bytes,5,opt,name=hidden_by,json=hiddenBy,proto3" json:"hidden_by,omitempty"`
+	// The great-circle distance from the caller, in metres.
+	DistanceM float64 `protobuf:"fixed64,6,opt,name=distance_m,json=distanceM,proto3" json:"distance_m,omitempty"`
+	// Absent unless it matches, and with order_by, PERSONAL and similar_to.
+	Cost *Cost `protobuf:"bytes,7,opt,name=cost,proto3" json:"cost,omitempty"`
+	// That of the result at that rank.
+	Score *float64 `protobuf:"fixed64,8,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	// That of the result at that rank.
+	Reason string `protobuf:"bytes,9,opt,name=reason,proto3" json:"reason,omitempty"`
+	// That of the result at that rank.
+	Promoted      bool `protobuf:"varint,10,opt,name=promoted,proto3" json:"promoted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Why) Reset() {
+	*x = Why{}
+	mi := &file_lbs_v1_search_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Why) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Why) ProtoMessage() {}
+
+func (x *Why) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_search_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Why.ProtoReflect.Descriptor instead.
+func (*Why) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Why) GetMatches() bool {
+	if x != nil {
+		return x.Matches
+	}
+	return false
+}
+
+func (x *Why) GetFailed() []string {
+	if x != nil {
+		return x.Failed
+	}
+	return nil
+}
+
+func (x *Why) GetRank() int32 {
+	if x != nil && x.Rank != nil {
+		return *x.Rank
+	}
+	return 0
+}
+
+func (x *Why) GetShownAs() string {
+	if x != nil {
+		return x.ShownAs
+	}
+	return ""
+}
+
+func (x *Why) GetHiddenBy() string {
+	if x != nil {
+		return x.HiddenBy
+	}
+	return ""
+}
+
+func (x *Why) GetDistanceM() float64 {
+	if x != nil {
+		return x.DistanceM
+	}
+	return 0
+}
+
+func (x *Why) GetCost() *Cost {
+	if x != nil {
+		return x.Cost
+	}
+	return nil
+}
+
+func (x *Why) GetScore() float64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
+func (x *Why) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Why) GetPromoted() bool {
+	if x != nil {
+		return x.Promoted
+	}
+	return false
+}
+
+// What orders a list, lowest first. All are in metres.
+type Cost struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The sum of the rest.
+	TotalM float64 `protobuf:"fixed64,1,opt,name=total_m,json=totalM,proto3" json:"total_m,omitempty"`
+	// From the caller. With a route it is off the route, or for ALONG_ROUTE along it.
+	DistanceM float64 `protobuf:"fixed64,2,opt,name=distance_m,json=distanceM,proto3" json:"distance_m,omitempty"`
+	// What BEST adds for a low rating, few reviews and few visitors.
+	QualityM float64 `protobuf:"fixed64,3,opt,name=quality_m,json=qualityM,proto3" json:"quality_m,omitempty"`
+	// What an inexact match of q adds.
+	LoosenessM float64 `protobuf:"fixed64,4,opt,name=looseness_m,json=loosenessM,proto3" json:"looseness_m,omitempty"`
+	// What fame takes off a match of q: zero or less.
+	FameM         float64 `protobuf:"fixed64,5,opt,name=fame_m,json=fameM,proto3" json:"fame_m,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cost) Reset() {
+	*x = Cost{}
+	mi := &file_lbs_v1_search_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cost) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cost) ProtoMessage() {}
+
+func (x *Cost) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_search_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cost.ProtoReflect.Descriptor instead.
+func (*Cost) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Cost) GetTotalM() float64 {
+	if x != nil {
+		return x.TotalM
+	}
+	return 0
+}
+
+func (x *Cost) GetDistanceM() float64 {
+	if x != nil {
+		return x.DistanceM
+	}
+	return 0
+}
+
+func (x *Cost) GetQualityM() float64 {
+	if x != nil {
+		return x.QualityM
+	}
+	return 0
+}
+
+func (x *Cost) GetLoosenessM() float64 {
+	if x != nil {
+		return x.LoosenessM
+	}
+	return 0
+}
+
+func (x *Cost) GetFameM() float64 {
+	if x != nil {
+		return x.FameM
+	}
+	return 0
+}
+
 // How an answer was found.
 type Explanation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -854,7 +1108,7 @@ type Explanation struct {
 
 func (x *Explanation) Reset() {
 	*x = Explanation{}
-	mi := &file_lbs_v1_search_proto_msgTypes[6]
+	mi := &file_lbs_v1_search_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +1120,7 @@ func (x *Explanation) String() string {
 func (*Explanation) ProtoMessage() {}
 
 func (x *Explanation) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_search_proto_msgTypes[6]
+	mi := &file_lbs_v1_search_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +1133,7 @@ func (x *Explanation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Explanation.ProtoReflect.Descriptor instead.
 func (*Explanation) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_search_proto_rawDescGZIP(), []int{6}
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Explanation) GetGeneration() uint32 {
@@ -943,7 +1197,7 @@ type Prefix struct {
 
 func (x *Prefix) Reset() {
 	*x = Prefix{}
-	mi := &file_lbs_v1_search_proto_msgTypes[7]
+	mi := &file_lbs_v1_search_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1209,7 @@ func (x *Prefix) String() string {
 func (*Prefix) ProtoMessage() {}
 
 func (x *Prefix) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_search_proto_msgTypes[7]
+	mi := &file_lbs_v1_search_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1222,7 @@ func (x *Prefix) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prefix.ProtoReflect.Descriptor instead.
 func (*Prefix) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_search_proto_rawDescGZIP(), []int{7}
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Prefix) GetGeohash() string {
@@ -1023,7 +1277,7 @@ type GetCellRequest struct {
 
 func (x *GetCellRequest) Reset() {
 	*x = GetCellRequest{}
-	mi := &file_lbs_v1_search_proto_msgTypes[8]
+	mi := &file_lbs_v1_search_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1035,7 +1289,7 @@ func (x *GetCellRequest) String() string {
 func (*GetCellRequest) ProtoMessage() {}
 
 func (x *GetCellRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_search_proto_msgTypes[8]
+	mi := &file_lbs_v1_search_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1048,7 +1302,7 @@ func (x *GetCellRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCellRequest.ProtoReflect.Descriptor instead.
 func (*GetCellRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_search_proto_rawDescGZIP(), []int{8}
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetCellRequest) GetLat() float64 {
@@ -1104,7 +1358,7 @@ type GetCellResponse struct {
 
 func (x *GetCellResponse) Reset() {
 	*x = GetCellResponse{}
-	mi := &file_lbs_v1_search_proto_msgTypes[9]
+	mi := &file_lbs_v1_search_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1116,7 +1370,7 @@ func (x *GetCellResponse) String() string {
 func (*GetCellResponse) ProtoMessage() {}
 
 func (x *GetCellResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_search_proto_msgTypes[9]
+	mi := &file_lbs_v1_search_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1129,7 +1383,7 @@ func (x *GetCellResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCellResponse.ProtoReflect.Descriptor instead.
 func (*GetCellResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_search_proto_rawDescGZIP(), []int{9}
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetCellResponse) GetCell() *Prefix {
@@ -1201,7 +1455,7 @@ type Shortlist struct {
 
 func (x *Shortlist) Reset() {
 	*x = Shortlist{}
-	mi := &file_lbs_v1_search_proto_msgTypes[10]
+	mi := &file_lbs_v1_search_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1213,7 +1467,7 @@ func (x *Shortlist) String() string {
 func (*Shortlist) ProtoMessage() {}
 
 func (x *Shortlist) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_search_proto_msgTypes[10]
+	mi := &file_lbs_v1_search_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1226,7 +1480,7 @@ func (x *Shortlist) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shortlist.ProtoReflect.Descriptor instead.
 func (*Shortlist) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_search_proto_rawDescGZIP(), []int{10}
+	return file_lbs_v1_search_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Shortlist) GetBoundM() float64 {
@@ -1247,7 +1501,7 @@ var File_lbs_v1_search_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\xa8\b\n" +
+	"\x13lbs/v1/search.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x12lbs/v1/count.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\xf9\b\n" +
 	"\rNearbyRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -1288,12 +1542,15 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"maxVisited\x88\x01\x01\x12\x16\n" +
 	"\x06fields\x18\x1e \x03(\tR\x06fields\x12\x12\n" +
 	"\x04lang\x18! \x01(\tR\x04lang\x12\x1c\n" +
-	"\thighlight\x18\" \x01(\bR\thighlightB\x06\n" +
+	"\thighlight\x18\" \x01(\bR\thighlight\x12\x18\n" +
+	"\apromote\x182 \x01(\tR\apromote\x12#\n" +
+	"\rpromote_slots\x183 \x03(\x05R\fpromoteSlots\x12\x10\n" +
+	"\x03why\x184 \x01(\tR\x03whyB\x06\n" +
 	"\x04_latB\x06\n" +
 	"\x04_lonB\v\n" +
 	"\t_radius_mB\x11\n" +
 	"\x0f_route_buffer_mB\x0e\n" +
-	"\f_max_visited\"\xc1\x02\n" +
+	"\f_max_visited\"\xe0\x02\n" +
 	"\x0eNearbyResponse\x12(\n" +
 	"\aresults\x18\x01 \x03(\v2\x0e.lbs.v1.ResultR\aresults\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
@@ -1304,7 +1561,8 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\avariant\x18\x06 \x01(\tR\avariant\x122\n" +
 	"\n" +
 	"understood\x18\a \x01(\v2\x12.lbs.v1.UnderstoodR\n" +
-	"understood\x12#\n" +
+	"understood\x12\x1d\n" +
+	"\x03why\x18\b \x01(\v2\v.lbs.v1.WhyR\x03why\x12#\n" +
 	"\x05error\x18\x0f \x01(\v2\r.lbs.v1.ErrorR\x05error\"5\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x18\n" +
@@ -1312,7 +1570,7 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x12BatchNearbyRequest\x12/\n" +
 	"\aqueries\x18\x01 \x03(\v2\x15.lbs.v1.NearbyRequestR\aqueries\"G\n" +
 	"\x13BatchNearbyResponse\x120\n" +
-	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\x93\x04\n" +
+	"\aanswers\x18\x01 \x03(\v2\x16.lbs.v1.NearbyResponseR\aanswers\"\xaf\x04\n" +
 	"\x06Result\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x1d\n" +
 	"\n" +
@@ -1329,12 +1587,36 @@ const file_lbs_v1_search_proto_rawDesc = "" +
 	"\x10open_until_local\x18\x14 \x01(\tH\x04R\x0eopenUntilLocal\x88\x01\x01\x12!\n" +
 	"\fdisplay_name\x18\t \x01(\tR\vdisplayName\x12'\n" +
 	"\amatches\x18\n" +
-	" \x03(\v2\r.lbs.v1.MatchR\amatchesB\x10\n" +
+	" \x03(\v2\r.lbs.v1.MatchR\amatches\x12\x1a\n" +
+	"\bpromoted\x18\v \x01(\bR\bpromotedB\x10\n" +
 	"\x0e_along_route_mB\x0e\n" +
 	"\f_off_route_mB\r\n" +
 	"\v_stay_priceB\a\n" +
 	"\x05_roomB\x13\n" +
-	"\x11_open_until_local\"\xce\x01\n" +
+	"\x11_open_until_local\"\xab\x02\n" +
+	"\x03Why\x12\x18\n" +
+	"\amatches\x18\x01 \x01(\bR\amatches\x12\x16\n" +
+	"\x06failed\x18\x02 \x03(\tR\x06failed\x12\x17\n" +
+	"\x04rank\x18\x03 \x01(\x05H\x00R\x04rank\x88\x01\x01\x12\x19\n" +
+	"\bshown_as\x18\x04 \x01(\tR\ashownAs\x12\x1b\n" +
+	"\thidden_by\x18\x05 \x01(\tR\bhiddenBy\x12\x1d\n" +
+	"\n" +
+	"distance_m\x18\x06 \x01(\x01R\tdistanceM\x12 \n" +
+	"\x04cost\x18\a \x01(\v2\f.lbs.v1.CostR\x04cost\x12\x19\n" +
+	"\x05score\x18\b \x01(\x01H\x01R\x05score\x88\x01\x01\x12\x16\n" +
+	"\x06reason\x18\t \x01(\tR\x06reason\x12\x1a\n" +
+	"\bpromoted\x18\n" +
+	" \x01(\bR\bpromotedB\a\n" +
+	"\x05_rankB\b\n" +
+	"\x06_score\"\x93\x01\n" +
+	"\x04Cost\x12\x17\n" +
+	"\atotal_m\x18\x01 \x01(\x01R\x06totalM\x12\x1d\n" +
+	"\n" +
+	"distance_m\x18\x02 \x01(\x01R\tdistanceM\x12\x1b\n" +
+	"\tquality_m\x18\x03 \x01(\x01R\bqualityM\x12\x1f\n" +
+	"\vlooseness_m\x18\x04 \x01(\x01R\n" +
+	"loosenessM\x12\x15\n" +
+	"\x06fame_m\x18\x05 \x01(\x01R\x05fameM\"\xce\x01\n" +
 	"\vExplanation\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -1399,7 +1681,7 @@ func file_lbs_v1_search_proto_rawDescGZIP() []byte {
 }
 
 var file_lbs_v1_search_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_lbs_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_lbs_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_lbs_v1_search_proto_goTypes = []any{
 	(Sort)(0),                     // 0: lbs.v1.Sort
 	(*NearbyRequest)(nil),         // 1: lbs.v1.NearbyRequest
@@ -1408,59 +1690,63 @@ var file_lbs_v1_search_proto_goTypes = []any{
 	(*BatchNearbyRequest)(nil),    // 4: lbs.v1.BatchNearbyRequest
 	(*BatchNearbyResponse)(nil),   // 5: lbs.v1.BatchNearbyResponse
 	(*Result)(nil),                // 6: lbs.v1.Result
-	(*Explanation)(nil),           // 7: lbs.v1.Explanation
-	(*Prefix)(nil),                // 8: lbs.v1.Prefix
-	(*GetCellRequest)(nil),        // 9: lbs.v1.GetCellRequest
-	(*GetCellResponse)(nil),       // 10: lbs.v1.GetCellResponse
-	(*Shortlist)(nil),             // 11: lbs.v1.Shortlist
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Understood)(nil),            // 13: lbs.v1.Understood
-	(*Resource)(nil),              // 14: lbs.v1.Resource
-	(*Match)(nil),                 // 15: lbs.v1.Match
-	(*CountRequest)(nil),          // 16: lbs.v1.CountRequest
-	(*ClustersRequest)(nil),       // 17: lbs.v1.ClustersRequest
-	(*SuggestRequest)(nil),        // 18: lbs.v1.SuggestRequest
-	(*CountResponse)(nil),         // 19: lbs.v1.CountResponse
-	(*ClustersResponse)(nil),      // 20: lbs.v1.ClustersResponse
-	(*SuggestResponse)(nil),       // 21: lbs.v1.SuggestResponse
+	(*Why)(nil),                   // 7: lbs.v1.Why
+	(*Cost)(nil),                  // 8: lbs.v1.Cost
+	(*Explanation)(nil),           // 9: lbs.v1.Explanation
+	(*Prefix)(nil),                // 10: lbs.v1.Prefix
+	(*GetCellRequest)(nil),        // 11: lbs.v1.GetCellRequest
+	(*GetCellResponse)(nil),       // 12: lbs.v1.GetCellResponse
+	(*Shortlist)(nil),             // 13: lbs.v1.Shortlist
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*Understood)(nil),            // 15: lbs.v1.Understood
+	(*Resource)(nil),              // 16: lbs.v1.Resource
+	(*Match)(nil),                 // 17: lbs.v1.Match
+	(*CountRequest)(nil),          // 18: lbs.v1.CountRequest
+	(*ClustersRequest)(nil),       // 19: lbs.v1.ClustersRequest
+	(*SuggestRequest)(nil),        // 20: lbs.v1.SuggestRequest
+	(*CountResponse)(nil),         // 21: lbs.v1.CountResponse
+	(*ClustersResponse)(nil),      // 22: lbs.v1.ClustersResponse
+	(*SuggestResponse)(nil),       // 23: lbs.v1.SuggestResponse
 }
 var file_lbs_v1_search_proto_depIdxs = []int32{
-	12, // 0: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
+	14, // 0: lbs.v1.NearbyRequest.time:type_name -> google.protobuf.Timestamp
 	0,  // 1: lbs.v1.NearbyRequest.sort:type_name -> lbs.v1.Sort
 	6,  // 2: lbs.v1.NearbyResponse.results:type_name -> lbs.v1.Result
-	7,  // 3: lbs.v1.NearbyResponse.explanation:type_name -> lbs.v1.Explanation
-	13, // 4: lbs.v1.NearbyResponse.understood:type_name -> lbs.v1.Understood
-	3,  // 5: lbs.v1.NearbyResponse.error:type_name -> lbs.v1.Error
-	1,  // 6: lbs.v1.BatchNearbyRequest.queries:type_name -> lbs.v1.NearbyRequest
-	2,  // 7: lbs.v1.BatchNearbyResponse.answers:type_name -> lbs.v1.NearbyResponse
-	14, // 8: lbs.v1.Result.resource:type_name -> lbs.v1.Resource
-	12, // 9: lbs.v1.Result.open_until:type_name -> google.protobuf.Timestamp
-	15, // 10: lbs.v1.Result.matches:type_name -> lbs.v1.Match
-	8,  // 11: lbs.v1.Explanation.tiles:type_name -> lbs.v1.Prefix
-	8,  // 12: lbs.v1.Explanation.read:type_name -> lbs.v1.Prefix
-	8,  // 13: lbs.v1.GetCellResponse.cell:type_name -> lbs.v1.Prefix
-	8,  // 14: lbs.v1.GetCellResponse.neighbours:type_name -> lbs.v1.Prefix
-	8,  // 15: lbs.v1.GetCellResponse.tile:type_name -> lbs.v1.Prefix
-	11, // 16: lbs.v1.GetCellResponse.nearest:type_name -> lbs.v1.Shortlist
-	11, // 17: lbs.v1.GetCellResponse.best:type_name -> lbs.v1.Shortlist
-	6,  // 18: lbs.v1.Shortlist.results:type_name -> lbs.v1.Result
-	1,  // 19: lbs.v1.Search.Nearby:input_type -> lbs.v1.NearbyRequest
-	4,  // 20: lbs.v1.Search.BatchNearby:input_type -> lbs.v1.BatchNearbyRequest
-	16, // 21: lbs.v1.Search.Count:input_type -> lbs.v1.CountRequest
-	17, // 22: lbs.v1.Search.Clusters:input_type -> lbs.v1.ClustersRequest
-	18, // 23: lbs.v1.Search.Suggest:input_type -> lbs.v1.SuggestRequest
-	9,  // 24: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
-	2,  // 25: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
-	5,  // 26: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
-	19, // 27: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
-	20, // 28: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
-	21, // 29: lbs.v1.Search.Suggest:output_type -> lbs.v1.SuggestResponse
-	10, // 30: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
-	25, // [25:31] is the sub-list for method output_type
-	19, // [19:25] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	9,  // 3: lbs.v1.NearbyResponse.explanation:type_name -> lbs.v1.Explanation
+	15, // 4: lbs.v1.NearbyResponse.understood:type_name -> lbs.v1.Understood
+	7,  // 5: lbs.v1.NearbyResponse.why:type_name -> lbs.v1.Why
+	3,  // 6: lbs.v1.NearbyResponse.error:type_name -> lbs.v1.Error
+	1,  // 7: lbs.v1.BatchNearbyRequest.queries:type_name -> lbs.v1.NearbyRequest
+	2,  // 8: lbs.v1.BatchNearbyResponse.answers:type_name -> lbs.v1.NearbyResponse
+	16, // 9: lbs.v1.Result.resource:type_name -> lbs.v1.Resource
+	14, // 10: lbs.v1.Result.open_until:type_name -> google.protobuf.Timestamp
+	17, // 11: lbs.v1.Result.matches:type_name -> lbs.v1.Match
+	8,  // 12: lbs.v1.Why.cost:type_name -> lbs.v1.Cost
+	10, // 13: lbs.v1.Explanation.tiles:type_name -> lbs.v1.Prefix
+	10, // 14: lbs.v1.Explanation.read:type_name -> lbs.v1.Prefix
+	10, // 15: lbs.v1.GetCellResponse.cell:type_name -> lbs.v1.Prefix
+	10, // 16: lbs.v1.GetCellResponse.neighbours:type_name -> lbs.v1.Prefix
+	10, // 17: lbs.v1.GetCellResponse.tile:type_name -> lbs.v1.Prefix
+	13, // 18: lbs.v1.GetCellResponse.nearest:type_name -> lbs.v1.Shortlist
+	13, // 19: lbs.v1.GetCellResponse.best:type_name -> lbs.v1.Shortlist
+	6,  // 20: lbs.v1.Shortlist.results:type_name -> lbs.v1.Result
+	1,  // 21: lbs.v1.Search.Nearby:input_type -> lbs.v1.NearbyRequest
+	4,  // 22: lbs.v1.Search.BatchNearby:input_type -> lbs.v1.BatchNearbyRequest
+	18, // 23: lbs.v1.Search.Count:input_type -> lbs.v1.CountRequest
+	19, // 24: lbs.v1.Search.Clusters:input_type -> lbs.v1.ClustersRequest
+	20, // 25: lbs.v1.Search.Suggest:input_type -> lbs.v1.SuggestRequest
+	11, // 26: lbs.v1.Search.GetCell:input_type -> lbs.v1.GetCellRequest
+	2,  // 27: lbs.v1.Search.Nearby:output_type -> lbs.v1.NearbyResponse
+	5,  // 28: lbs.v1.Search.BatchNearby:output_type -> lbs.v1.BatchNearbyResponse
+	21, // 29: lbs.v1.Search.Count:output_type -> lbs.v1.CountResponse
+	22, // 30: lbs.v1.Search.Clusters:output_type -> lbs.v1.ClustersResponse
+	23, // 31: lbs.v1.Search.Suggest:output_type -> lbs.v1.SuggestResponse
+	12, // 32: lbs.v1.Search.GetCell:output_type -> lbs.v1.GetCellResponse
+	27, // [27:33] is the sub-list for method output_type
+	21, // [21:27] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_search_proto_init() }
@@ -1473,15 +1759,16 @@ func file_lbs_v1_search_proto_init() {
 	file_lbs_v1_text_proto_init()
 	file_lbs_v1_search_proto_msgTypes[0].OneofWrappers = []any{}
 	file_lbs_v1_search_proto_msgTypes[5].OneofWrappers = []any{}
-	file_lbs_v1_search_proto_msgTypes[8].OneofWrappers = []any{}
+	file_lbs_v1_search_proto_msgTypes[6].OneofWrappers = []any{}
 	file_lbs_v1_search_proto_msgTypes[10].OneofWrappers = []any{}
+	file_lbs_v1_search_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_search_proto_rawDesc), len(file_lbs_v1_search_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

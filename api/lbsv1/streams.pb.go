@@ -385,6 +385,8 @@ type ReportRow struct {
 	Revenue float64 `protobuf:"fixed64,10,opt,name=revenue,proto3" json:"revenue,omitempty"`
 	// The mean place on a first page of what was clicked, from 1. It is 0 with no such click.
 	MeanClickRank float64 `protobuf:"fixed64,11,opt,name=mean_click_rank,json=meanClickRank,proto3" json:"mean_click_rank,omitempty"`
+	// The part of those figures that came of promoted results.
+	Promoted      *PromotedFigures `protobuf:"bytes,12,opt,name=promoted,proto3" json:"promoted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -496,6 +498,86 @@ func (x *ReportRow) GetMeanClickRank() float64 {
 	return 0
 }
 
+func (x *ReportRow) GetPromoted() *PromotedFigures {
+	if x != nil {
+		return x.Promoted
+	}
+	return nil
+}
+
+// What came of the promoted results of some requests.
+type PromotedFigures struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many requests showed one.
+	Requests float64 `protobuf:"fixed64,1,opt,name=requests,proto3" json:"requests,omitempty"`
+	// In how many of them one was clicked or visited.
+	Clicked float64 `protobuf:"fixed64,2,opt,name=clicked,proto3" json:"clicked,omitempty"`
+	// In how many one was ordered.
+	Converted float64 `protobuf:"fixed64,3,opt,name=converted,proto3" json:"converted,omitempty"`
+	// The amount of those orders, less those cancelled.
+	Revenue       float64 `protobuf:"fixed64,4,opt,name=revenue,proto3" json:"revenue,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromotedFigures) Reset() {
+	*x = PromotedFigures{}
+	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromotedFigures) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromotedFigures) ProtoMessage() {}
+
+func (x *PromotedFigures) ProtoReflect() protoreflect.Message {
+	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromotedFigures.ProtoReflect.Descriptor instead.
+func (*PromotedFigures) Descriptor() ([]byte, []int) {
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PromotedFigures) GetRequests() float64 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+func (x *PromotedFigures) GetClicked() float64 {
+	if x != nil {
+		return x.Clicked
+	}
+	return 0
+}
+
+func (x *PromotedFigures) GetConverted() float64 {
+	if x != nil {
+		return x.Converted
+	}
+	return 0
+}
+
+func (x *PromotedFigures) GetRevenue() float64 {
+	if x != nil {
+		return x.Revenue
+	}
+	return 0
+}
+
 // A share of some requests.
 type Rate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -513,7 +595,7 @@ type Rate struct {
 
 func (x *Rate) Reset() {
 	*x = Rate{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	mi := &file_lbs_v1_streams_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -525,7 +607,7 @@ func (x *Rate) String() string {
 func (*Rate) ProtoMessage() {}
 
 func (x *Rate) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[6]
+	mi := &file_lbs_v1_streams_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -538,7 +620,7 @@ func (x *Rate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rate.ProtoReflect.Descriptor instead.
 func (*Rate) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{6}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Rate) GetCount() float64 {
@@ -580,7 +662,7 @@ type ExportQueriesRequest struct {
 
 func (x *ExportQueriesRequest) Reset() {
 	*x = ExportQueriesRequest{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[7]
+	mi := &file_lbs_v1_streams_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +674,7 @@ func (x *ExportQueriesRequest) String() string {
 func (*ExportQueriesRequest) ProtoMessage() {}
 
 func (x *ExportQueriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[7]
+	mi := &file_lbs_v1_streams_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +687,7 @@ func (x *ExportQueriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportQueriesRequest.ProtoReflect.Descriptor instead.
 func (*ExportQueriesRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{7}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ExportQueriesRequest) GetDays() *Days {
@@ -626,7 +708,7 @@ type ExportQueriesResponse struct {
 
 func (x *ExportQueriesResponse) Reset() {
 	*x = ExportQueriesResponse{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[8]
+	mi := &file_lbs_v1_streams_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -638,7 +720,7 @@ func (x *ExportQueriesResponse) String() string {
 func (*ExportQueriesResponse) ProtoMessage() {}
 
 func (x *ExportQueriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[8]
+	mi := &file_lbs_v1_streams_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -651,7 +733,7 @@ func (x *ExportQueriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportQueriesResponse.ProtoReflect.Descriptor instead.
 func (*ExportQueriesResponse) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{8}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ExportQueriesResponse) GetQueries() []*LoggedQuery {
@@ -693,14 +775,16 @@ type LoggedQuery struct {
 	// True if the person who asked has been erased. It then has no cell and no results.
 	Erased bool `protobuf:"varint,14,opt,name=erased,proto3" json:"erased,omitempty"`
 	// What was typed. Empty unless the server logs that.
-	Q             string `protobuf:"bytes,15,opt,name=q,proto3" json:"q,omitempty"`
+	Q string `protobuf:"bytes,15,opt,name=q,proto3" json:"q,omitempty"`
+	// The places among the results, from 1, of those that were promoted.
+	PromotedRanks []int32 `protobuf:"varint,16,rep,packed,name=promoted_ranks,json=promotedRanks,proto3" json:"promoted_ranks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LoggedQuery) Reset() {
 	*x = LoggedQuery{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[9]
+	mi := &file_lbs_v1_streams_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +796,7 @@ func (x *LoggedQuery) String() string {
 func (*LoggedQuery) ProtoMessage() {}
 
 func (x *LoggedQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[9]
+	mi := &file_lbs_v1_streams_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +809,7 @@ func (x *LoggedQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoggedQuery.ProtoReflect.Descriptor instead.
 func (*LoggedQuery) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{9}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LoggedQuery) GetRequestId() string {
@@ -833,6 +917,13 @@ func (x *LoggedQuery) GetQ() string {
 	return ""
 }
 
+func (x *LoggedQuery) GetPromotedRanks() []int32 {
+	if x != nil {
+		return x.PromotedRanks
+	}
+	return nil
+}
+
 // Asks for a watermark.
 type GetWatermarkRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -844,7 +935,7 @@ type GetWatermarkRequest struct {
 
 func (x *GetWatermarkRequest) Reset() {
 	*x = GetWatermarkRequest{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[10]
+	mi := &file_lbs_v1_streams_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -856,7 +947,7 @@ func (x *GetWatermarkRequest) String() string {
 func (*GetWatermarkRequest) ProtoMessage() {}
 
 func (x *GetWatermarkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[10]
+	mi := &file_lbs_v1_streams_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -869,7 +960,7 @@ func (x *GetWatermarkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWatermarkRequest.ProtoReflect.Descriptor instead.
 func (*GetWatermarkRequest) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{10}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetWatermarkRequest) GetKey() string {
@@ -892,7 +983,7 @@ type Watermark struct {
 
 func (x *Watermark) Reset() {
 	*x = Watermark{}
-	mi := &file_lbs_v1_streams_proto_msgTypes[11]
+	mi := &file_lbs_v1_streams_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +995,7 @@ func (x *Watermark) String() string {
 func (*Watermark) ProtoMessage() {}
 
 func (x *Watermark) ProtoReflect() protoreflect.Message {
-	mi := &file_lbs_v1_streams_proto_msgTypes[11]
+	mi := &file_lbs_v1_streams_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1008,7 @@ func (x *Watermark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Watermark.ProtoReflect.Descriptor instead.
 func (*Watermark) Descriptor() ([]byte, []int) {
-	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{11}
+	return file_lbs_v1_streams_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Watermark) GetKey() string {
@@ -960,7 +1051,7 @@ const file_lbs_v1_streams_proto_rawDesc = "" +
 	"\acontrol\x18\x02 \x01(\tR\acontrol\x12>\n" +
 	"\x12click_through_lift\x18\x03 \x01(\v2\x10.lbs.v1.EstimateR\x10clickThroughLift\x129\n" +
 	"\x0fconversion_lift\x18\x04 \x01(\v2\x10.lbs.v1.EstimateR\x0econversionLift\x123\n" +
-	"\frevenue_lift\x18\x05 \x01(\v2\x10.lbs.v1.EstimateR\vrevenueLift\"\xe2\x02\n" +
+	"\frevenue_lift\x18\x05 \x01(\v2\x10.lbs.v1.EstimateR\vrevenueLift\"\x97\x03\n" +
 	"\tReportRow\x12\x10\n" +
 	"\x03day\x18\x01 \x01(\tR\x03day\x12\x12\n" +
 	"\x04sort\x18\x02 \x01(\tR\x04sort\x12\x1a\n" +
@@ -975,7 +1066,13 @@ const file_lbs_v1_streams_proto_rawDesc = "" +
 	"\x06people\x18\t \x01(\x01R\x06people\x12\x18\n" +
 	"\arevenue\x18\n" +
 	" \x01(\x01R\arevenue\x12&\n" +
-	"\x0fmean_click_rank\x18\v \x01(\x01R\rmeanClickRank\"V\n" +
+	"\x0fmean_click_rank\x18\v \x01(\x01R\rmeanClickRank\x123\n" +
+	"\bpromoted\x18\f \x01(\v2\x17.lbs.v1.PromotedFiguresR\bpromoted\"\x7f\n" +
+	"\x0fPromotedFigures\x12\x1a\n" +
+	"\brequests\x18\x01 \x01(\x01R\brequests\x12\x18\n" +
+	"\aclicked\x18\x02 \x01(\x01R\aclicked\x12\x1c\n" +
+	"\tconverted\x18\x03 \x01(\x01R\tconverted\x12\x18\n" +
+	"\arevenue\x18\x04 \x01(\x01R\arevenue\"V\n" +
 	"\x04Rate\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x01R\x05count\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x10\n" +
@@ -984,7 +1081,7 @@ const file_lbs_v1_streams_proto_rawDesc = "" +
 	"\x14ExportQueriesRequest\x12 \n" +
 	"\x04days\x18\x01 \x01(\v2\f.lbs.v1.DaysR\x04days\"F\n" +
 	"\x15ExportQueriesResponse\x12-\n" +
-	"\aqueries\x18\x01 \x03(\v2\x13.lbs.v1.LoggedQueryR\aqueries\"\xc1\x03\n" +
+	"\aqueries\x18\x01 \x03(\v2\x13.lbs.v1.LoggedQueryR\aqueries\"\xe8\x03\n" +
 	"\vLoggedQuery\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12.\n" +
@@ -1005,7 +1102,8 @@ const file_lbs_v1_streams_proto_rawDesc = "" +
 	"\aclicked\x18\f \x01(\bR\aclicked\x12\x1c\n" +
 	"\tconverted\x18\r \x01(\bR\tconverted\x12\x16\n" +
 	"\x06erased\x18\x0e \x01(\bR\x06erased\x12\f\n" +
-	"\x01q\x18\x0f \x01(\tR\x01q\"'\n" +
+	"\x01q\x18\x0f \x01(\tR\x01q\x12%\n" +
+	"\x0epromoted_ranks\x18\x10 \x03(\x05R\rpromotedRanks\"'\n" +
 	"\x13GetWatermarkRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\"3\n" +
 	"\tWatermark\x12\x10\n" +
@@ -1031,7 +1129,7 @@ func file_lbs_v1_streams_proto_rawDescGZIP() []byte {
 	return file_lbs_v1_streams_proto_rawDescData
 }
 
-var file_lbs_v1_streams_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_lbs_v1_streams_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_lbs_v1_streams_proto_goTypes = []any{
 	(*Days)(nil),                  // 0: lbs.v1.Days
 	(*GetReportRequest)(nil),      // 1: lbs.v1.GetReportRequest
@@ -1039,15 +1137,16 @@ var file_lbs_v1_streams_proto_goTypes = []any{
 	(*EmptySearch)(nil),           // 3: lbs.v1.EmptySearch
 	(*VariantComparison)(nil),     // 4: lbs.v1.VariantComparison
 	(*ReportRow)(nil),             // 5: lbs.v1.ReportRow
-	(*Rate)(nil),                  // 6: lbs.v1.Rate
-	(*ExportQueriesRequest)(nil),  // 7: lbs.v1.ExportQueriesRequest
-	(*ExportQueriesResponse)(nil), // 8: lbs.v1.ExportQueriesResponse
-	(*LoggedQuery)(nil),           // 9: lbs.v1.LoggedQuery
-	(*GetWatermarkRequest)(nil),   // 10: lbs.v1.GetWatermarkRequest
-	(*Watermark)(nil),             // 11: lbs.v1.Watermark
-	(*Estimate)(nil),              // 12: lbs.v1.Estimate
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(Sort)(0),                     // 14: lbs.v1.Sort
+	(*PromotedFigures)(nil),       // 6: lbs.v1.PromotedFigures
+	(*Rate)(nil),                  // 7: lbs.v1.Rate
+	(*ExportQueriesRequest)(nil),  // 8: lbs.v1.ExportQueriesRequest
+	(*ExportQueriesResponse)(nil), // 9: lbs.v1.ExportQueriesResponse
+	(*LoggedQuery)(nil),           // 10: lbs.v1.LoggedQuery
+	(*GetWatermarkRequest)(nil),   // 11: lbs.v1.GetWatermarkRequest
+	(*Watermark)(nil),             // 12: lbs.v1.Watermark
+	(*Estimate)(nil),              // 13: lbs.v1.Estimate
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(Sort)(0),                     // 15: lbs.v1.Sort
 }
 var file_lbs_v1_streams_proto_depIdxs = []int32{
 	0,  // 0: lbs.v1.GetReportRequest.days:type_name -> lbs.v1.Days
@@ -1055,30 +1154,31 @@ var file_lbs_v1_streams_proto_depIdxs = []int32{
 	4,  // 2: lbs.v1.GetReportResponse.variants:type_name -> lbs.v1.VariantComparison
 	3,  // 3: lbs.v1.GetReportResponse.empty_searches:type_name -> lbs.v1.EmptySearch
 	5,  // 4: lbs.v1.VariantComparison.figures:type_name -> lbs.v1.ReportRow
-	12, // 5: lbs.v1.VariantComparison.click_through_lift:type_name -> lbs.v1.Estimate
-	12, // 6: lbs.v1.VariantComparison.conversion_lift:type_name -> lbs.v1.Estimate
-	12, // 7: lbs.v1.VariantComparison.revenue_lift:type_name -> lbs.v1.Estimate
-	6,  // 8: lbs.v1.ReportRow.empty:type_name -> lbs.v1.Rate
-	6,  // 9: lbs.v1.ReportRow.click_through:type_name -> lbs.v1.Rate
-	6,  // 10: lbs.v1.ReportRow.conversion:type_name -> lbs.v1.Rate
-	0,  // 11: lbs.v1.ExportQueriesRequest.days:type_name -> lbs.v1.Days
-	9,  // 12: lbs.v1.ExportQueriesResponse.queries:type_name -> lbs.v1.LoggedQuery
-	13, // 13: lbs.v1.LoggedQuery.time:type_name -> google.protobuf.Timestamp
-	14, // 14: lbs.v1.LoggedQuery.sort:type_name -> lbs.v1.Sort
-	14, // 15: lbs.v1.LoggedQuery.algorithm:type_name -> lbs.v1.Sort
-	1,  // 16: lbs.v1.Reports.GetReport:input_type -> lbs.v1.GetReportRequest
-	7,  // 17: lbs.v1.Reports.ExportQueries:input_type -> lbs.v1.ExportQueriesRequest
-	10, // 18: lbs.v1.Watermarks.GetWatermark:input_type -> lbs.v1.GetWatermarkRequest
-	11, // 19: lbs.v1.Watermarks.SetWatermark:input_type -> lbs.v1.Watermark
-	2,  // 20: lbs.v1.Reports.GetReport:output_type -> lbs.v1.GetReportResponse
-	8,  // 21: lbs.v1.Reports.ExportQueries:output_type -> lbs.v1.ExportQueriesResponse
-	11, // 22: lbs.v1.Watermarks.GetWatermark:output_type -> lbs.v1.Watermark
-	11, // 23: lbs.v1.Watermarks.SetWatermark:output_type -> lbs.v1.Watermark
-	20, // [20:24] is the sub-list for method output_type
-	16, // [16:20] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	13, // 5: lbs.v1.VariantComparison.click_through_lift:type_name -> lbs.v1.Estimate
+	13, // 6: lbs.v1.VariantComparison.conversion_lift:type_name -> lbs.v1.Estimate
+	13, // 7: lbs.v1.VariantComparison.revenue_lift:type_name -> lbs.v1.Estimate
+	7,  // 8: lbs.v1.ReportRow.empty:type_name -> lbs.v1.Rate
+	7,  // 9: lbs.v1.ReportRow.click_through:type_name -> lbs.v1.Rate
+	7,  // 10: lbs.v1.ReportRow.conversion:type_name -> lbs.v1.Rate
+	6,  // 11: lbs.v1.ReportRow.promoted:type_name -> lbs.v1.PromotedFigures
+	0,  // 12: lbs.v1.ExportQueriesRequest.days:type_name -> lbs.v1.Days
+	10, // 13: lbs.v1.ExportQueriesResponse.queries:type_name -> lbs.v1.LoggedQuery
+	14, // 14: lbs.v1.LoggedQuery.time:type_name -> google.protobuf.Timestamp
+	15, // 15: lbs.v1.LoggedQuery.sort:type_name -> lbs.v1.Sort
+	15, // 16: lbs.v1.LoggedQuery.algorithm:type_name -> lbs.v1.Sort
+	1,  // 17: lbs.v1.Reports.GetReport:input_type -> lbs.v1.GetReportRequest
+	8,  // 18: lbs.v1.Reports.ExportQueries:input_type -> lbs.v1.ExportQueriesRequest
+	11, // 19: lbs.v1.Watermarks.GetWatermark:input_type -> lbs.v1.GetWatermarkRequest
+	12, // 20: lbs.v1.Watermarks.SetWatermark:input_type -> lbs.v1.Watermark
+	2,  // 21: lbs.v1.Reports.GetReport:output_type -> lbs.v1.GetReportResponse
+	9,  // 22: lbs.v1.Reports.ExportQueries:output_type -> lbs.v1.ExportQueriesResponse
+	12, // 23: lbs.v1.Watermarks.GetWatermark:output_type -> lbs.v1.Watermark
+	12, // 24: lbs.v1.Watermarks.SetWatermark:output_type -> lbs.v1.Watermark
+	21, // [21:25] is the sub-list for method output_type
+	17, // [17:21] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_streams_proto_init() }
@@ -1094,7 +1194,7 @@ func file_lbs_v1_streams_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lbs_v1_streams_proto_rawDesc), len(file_lbs_v1_streams_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -28,7 +28,8 @@ const (
 	rowMarks = 'm'
 
 	valueColumn = queryentry.SegmentColumn
-	tallyColumn = "w"
+	// tallyColumn changes with the tally's encoding, so that older counts are made again.
+	tallyColumn = "x"
 )
 
 func (p period) key(kind byte, rest ...byte) string {
@@ -138,6 +139,11 @@ type Request struct {
 	ClickRanks []int
 	// Revenue is the amount of the orders that were not cancelled.
 	Revenue float64
+	// OfPromoted is the part of all that which came of its promoted results.
+	OfPromoted struct {
+		Clicked, Converted bool
+		Revenue            float64
+	}
 }
 
 // Each visits the requests of a span of time, with those of erased people blank. visit may not keep any part of one.

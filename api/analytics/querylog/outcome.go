@@ -153,9 +153,11 @@ func (r *Request) apply(outcomes []Outcome) {
 		if rank == 0 && o.resource != 0 && !r.Erased {
 			continue
 		}
+		promoted := slices.Contains(r.Promoted, rank)
 		switch {
 		case o.effect == clicked:
 			r.Clicked = true
+			r.OfPromoted.Clicked = r.OfPromoted.Clicked || promoted
 			if rank > 0 {
 				r.ClickRanks = append(r.ClickRanks, rank)
 			}
@@ -164,6 +166,10 @@ func (r *Request) apply(outcomes []Outcome) {
 		case o.effect == ordered:
 			r.Converted = true
 			r.Revenue = math.Min(r.Revenue+o.amount, math.MaxFloat32)
+			if promoted {
+				r.OfPromoted.Converted = true
+				r.OfPromoted.Revenue = math.Min(r.OfPromoted.Revenue+o.amount, math.MaxFloat32)
+			}
 		}
 	}
 }

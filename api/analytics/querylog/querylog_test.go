@@ -77,14 +77,14 @@ func TestEntriesComeBackAndExpire(t *testing.T) {
 	log, err := Open(t.Context(), s, 0)
 	modeltest.Must(t, err)
 	buffer, now := NewBuffer(log.Save), time.Now()
-	entry := Entry{ID: idAt(now, 1), Cell: 12345, Generation: 300, Asked: 2, Served: 1, Cohort: 63, Stale: true, Variant: "b", Category: "酒店"}
+	entry := Entry{ID: idAt(now, 1), Cell: 12345, Generation: 300, Asked: 2, Served: 1, Cohort: 63, Stale: true, Variant: "b", Category: "酒店", Promoted: []int{2}}
 	buffer.Add(&Entry{ID: idAt(now.Add(-2*time.Hour), 2)}, 0, resultID)
 	buffer.Add(&entry, 2, resultID)
 	modeltest.Must(t, buffer.Flush(t.Context()))
 	seen := 0
 	modeltest.Must(t, log.Each(t.Context(), now.Add(-24*time.Hour), now.Add(time.Hour), func(r Request) error {
 		seen++
-		if *r.Entry != entry || !reflect.DeepEqual(r.Results, [][]byte{resultID(0), resultID(1)}) {
+		if !reflect.DeepEqual(*r.Entry, entry) || !reflect.DeepEqual(r.Results, [][]byte{resultID(0), resultID(1)}) {
 			t.Errorf("got %+v with %q", r.Entry, r.Results)
 		}
 		return nil

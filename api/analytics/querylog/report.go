@@ -23,6 +23,14 @@ type Line struct {
 	Revenue float64
 	// MeanClickRank counts from 1. It is 0 if no click's rank is known.
 	MeanClickRank float64
+	Promoted      Promoted
+}
+
+// Promoted is the part of a line that came of promoted results.
+type Promoted struct {
+	// Requests showed any. In Clicked of them one was clicked, and in Converted one was ordered.
+	Requests, Clicked, Converted float64
+	Revenue                      float64
 }
 
 // Report is the figures of a span of time.
@@ -64,6 +72,10 @@ func (t *tally) lines() (lines []Line) {
 			Group: g, Requests: int64(f.sum(countRequests)), People: t.people(f), Revenue: f.sum(sumRevenue),
 			Empty: f.rate(countEmpty), Clicked: f.rate(countClicked), Converted: f.rate(countConverted),
 			MeanClickRank: f.sum(sumRanks) / max(1, f.sum(countRanked)),
+			Promoted: Promoted{
+				Requests: f.sum(countPromoted), Clicked: f.sum(countPromotedClicked),
+				Converted: f.sum(countPromotedConverted), Revenue: f.sum(sumPromotedRevenue),
+			},
 		})
 	}
 	return lines

@@ -17,7 +17,7 @@ type Group struct {
 	Category, Variant string
 }
 
-// What is summed for each cohort of a group. All but the last are whole numbers.
+// What is summed for each cohort of a group. All before sumRevenue are whole numbers.
 const (
 	countRequests = iota
 	countEmpty
@@ -26,7 +26,12 @@ const (
 	// countRanked counts the clicks whose rank is known, and sumRanks adds those up.
 	countRanked
 	sumRanks
+	// countPromoted counts the requests that showed a promoted result. What follows is of such results alone.
+	countPromoted
+	countPromotedClicked
+	countPromotedConverted
 	sumRevenue
+	sumPromotedRevenue
 	counters
 )
 
@@ -75,12 +80,17 @@ func (t *tally) add(r Request) {
 	}
 	f := t.of(g)
 	cohort := &f.counts[r.Cohort]
-	for counter, happened := range [...]bool{countRequests: true, countEmpty: len(r.Results) == 0, countClicked: r.Clicked, countConverted: r.Converted} {
+	happenings := [...]bool{
+		countRequests: true, countEmpty: len(r.Results) == 0, countClicked: r.Clicked, countConverted: r.Converted,
+		countPromoted: len(r.Promoted) > 0, countPromotedClicked: r.OfPromoted.Clicked, countPromotedConverted: r.OfPromoted.Converted,
+	}
+	for counter, happened := range happenings {
 		if happened {
 			cohort[counter]++
 		}
 	}
 	cohort[sumRevenue] += r.Revenue
+	cohort[sumPromotedRevenue] += r.OfPromoted.Revenue
 	// A later page does not say how many results came before it.
 	if !r.LaterPage {
 		for _, rank := range r.ClickRanks {
@@ -138,7 +148,7 @@ func (t *tally) include(other *tally, regroup func(Group) Group) {
 
 // encode gives  mark | zero bits(1) | groups…  where a group is
 //
-//	sort(1) | category | variant | each cohort's counts and revenue(8) | count | people(4 each)
+//	sort(1) | category | variant | each cohort's counts and revenues(8 each) | count | people(4 each)
 func (t *tally) encode(mark string) []byte {
 	data := append(wire.AppendBytes(nil, mark), byte(t.zeroBits))
 	for g, f := range t.groups {
@@ -148,6 +158,7 @@ func (t *tally) encode(mark string) []byte {
 				data = binary.AppendUvarint(data, uint64(n))
 			}
 			data = wire.AppendFloat64(data, cohort[sumRevenue])
+			data = wire.AppendFloat64(data, cohort[sumPromotedRevenue])
 		}
 		data = binary.AppendUvarint(data, uint64(len(f.people)))
 		for person := range f.people {
@@ -169,6 +180,7 @@ func decodeTally(data []byte) (t *tally, mark string, err error) {
 				f.counts[cohort][counter] = float64(r.Uvarint())
 			}
 			f.counts[cohort][sumRevenue] = r.Float64()
+			f.counts[cohort][sumPromotedRevenue] = r.Float64()
 		}
 		for range r.Count(4) {
 			t.addPerson(f, r.Uint32())

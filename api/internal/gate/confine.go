@@ -15,6 +15,8 @@ const maxAppEvents = 1000
 
 var errAnotherUser = status.Error(codes.PermissionDenied, "an app key may name only the subject of the user token in X-User-Token")
 
+var errWhy = status.Error(codes.PermissionDenied, "why needs a backend key")
+
 // confine keeps a request to the people whom its caller may act as. Every
 // request that an app key may send, and that can name a person, is here. A
 // batch brings each of its queries by itself.
@@ -35,6 +37,9 @@ func (c *Call) confine(request any) error {
 // Personal reports whether the answer to a request is for this caller alone.
 func (c *Call) Personal(request any) bool {
 	asker, namesUser := request.(interface{ GetUserId() string })
+	if query, isList := request.(*lbsv1.NearbyRequest); isList && query.Why != "" {
+		return true
+	}
 	return c.user != nil || c.method.role != access.App || namesUser && asker.GetUserId() != ""
 }
 
@@ -42,6 +47,9 @@ func (c *Call) Personal(request any) bool {
 func (c *Call) Trusted() bool { return c.account.role.Includes(access.Backend) }
 
 func (c *Call) confineQuery(query *lbsv1.NearbyRequest) error {
+	if query.Why != "" && !c.Trusted() {
+		return errWhy
+	}
 	if query.IdKind == "" || query.IdKind == event.User.String() {
 		return c.confineUser(&query.UserId)
 	}

@@ -82,6 +82,8 @@ func set(message proto.Message, path string, field protoreflect.FieldDescriptor,
 		values[0] = strings.ToUpper(value)
 	case field.IsList() && field.Name() == "category":
 		values = convert.Categories(values)
+	case field.IsList() && field.Kind() == protoreflect.Int32Kind:
+		values = strings.Split(strings.ReplaceAll(value, " ", ""), ",")
 	case field.Kind() == protoreflect.MessageKind:
 		// The + of a time zone arrives as a space unless the caller escapes it.
 		values[0] = strings.ReplaceAll(value, " ", "+")

@@ -150,6 +150,7 @@ func (p *People) Recommend(ctx context.Context, request *lbsv1.RecommendRequest)
 		}
 		p.Log.add(id, lbsv1.Sort_PERSONAL, "", &query, &answer)
 		response.Answers[i].Stale = answer.Stale
+		response.Answers[i].Why = whyMessage(answer.Why)
 		setResults(response.Answers[i], nearbyResultsField, answer.Results, shown)
 		return nil
 	})

@@ -23,6 +23,10 @@ func queryOf(ctx context.Context, request *lbsv1.NearbyRequest) (query index.Que
 	query.Sort, query.OrderBy = index.Sort(request.Sort), request.OrderBy
 	query.GroupBy, query.GroupLimit = request.GroupBy, int(request.GroupLimit)
 	query.SimilarTo = request.SimilarTo
+	query.Promote, query.Why = request.Promote, request.Why
+	for _, slot := range request.PromoteSlots {
+		query.PromoteSlots = append(query.PromoteSlots, int(slot))
+	}
 	query.Explain = request.Explain
 	query.Highlight = request.Highlight
 	if shown.languages, err = languagesOf(ctx, request.Lang); err != nil {

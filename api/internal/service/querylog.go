@@ -58,8 +58,17 @@ func (l *QueryLog) add(id querylog.ID, asked lbsv1.Sort, variant string, query *
 	l.buffer.Add(&querylog.Entry{
 		ID: id, Cell: query.Position.Cell(), Generation: answer.Generation, Asked: uint8(asked), Served: uint8(query.Sort),
 		Cohort: cohort % querylog.Cohorts, Asker: l.stored.Asker(query.User), Stale: answer.Stale, LaterPage: query.PageToken != "",
-		Variant: variant, Category: categoryLabel(query.Categories), Typed: l.loggedText(query),
+		Variant: variant, Category: categoryLabel(query.Categories), Typed: l.loggedText(query), Promoted: promotedRanks(answer.Results),
 	}, len(answer.Results), func(rank int) []byte { return record.Record(answer.Results[rank].Proto()).ID() })
+}
+
+func promotedRanks(results []index.Result) (ranks []int) {
+	for i := range results {
+		if results[i].Promoted {
+			ranks = append(ranks, i+1)
+		}
+	}
+	return ranks
 }
 
 // loggedText returns as much of what was typed as the log keeps. A text with no

@@ -75,6 +75,9 @@ func rowMessage(line *querylog.Line) *lbsv1.ReportRow {
 		Day: line.Day, Category: line.Category, Variant: line.Variant, Requests: float64(line.Requests),
 		Empty: rateMessage(line.Empty), ClickThrough: rateMessage(line.Clicked), Conversion: rateMessage(line.Converted),
 		People: float64(line.People), Revenue: line.Revenue, MeanClickRank: line.MeanClickRank,
+		Promoted: &lbsv1.PromotedFigures{
+			Requests: line.Promoted.Requests, Clicked: line.Promoted.Clicked, Converted: line.Promoted.Converted, Revenue: line.Promoted.Revenue,
+		},
 	}
 }
 
@@ -123,6 +126,9 @@ func loggedMessage(r querylog.Request) *lbsv1.LoggedQuery {
 		RequestId: r.ID.String(), Time: timestamppb.New(r.ID.Time()), Erased: r.Erased, Q: r.Typed,
 		Category: r.Category, Sort: lbsv1.Sort(r.Asked), Algorithm: lbsv1.Sort(r.Served), Variant: r.Variant,
 		Generation: r.Generation, LaterPage: r.LaterPage, Stale: r.Stale, Clicked: r.Clicked, Converted: r.Converted,
+	}
+	for _, rank := range r.Promoted {
+		message.PromotedRanks = append(message.PromotedRanks, int32(rank))
 	}
 	if r.Erased {
 		return message

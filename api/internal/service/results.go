@@ -28,6 +28,7 @@ const (
 	resultOpenUntilField  = 8
 	resultNameField       = 9
 	resultMatchesField    = 10
+	resultPromotedField   = 11
 	resultRoomField       = 15
 	resultLocalUntilField = 20
 
@@ -77,6 +78,9 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	dst = appendDouble(dst, resultDistanceField, result.DistanceM)
 	dst = appendDouble(dst, resultScoreField, result.Score)
 	dst = appendString(dst, resultReasonField, result.Reason)
+	if result.Promoted {
+		dst = appendInteger(dst, resultPromotedField, 1)
+	}
 	if result.OnRoute != nil {
 		dst = appendDouble(dst, resultAlongRouteField, result.OnRoute.AlongM)
 		dst = appendDouble(dst, resultOffRouteField, result.OnRoute.OffM)

@@ -39,6 +39,7 @@ func (s *Search) Nearby(ctx context.Context, request *lbsv1.NearbyRequest) (*lbs
 	id := querylog.NewID()
 	s.Log.add(id, asked, variant, &query, &answer)
 	response := &lbsv1.NearbyResponse{NextPageToken: answer.NextPageToken, RequestId: id.String(), Stale: answer.Stale, Variant: variant}
+	response.Why = whyMessage(answer.Why)
 	response.Understood = shown.understood(answer.Understood)
 	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(), nearbyResultsField, answer.Results, shown))
 	// The indexes hold private attributes too, so the work of a search would spell them out.

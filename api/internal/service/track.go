@@ -157,5 +157,5 @@ func (t *trip) report(asked bool) error {
 
 // showsSame reports whether two results differ at most in what follows from the phone's position.
 func showsSame(a, b index.Result) bool {
-	return bytes.Equal(a.Proto(), b.Proto()) && a.OpenUntil.Equal(b.OpenUntil)
+	return bytes.Equal(a.Proto(), b.Proto()) && a.OpenUntil.Equal(b.OpenUntil) && a.Promoted == b.Promoted
 }

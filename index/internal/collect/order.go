@@ -45,6 +45,20 @@ func (o *Order) Cost(c *match.Candidate, penalty float32) float64 {
 	return cost + c.Looseness
 }
 
+// Parts returns what adds up to Cost.
+func (o *Order) Parts(c *match.Candidate, penalty float32) (measure, fame, quality, looseness float64) {
+	measure = c.Distance
+	if o.Measure != nil {
+		measure = o.Measure.Of(c)
+	} else if !o.Strict {
+		fame = traits.Shortened(measure, c.Reach) - measure
+	}
+	if !o.Strict {
+		looseness = c.Looseness
+	}
+	return measure, fame, o.Least(0, penalty), looseness
+}
+
 // Least returns the lowest cost of anything that measures at least that, with at least that penalty.
 func (o *Order) Least(measure float64, penalty float32) float64 {
 	if o.Best {

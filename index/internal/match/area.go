@@ -32,9 +32,9 @@ const (
 type Area struct {
 	Region shape.Region
 	Datum  datum.Datum
-	// Text is how the query gave the region.
-	Text  string
-	Meter Charger
+	// Parameter and Text are how the query gave the region.
+	Parameter, Text string
+	Meter           Charger
 }
 
 // Admits implements Condition.
@@ -71,7 +71,7 @@ func (a *Area) coversBox(box grid.Box) Coverage {
 func (*Area) Steps() int { return shapeSteps }
 
 // Key implements Condition.
-func (a *Area) Key() string { return fmt.Sprint("area ", a.Datum, xxhash.Sum64String(a.Text)) }
+func (a *Area) Key() string { return fmt.Sprintln(a.Parameter, a.Datum, xxhash.Sum64String(a.Text)) }
 
 func coverageOf(relation shape.Relation) Coverage {
 	return [...]Coverage{shape.Outside: None, shape.Partly: Some, shape.Inside: All}[relation]

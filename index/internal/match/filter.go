@@ -10,17 +10,22 @@ import (
 
 // AddFilter adds a filter expression, given as its text and as it was compiled.
 func (m *Match) AddFilter(text string, compiled *filter.Compiled) {
-	m.filter = text
 	if compiled.Filter != nil {
-		m.Conditions = append(m.Conditions, filterCondition{compiled})
-		m.Prefilter, m.Marks, m.IDs = compiled.Prefilter, compiled.Marks, compiled.IDs
+		m.Conditions = append(m.Conditions, filterCondition{compiled, text})
+		m.Prefilter, m.Marks = compiled.Prefilter, compiled.Marks
+		if compiled.IDs != nil {
+			m.IDs = compiled.IDs
+		}
 		if m.Stay != nil {
 			m.Prefilter.Price = record.Levels{}
 		}
 	}
 }
 
-type filterCondition struct{ compiled *filter.Compiled }
+type filterCondition struct {
+	compiled *filter.Compiled
+	text     string
+}
 
 func (f filterCondition) Admits(c *Candidate, _ time.Time) bool {
 	return f.compiled.Filter(c.Record, &c.Steps)
@@ -30,5 +35,4 @@ func (filterCondition) Covers(grid.Prefix) Coverage { return Some }
 
 func (f filterCondition) Steps() int { return f.compiled.Steps }
 
-// Key is empty, because a filter's text has a place of its own in Match.AppendKey.
-func (filterCondition) Key() string { return "" }
+func (f filterCondition) Key() string { return "filter " + f.text }

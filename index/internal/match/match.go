@@ -49,8 +49,6 @@ type Match struct {
 	Stay *Stay
 	// Open, if set, is one of the conditions.
 	Open *Open
-
-	filter string
 }
 
 // Condition is one thing that a query asks of a resource.
@@ -61,7 +59,8 @@ type Condition interface {
 	Covers(prefix grid.Prefix) Coverage
 	// Steps says how dear one call of Admits is at least, in comparisons of a short text.
 	Steps() int
-	// Key differs whenever the verdicts may. It binds a page token to its query.
+	// Key begins with the parameter that asks for it, and after a space differs whenever
+	// the verdicts may. It binds a page token to its query, and names it in Failed.
 	Key() string
 }
 
@@ -190,7 +189,6 @@ func (m *Match) AppendKey(dst []byte) []byte {
 	for _, x := range [...]float64{m.Position.Lat(), m.Position.Lon(), m.Radius, m.MinDistance} {
 		dst = wire.AppendFloat64(dst, x)
 	}
-	dst = wire.AppendBytes(dst, m.filter)
 	for _, name := range m.Tilings {
 		dst = wire.AppendBytes(dst, name)
 	}

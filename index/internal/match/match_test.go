@@ -148,6 +148,10 @@ func TestAStaySetsThePriceThatAFilterSees(t *testing.T) {
 }
 
 func TestEachConditionChangesTheKey(t *testing.T) {
+	priced, err := filter.Compile("price:*")
+	if err != nil {
+		t.Fatal(err)
+	}
 	owners := map[string]int{}
 	for i, change := range []func(*Match){
 		func(*Match) {},
@@ -155,7 +159,8 @@ func TestEachConditionChangesTheKey(t *testing.T) {
 		func(m *Match) { m.MinDistance = 1 },
 		func(m *Match) { m.PlaceAt(grid.MustPoint(1, 1)) },
 		func(m *Match) { m.Tilings = []string{"hotel"} },
-		func(m *Match) { m.AddFilter("price:*", new(filter.Compiled)) },
+		func(m *Match) { m.AddFilter("price:*", &priced) },
+		func(m *Match) { m.AddFilter("rating:*", &priced) },
 		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 1}}) },
 		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 2}}) },
 		func(m *Match) { m.AddStay(&Stay{Stay: calendar.Stay{Units: 2, Guests: 2}}) },

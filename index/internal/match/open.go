@@ -90,7 +90,7 @@ func hoursOf(r record.Record, holidays *holiday.Table) (_ hours.Place, known boo
 func (*Open) Steps() int { return 4 }
 
 // Key implements Condition.
-func (*Open) Key() string { return "open now" }
+func (*Open) Key() string { return "open_now" }
 
 // Watch makes the condition keep track of FirstChange.
 func (o *Open) Watch() {

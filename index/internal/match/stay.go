@@ -101,5 +101,5 @@ func (s *Stay) stepsPerRoom() int {
 
 // Key implements Condition.
 func (s *Stay) Key() string {
-	return fmt.Sprint("stay ", int(s.CheckIn), int(s.CheckOut), s.Units, s.Guests)
+	return fmt.Sprint("check_in ", int(s.CheckIn), int(s.CheckOut), s.Units, s.Guests)
 }

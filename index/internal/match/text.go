@@ -38,5 +38,5 @@ func (t *Text) Admits(c *Candidate, _ time.Time) bool {
 // Steps implements Condition.
 func (t *Text) Steps() int { return stepsPerText + t.Query.Words() }
 
-// Key is empty, since a page token carries the reading itself.
-func (*Text) Key() string { return "" }
+// Key has no more than the parameter, since a page token carries the reading itself.
+func (*Text) Key() string { return "q" }

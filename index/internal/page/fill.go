@@ -28,7 +28,7 @@ type Skip func(record.Record) bool
 // Fill offers the results of a source until the page is full or they end.
 func (p *Page) Fill(order collect.Order, source Source, skip Skip) (err error) {
 	var after *pagetoken.Position
-	k := p.Room() + p.Spare
+	k := p.Room() + p.Spare + len(p.Next.Promoted)
 	switch {
 	case len(p.rules) > 0:
 		k = max(k, batchGrowth*p.size)

@@ -19,6 +19,8 @@ type Item struct {
 	// Score and Reason are the maker's to fill in.
 	Score  float64
 	Reason string
+	// Promoted is true if it has a slot, and not its place in the order.
+	Promoted bool
 }
 
 // Rule leaves results out of a list for what came before them, as collect.Groups does.
@@ -46,6 +48,9 @@ type Page struct {
 	// The page takes only quota more of the results for which rationed is true.
 	rationed func(record.Record) bool
 	quota    int
+	// promoted have a slot each, and take no part of size.
+	promoted []Item
+	slots    []int
 
 	// Buffers, kept for the next page.
 	hits         []search.Hit
@@ -69,7 +74,7 @@ func (p *Page) Release() {
 	clear(p.items)
 	clear(p.hits)
 	clear(p.rules)
-	*p = Page{items: p.items[:0], hits: p.hits[:0], rules: p.rules[:0], tie: p.tie, lastTie: p.lastTie}
+	*p = Page{items: p.items[:0], hits: p.hits[:0], rules: p.rules[:0], tie: p.tie, lastTie: p.lastTie[:0]}
 	pages.Put(p)
 }
 
@@ -80,6 +85,11 @@ func (p *Page) AddRule(rule Rule) { p.rules = append(p.rules, rule) }
 // Ration shows at most quota of the results for which rationed is true. Every page has that quota anew.
 func (p *Page) Ration(quota int, rationed func(record.Record) bool) {
 	p.quota, p.rationed = quota, rationed
+	for i := range p.promoted {
+		if rationed(p.promoted[i].Record) {
+			p.quota--
+		}
+	}
 }
 
 // NextPart ends one part of the list, and begins the next.
@@ -110,7 +120,7 @@ func (p *Page) followsPrevious(cost float64, tie []byte) bool {
 // Offer takes the part's next result: they go by cost, and then by tie. It
 // returns the item for the caller to complete, or nil if it is not shown.
 func (p *Page) Offer(hit *search.Hit, tie []byte) *Item {
-	if p.Room() == 0 {
+	if p.Room() == 0 || p.wasPromoted(hit.Record) {
 		return nil
 	}
 	for _, rule := range p.rules {
@@ -123,7 +133,7 @@ func (p *Page) Offer(hit *search.Hit, tie []byte) *Item {
 	}
 	// The result beyond the page stands for the next page, which has a quota of its own.
 	if len(p.items) < p.size && p.rationed != nil && p.rationed(hit.Record) {
-		if p.quota == 0 {
+		if p.quota <= 0 {
 			return nil
 		}
 		p.quota--
@@ -137,15 +147,21 @@ func (p *Page) Offer(hit *search.Hit, tie []byte) *Item {
 	return &p.items[len(p.items)-1]
 }
 
-// Items returns what the page shows so far.
+// Items returns the offers that the page has taken so far.
 func (p *Page) Items() []Item { return p.items[:min(len(p.items), p.size)] }
 
 // HasNext reports whether the list goes on after the page.
 func (p *Page) HasNext() bool { return len(p.items) > p.size }
 
-// NextToken returns the token for the next page of the query with that fingerprint.
-func (p *Page) NextToken(query uint64) string {
+// End returns the token for the next page.
+func (p *Page) End() pagetoken.Token {
 	next := p.Next
 	next.Last.ID = string(p.lastTie)
+	return next
+}
+
+// NextToken returns its text, for the query with that fingerprint.
+func (p *Page) NextToken(query uint64) string {
+	next := p.End()
 	return next.Encode(query)
 }

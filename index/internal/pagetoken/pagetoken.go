@@ -1,6 +1,6 @@
 // Package pagetoken encodes where a page ended. A token is bound to its query:
 //
-//	base64url of: checksum of the query and the rest(8) | part(1) | time(varint) | cost(8) | id | reading
+//	base64url of: checksum of the query and the rest(8) | part(1) | time(varint) | cost(8) | id | count | promoted ids… | reading
 package pagetoken
 
 import (
@@ -24,7 +24,12 @@ type Token struct {
 	Time int64
 	// Reading is how the first page read the query's text, encoded. A write between pages might change that.
 	Reading string
+	// Promoted has the ids of the results that the first page promoted.
+	Promoted []string
 }
+
+// MaxPromoted keeps a token short enough for a URL.
+const MaxPromoted = 10
 
 // Position is a place in an order.
 type Position struct {
@@ -44,6 +49,10 @@ func (t *Token) Encode(query uint64) string {
 	data = binary.AppendUvarint(data, uint64(t.Time))
 	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(t.Last.Cost))
 	data = wire.AppendBytes(data, t.Last.ID)
+	data = binary.AppendUvarint(data, uint64(len(t.Promoted)))
+	for _, id := range t.Promoted {
+		data = wire.AppendBytes(data, id)
+	}
 	data = append(data, t.Reading...)
 	binary.LittleEndian.PutUint64(data, xxhash.Sum64(data))
 	return base64.RawURLEncoding.EncodeToString(data)
@@ -59,6 +68,9 @@ func Decode(query uint64, text string) (Token, error) {
 	r.Uint64() // Encoding it again tests the checksum.
 	t := Token{Part: r.Byte(), Time: int64(r.Uvarint())}
 	t.Last = Position{Cost: math.Float64frombits(r.Uint64()), ID: r.Text()}
+	for range min(r.Count(1), MaxPromoted) {
+		t.Promoted = append(t.Promoted, r.Text())
+	}
 	t.Reading = string(r.Rest())
 	if t.Encode(query) != text {
 		return Token{}, ErrForeign

@@ -40,14 +40,14 @@ type Interest struct {
 	candidate         match.Candidate
 }
 
-// NewInterest returns the interest in that many results of a request, which hold
-// within a safe radius. The caller then adds each.
-func NewInterest(request *search.Request, results int, safeRadius float64, followsClock bool) *Interest {
+// NewInterest returns the interest in the results of a request, which may leave room for more, and
+// hold within a safe radius. The caller then adds each.
+func NewInterest(request *search.Request, isFull bool, safeRadius float64, followsClock bool) *Interest {
 	in := &Interest{
 		match: request.Match, order: request.Order, followsClock: followsClock,
-		listed: make(map[string]bool, results), safeRadius: safeRadius, reach: request.Radius + safeRadius,
+		listed: make(map[string]bool, request.K), safeRadius: safeRadius, reach: request.Radius + safeRadius,
 	}
-	if results < request.K {
+	if !isFull {
 		in.worst = math.Inf(1)
 	}
 	in.match.MinDistance, in.match.Radius = 0, math.Inf(1)

@@ -54,9 +54,9 @@ func TestTheSafeRadiusEndsWhereTheAnswerMayChange(t *testing.T) {
 
 func TestOnlyAResultOrAPossibleRivalIsOfInterest(t *testing.T) {
 	request := nearestOne(math.Inf(1))
-	full := track.NewInterest(&request, 1, 50, false)
+	full := track.NewInterest(&request, true, 50, false)
 	full.AddResult(record.Append(nil, new(north("listed", 100))), 100)
-	empty := track.NewInterest(&request, 0, 50, false)
+	empty := track.NewInterest(&request, false, 50, false)
 	for _, c := range []struct {
 		interest         *track.Interest
 		place            resource.Resource

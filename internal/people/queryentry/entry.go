@@ -36,7 +36,7 @@ const Cohorts = 64
 
 // Entry is one request. A segment is a format byte and then entries of one period:
 //
-//	id(16) | cell(4) | generation | asked(1) | served(1) | cohort(1) | flags(1) | [ asker(8) ] | [ typed ] | variant | category | count | result ids…
+//	id(16) | cell(4) | generation | asked(1) | served(1) | cohort(1) | flags(1) | [ asker(8) ] | [ typed ] | [ count | promoted ranks… ] | variant | category | count | result ids…
 type Entry struct {
 	ID         ID
 	Cell       grid.Cell
@@ -52,6 +52,8 @@ type Entry struct {
 	Variant, Category string
 	// Typed is the search box's text, if the operator has asked for it.
 	Typed string
+	// Promoted has the places among the results, from 1, of those that were promoted.
+	Promoted []int
 }
 
 // SegmentFormat is the first byte of a segment.
@@ -63,6 +65,7 @@ const (
 	flagAsker
 	flagErased
 	flagTyped
+	flagPromoted
 )
 
 // Append adds e, with the ids of its results, to a segment.
@@ -83,6 +86,9 @@ func (e *Entry) Append(dst []byte, results int, resultID func(rank int) []byte) 
 	if e.Typed != "" {
 		flags |= flagTyped
 	}
+	if len(e.Promoted) > 0 {
+		flags |= flagPromoted
+	}
 	dst = binary.LittleEndian.AppendUint32(append(dst, e.ID[:]...), uint32(e.Cell))
 	dst = append(binary.AppendUvarint(dst, uint64(e.Generation)), e.Asked, e.Served, e.Cohort, flags)
 	if e.Asker != 0 {
@@ -90,6 +96,12 @@ func (e *Entry) Append(dst []byte, results int, resultID func(rank int) []byte) 
 	}
 	if e.Typed != "" {
 		dst = wire.AppendBytes(dst, e.Typed)
+	}
+	if len(e.Promoted) > 0 {
+		dst = binary.AppendUvarint(dst, uint64(len(e.Promoted)))
+	}
+	for _, rank := range e.Promoted {
+		dst = binary.AppendUvarint(dst, uint64(rank))
 	}
 	dst = binary.AppendUvarint(wire.AppendBytes(wire.AppendBytes(dst, e.Variant), e.Category), uint64(results))
 	for rank := range results {
@@ -124,6 +136,12 @@ func Each(segment []byte, visit Visitor) error {
 		e.Typed = ""
 		if flags&flagTyped != 0 {
 			e.Typed = r.Text()
+		}
+		e.Promoted = nil
+		if flags&flagPromoted != 0 {
+			for range r.Count(1) {
+				e.Promoted = append(e.Promoted, int(r.Uvarint()))
+			}
 		}
 		setText(&e.Variant, r.Bytes())
 		setText(&e.Category, r.Bytes())

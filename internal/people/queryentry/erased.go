@@ -59,7 +59,7 @@ func (erased Erased) Blank(e *Entry, results [][]byte) bool {
 	}
 	*e = Entry{
 		ID: e.ID, Generation: e.Generation, Asked: e.Asked, Served: e.Served, Cohort: e.Cohort,
-		Stale: e.Stale, LaterPage: e.LaterPage, Variant: e.Variant, Category: e.Category, Erased: true,
+		Stale: e.Stale, LaterPage: e.LaterPage, Variant: e.Variant, Category: e.Category, Promoted: e.Promoted, Erased: true,
 	}
 	clear(results)
 	return true

@@ -33,6 +33,9 @@ func chosenFields(w io.Writer, results []*lbsv1.Result, fields []string) error {
 	}
 	for i := range rows {
 		rows[i] = append([]string{distances[i]}, rows[i]...)
+		if i > 0 && results[i-1].Promoted {
+			rows[i] = append(rows[i], "promoted")
+		}
 	}
 	return Table(w, rows)
 }

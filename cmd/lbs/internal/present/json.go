@@ -30,6 +30,9 @@ func GeoJSON(w io.Writer, results []*lbsv1.Result) error {
 		delete(properties, "lat")
 		delete(properties, "lon")
 		properties["distance_m"], properties["score"], properties["reason"] = result.DistanceM, result.Score, result.Reason
+		if result.Promoted {
+			properties["promoted"] = true
+		}
 		features[i] = map[string]any{
 			"type": "Feature", "id": result.Resource.Id, "properties": properties,
 			"geometry": map[string]any{"type": "Point", "coordinates": []float64{result.Resource.GetLon(), result.Resource.GetLat()}},

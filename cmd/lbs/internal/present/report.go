@@ -28,19 +28,31 @@ func Report(w io.Writer, report *lbsv1.GetReportResponse, by []string) error {
 		return err
 	}
 	rows := [][]string{slices.Concat(by, []string{"requests", "empty (95% interval)", "click-through", "conversion", "people", "revenue", "click rank"})}
+	anyPromoted := slices.ContainsFunc(report.Rows, func(row *lbsv1.ReportRow) bool { return row.Promoted.GetRequests() > 0 })
+	if anyPromoted {
+		rows[0] = append(rows[0], "promoted: requests", "clicked", "converted", "revenue")
+	}
 	for _, row := range report.Rows {
 		cells := groupOf(&lbsv1.ReportRow{Day: row.Day, Sort: row.Sort, Category: cmp.Or(row.Category, "(all)"), Variant: cmp.Or(row.Variant, "-")}, by)
 		cells = append(cells, number(row.Requests))
 		for _, r := range []*lbsv1.Rate{row.Empty, row.ClickThrough, row.Conversion} {
 			cells = append(cells, fmt.Sprintf("%.2f%% (%.2f–%.2f)", 100*r.GetRate(), 100*r.GetLow(), 100*r.GetHigh()))
 		}
-		rows = append(rows, append(cells, outcomeCells(row)...))
+		cells = append(cells, outcomeCells(row)...)
+		if anyPromoted {
+			cells = append(cells, promotedCells(row.Promoted)...)
+		}
+		rows = append(rows, cells)
 	}
 	if err := Table(w, rows); err != nil || len(report.Variants) == 0 {
 		return err
 	}
 	fmt.Fprintln(w)
 	return variants(w, report.Variants)
+}
+
+func promotedCells(p *lbsv1.PromotedFigures) []string {
+	return []string{number(p.GetRequests()), number(p.GetClicked()), number(p.GetConverted()), number(p.GetRevenue())}
 }
 
 func outcomeCells(row *lbsv1.ReportRow) []string {
@@ -73,7 +85,8 @@ func ReportCSV(w io.Writer, report *lbsv1.GetReportResponse, by []string) error 
 	for _, name := range []string{"empty", "click_through", "conversion"} {
 		header = append(header, name+"_count", name+"_rate", name+"_low", name+"_high")
 	}
-	rows := [][]string{append(header, "people", "revenue", "mean_click_rank")}
+	header = append(header, "people", "revenue", "mean_click_rank")
+	rows := [][]string{append(header, "promoted_requests", "promoted_clicked", "promoted_converted", "promoted_revenue")}
 	for _, row := range report.Rows {
 		var cells []string
 		for _, text := range groupOf(row, by) {
@@ -83,7 +96,8 @@ func ReportCSV(w io.Writer, report *lbsv1.GetReportResponse, by []string) error 
 		for _, r := range []*lbsv1.Rate{row.Empty, row.ClickThrough, row.Conversion} {
 			cells = append(cells, number(r.GetCount()), number(r.GetRate()), number(r.GetLow()), number(r.GetHigh()))
 		}
-		rows = append(rows, append(cells, number(row.People), number(row.Revenue), number(row.MeanClickRank)))
+		cells = append(cells, number(row.People), number(row.Revenue), number(row.MeanClickRank))
+		rows = append(rows, append(cells, promotedCells(row.Promoted)...))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

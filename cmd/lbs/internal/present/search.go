@@ -84,6 +84,9 @@ func results(w io.Writer, list []*lbsv1.Result) error {
 // remark is what only some queries say of a result.
 func remark(result *lbsv1.Result) string {
 	var remarks []string
+	if result.Promoted {
+		remarks = append(remarks, "promoted")
+	}
 	if result.AlongRouteM != nil {
 		remarks = append(remarks, fmt.Sprintf("%s along, %s off", distance(*result.AlongRouteM), distance(result.GetOffRouteM())))
 	}

@@ -31,6 +31,9 @@ type Near struct {
 	ExcludeVisited bool     `help:"With --sort personal, leave out places that the user has visited."`
 	MaxVisited     *int32   `placeholder:"N" help:"With --sort personal, show at most this many places that the user has visited."`
 	SimilarTo      string   `placeholder:"ID" help:"Find places like this one. Its position stands in for a missing one."`
+	Promote        string   `placeholder:"EXPR" help:"Move up the first results that also pass this filter."`
+	PromoteSlots   []int32  `placeholder:"N" help:"The places that they take, as in 1,4. Default: 1."`
+	Why            string   `placeholder:"ID" help:"Say why this resource is missing, or how it came by its rank."`
 	PageToken      string   `placeholder:"TOKEN" help:"Go on from an earlier page of the same query."`
 	Explain        bool     `help:"Say how the answer was found."`
 	Output         string   `enum:"table,json,geojson" default:"table" help:"table, json or geojson."`
@@ -43,6 +46,7 @@ func (c *Near) Run(ctx context.Context) error {
 		K: c.K, Sort: lbsv1.Sort(lbsv1.Sort_value[sort]), OrderBy: c.OrderBy, GroupBy: c.GroupBy, GroupLimit: c.GroupLimit,
 		UserId: c.User, IdKind: c.IDKind, ExcludeVisited: c.ExcludeVisited, PageToken: c.PageToken, Explain: c.Explain, Fields: c.Fields,
 		MaxVisited: c.MaxVisited, SimilarTo: c.SimilarTo, Lang: c.Lang, Highlight: c.Highlight,
+		Promote: c.Promote, PromoteSlots: c.PromoteSlots, Why: c.Why,
 	}
 	c.Fill(request)
 	if c.Output == "geojson" && len(c.Fields) > 0 {
@@ -56,12 +60,14 @@ func (c *Near) Run(ctx context.Context) error {
 		if len(response.Results) == 0 {
 			defer c.noteMissing(ctx, conn, os.Stderr)
 		}
-		switch c.Output {
-		case "json":
+		if c.Output == "json" {
 			return present.JSON(os.Stdout, response)
-		case "geojson":
+		}
+		if c.Output == "geojson" {
+			present.Why(os.Stderr, c.Why, response.Why)
 			return present.GeoJSON(os.Stdout, response.Results)
 		}
+		defer present.Why(os.Stdout, c.Why, response.Why)
 		return present.Nearby(os.Stdout, os.Stderr, response, c.Fields)
 	})
 }
