@@ -169,4 +169,14 @@ func TestAPolygonOfCollinearEdgesIsCountedAsItIsUsed(t *testing.T) {
 	if _, err := ix.Count(t.Context(), q, index.Facets{}); !errors.Is(err, index.ErrTooMuchWork) {
 		t.Errorf("20,000 exact tests: %v", err)
 	}
+
+	// It queues as a long query, out of other keys' way, and ends there if its caller hangs up.
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	patient := modeltest.Open(t, modeltest.Memory(t), index.Options{AdmitLong: func(context.Context) (rest, leave func(), err error) {
+		return hangUp, func() {}, nil
+	}})
+	if _, err := patient.Count(ctx, q, index.Facets{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("after a hang-up: %v", err)
+	}
 }
