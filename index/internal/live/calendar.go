@@ -9,6 +9,7 @@ import (
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
+	"lbs/internal/layout/keyed"
 	"lbs/internal/layout/record"
 )
 
@@ -114,14 +115,14 @@ func (s *Snapshot) EachCalendar(ctx context.Context, visit func([]resource.Night
 		if err != nil {
 			return err
 		}
-		page := calendar.Page(pages[0])
+		page := keyed.Page(pages[0])
 		for i := range page.Len() {
 			entry := page.Entry(i)
 			if !s.belongsToAResource(&entry) {
 				continue
 			}
 			delete(changed, string(entry.ID))
-			if err := send(string(entry.ID), entry.Calendar); err != nil {
+			if err := send(string(entry.ID), entry.Value); err != nil {
 				return err
 			}
 		}
@@ -141,9 +142,9 @@ func (s *Snapshot) EachCalendar(ctx context.Context, visit func([]resource.Night
 }
 
 // belongsToAResource is false for a stored calendar that is waiting for its resource, or has gone with it.
-func (s *Snapshot) belongsToAResource(entry *calendar.Entry) bool {
+func (s *Snapshot) belongsToAResource(entry *keyed.Entry) bool {
 	if item := overlay.Find(&s.Overlay, entry.ID); item != nil {
-		return item.Exists && item.StoredHome == entry.Key.Home()
+		return item.Exists && item.StoredHome == calendar.HomeOf(entry.Key)
 	}
-	return entry.Key.Home() != calendar.Waiting
+	return calendar.HomeOf(entry.Key) != calendar.Waiting
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"lbs/index/resource"
+	"lbs/internal/layout/keyed"
 )
 
 func TestNightsAreStoredAndLoggedExactly(t *testing.T) {
@@ -38,17 +39,17 @@ func TestSettlingKeepsWhatAChangeLeavesOutAndDropsThePast(t *testing.T) {
 // A page that passes Check can be read.
 func FuzzPage(f *testing.F) {
 	id := []byte("h1")
-	f.Add([]byte(EncodePage([]Entry{{KeyOf(Waiting, id), id, Encode([]Night{{Date: 20000, Units: 2, Price: 300_000}, {Date: 20003, Units: 0, Price: Unset}})}})))
-	f.Add([]byte(EncodePage([]Entry{{KeyOf(Waiting, id), id, Encode([]Night{{Date: 20000, MaxGuests: 2}, {Room: "twin", Date: 20003}})}})))
+	f.Add([]byte(keyed.EncodePage([]keyed.Entry{{Key: KeyOf(Waiting, id), ID: id, Value: Encode([]Night{{Date: 20000, Units: 2, Price: 300_000}, {Date: 20003, Units: 0, Price: Unset}})}})))
+	f.Add([]byte(keyed.EncodePage([]keyed.Entry{{Key: KeyOf(Waiting, id), ID: id, Value: Encode([]Night{{Date: 20000, MaxGuests: 2}, {Room: "twin", Date: 20003}})}})))
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		page := Page(stored)
-		if page.Check() != nil {
+		page := keyed.Page(stored)
+		if Page(page).Check() != nil {
 			return
 		}
 		for i := range page.Len() {
 			entry := page.Entry(i)
 			page.Find(entry.Key, entry.ID)
-			nights := entry.Calendar.Decode(nil)
+			nights := Calendar(entry.Value).Decode(nil)
 			impossible := func(n Night) bool { return n.Date < 0 || n.Units < 0 || n.Price < Unset }
 			if slices.ContainsFunc(nights, impossible) {
 				continue

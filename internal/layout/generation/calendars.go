@@ -4,13 +4,8 @@ import (
 	"context"
 
 	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/keyed"
 )
-
-// CalendarPage returns the number of the page that a key belongs on, or -1 if it comes before them all.
-func (m *Manifest) CalendarPage(key calendar.Key) int {
-	name := key.Name()
-	return m.Shelves[Calendars].Find(string(name[:]))
-}
 
 // calendarsAround is how many pages on each side a miss reads too, from a
 // shared store. A search is likely to want them, and would wait for each in turn.
@@ -19,12 +14,12 @@ const calendarsAround = 4
 // Calendar returns the calendar that an id has at a home, or nil.
 func (r *Reader) Calendar(ctx context.Context, home calendar.Home, id []byte) (calendar.Calendar, error) {
 	key := calendar.KeyOf(home, id)
-	number := r.CalendarPage(key)
+	number := r.Shelves[Calendars].FindKey(key)
 	if number < 0 || home == calendar.Nowhere {
 		return nil, nil
 	}
 	if page := r.Cached(r.PageSlot(Calendars, number)); page != nil {
-		return calendar.Page(page).Find(key, id), nil
+		return keyed.Page(page).Find(key, id), nil
 	}
 	first, end := number, number+1
 	if r.store.Shared() {
@@ -39,5 +34,5 @@ func (r *Reader) Calendar(ctx context.Context, home calendar.Home, id []byte) (c
 	if err != nil {
 		return nil, err
 	}
-	return calendar.Page(pages[number-first]).Find(key, id), nil
+	return keyed.Page(pages[number-first]).Find(key, id), nil
 }

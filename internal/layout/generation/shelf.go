@@ -9,6 +9,7 @@ import (
 
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/blob"
+	"lbs/internal/layout/keyed"
 )
 
 // Shelf is the rows of one kind, as pages in the order of their names. A name
@@ -28,6 +29,11 @@ type Page struct {
 // Find returns the number of the last page whose name is not after name, or -1.
 func (s Shelf) Find(name string) int {
 	return sort.Search(len(s), func(i int) bool { return s[i].Name > name }) - 1
+}
+
+// FindKey is Find on a shelf of keyed pages.
+func (s Shelf) FindKey(key keyed.Key) int {
+	return sort.Search(len(s), func(i int) bool { return keyed.KeyNamed(s[i].Name) > key }) - 1
 }
 
 // WritePage adds a value, which is not empty, to the rows of a run. A run writes each name at most once.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"sort"
 
 	"lbs/grid"
 	"lbs/index/resource"
@@ -93,9 +92,7 @@ func (m *merger) emitComparison(ctx context.Context, stored, live, next *state) 
 		c.after = next.record.With(next.Available, 0)
 	}
 	m.item = c.append(m.item[:0])
-	cuts := m.plan.ComparisonCuts
-	task := sort.Search(len(cuts), func(i int) bool { return cuts[i] > c.home.FirstKey() })
-	return m.comparisons.Add(ctx, task, m.item)
+	return m.comparisons.Add(ctx, m.plan.ComparisonCuts.Task(c.home.FirstKey()), m.item)
 }
 
 type compareOutput struct {

@@ -9,7 +9,9 @@ import (
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/calendar"
+	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
+	"lbs/internal/layout/keyed"
 )
 
 // This file takes nights as far as the merge stage, which knows where each
@@ -117,26 +119,28 @@ func (m *merger) emitRebookings(ctx context.Context, stored, next *state) error 
 	}
 	id := []byte(stored.ID)
 	if from != to && from != calendar.Nowhere {
-		if err := m.rebook(ctx, rebooking{calendar.KeyOf(from, id), id, noNights}); err != nil {
+		if err := m.rebook(ctx, from, id, &noNights); err != nil {
 			return err
 		}
 	}
-	return m.rebook(ctx, rebooking{calendar.KeyOf(to, id), id, next.nights})
+	return m.rebook(ctx, to, id, &next.nights)
 }
 
 // calendarHome returns where the base may have an id's calendar. It is Nowhere
 // if there are none, which spares a catalogue the work of moving them.
 func (m *merger) calendarHome(stored *idpage.Locator) calendar.Home {
 	home := stored.CalendarHome()
-	last := m.base.CalendarPage(calendar.Nowhere.FirstKey())
+	shelf := m.base.Shelves[generation.Calendars]
+	last := shelf.FindKey(calendar.Nowhere.FirstKey())
 	// Waiting calendars come last, on pages of their own.
-	if last < 0 || home == calendar.Waiting && last == m.base.CalendarPage(calendar.Waiting.FirstKey()-1) {
+	if last < 0 || home == calendar.Waiting && last == shelf.FindKey(calendar.Waiting.FirstKey()-1) {
 		return calendar.Nowhere
 	}
 	return home
 }
 
-func (m *merger) rebook(ctx context.Context, r rebooking) error {
-	m.item = r.append(m.item[:0])
-	return m.rebookings.Add(ctx, m.plan.calendarTask(r.key), m.item)
+// rebook says what an id's calendar at a home becomes. If that has no nights, it goes.
+func (m *merger) rebook(ctx context.Context, home calendar.Home, id []byte, edit *calendarEdit) error {
+	m.item = edit.append(m.item[:0])
+	return m.plan.CalendarCuts.Send(ctx, m.rebookings, keyed.Entry{Key: calendar.KeyOf(home, id), ID: id, Value: m.item})
 }

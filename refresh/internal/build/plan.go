@@ -14,6 +14,7 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/quality"
 	"lbs/refresh/internal/scratch"
+	"lbs/refresh/internal/shelve"
 )
 
 const (
@@ -45,7 +46,7 @@ type plan struct {
 	// Cuts divide all the tilings, laid end to end, among the tile tasks.
 	Cuts []Position
 	// CalendarCuts divide the calendars among the calendar tasks, and ComparisonCuts the map among the compare tasks.
-	CalendarCuts, ComparisonCuts []calendar.Key
+	CalendarCuts, ComparisonCuts shelve.Cuts
 }
 
 // Position is a cell of a tiling.
