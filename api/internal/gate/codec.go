@@ -36,31 +36,41 @@ func Marshal(message proto.Message) (*[]byte, error) {
 	return &encoded, err
 }
 
-// A usual answer fits in one buffer. Larger ones are left to the garbage collector.
-const answerBytes = 4 << 10
+// Answers of these sizes are kept for use again: a usual one, and a usual batch. Others are left to the garbage collector.
+const (
+	answerBytes = 4 << 10
+	batchBytes  = 256 << 10
+)
 
 // bufferPool is a mem.BufferPool that does not clear what it hands out.
-type bufferPool struct{ pool sync.Pool }
+type bufferPool struct{ answers, batches sync.Pool }
 
 var answerBuffers bufferPool
 
-// NewAnswer returns an empty buffer for an answer's results.
-func NewAnswer() []byte { return *answerBuffers.Get(0) }
+// NewAnswer returns an empty buffer for about so many bytes of results.
+func NewAnswer(bytes int) []byte { return (*answerBuffers.Get(bytes))[:0] }
 
 // Recycle takes back an answer that has been copied elsewhere.
 func Recycle(answer *[]byte) { answerBuffers.Put(answer) }
 
 func (p *bufferPool) Get(length int) *[]byte {
-	buffer, ok := p.pool.Get().(*[]byte)
+	pool, size := &p.answers, answerBytes
+	if length > batchBytes/2 {
+		pool, size = &p.batches, batchBytes
+	}
+	buffer, ok := pool.Get().(*[]byte)
 	if !ok {
-		buffer = new(make([]byte, 0, answerBytes))
+		buffer = new(make([]byte, 0, size))
 	}
 	*buffer = slices.Grow((*buffer)[:0], length)[:length]
 	return buffer
 }
 
 func (p *bufferPool) Put(buffer *[]byte) {
-	if cap(*buffer) == answerBytes {
-		p.pool.Put(buffer)
+	switch cap(*buffer) {
+	case answerBytes:
+		p.answers.Put(buffer)
+	case batchBytes:
+		p.batches.Put(buffer)
 	}
 }

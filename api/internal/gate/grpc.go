@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	// Standing workers keep their grown stacks.
-	workersPerThread = 12
+	// Standing workers keep their grown stacks. A call that finds none free spends 4% of a query on growing one.
+	workersPerThread = 32
 	// Fixed windows spare each connection its bandwidth probes. A stream's is
 	// what a caller can send ahead of the message that is being read.
 	streamWindowBytes     = 64 << 10
@@ -133,7 +133,7 @@ func (c *Call) serveUnary(m Unary, stream grpc.ServerStream) error {
 	defer c.awaitCaller()
 	return c.Run(func() error {
 		var request []byte
-		c.awaitCaller()
+		c.hold.Await(c.arrived)
 		if err := stream.RecvMsg(&request); err != nil {
 			return err
 		}
@@ -161,5 +161,5 @@ func (c *Call) serveStream(service any, handler grpc.StreamHandler, stream grpc.
 	return c.Run(func() error { return handler(service, c.Stream(stream)) })
 }
 
-// awaitCaller starts the time that the caller has to send its request, or to read its answer.
+// awaitCaller starts the time that the caller has to read its answer.
 func (c *Call) awaitCaller() { c.hold.Await(time.Now()) }

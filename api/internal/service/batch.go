@@ -32,7 +32,7 @@ func (s *Search) BatchNearby(ctx context.Context, request *lbsv1.BatchNearbyRequ
 		return nil, resource.Invalid("queries", "has %d items; give from 1 to %d", len(request.Queries), maxBatchQueries)
 	}
 	c := gate.CallOf(ctx)
-	answers := make([]byte, 0, len(request.Queries)*usualAnswerBytes)
+	answers := gate.NewAnswer(len(request.Queries) * usualAnswerBytes)
 	for i, query := range request.Queries {
 		answer, err := s.batched(c, query, i, len(answers))
 		if ctx.Err() != nil {

@@ -41,7 +41,7 @@ func (s *Search) Nearby(ctx context.Context, request *lbsv1.NearbyRequest) (*lbs
 	response := &lbsv1.NearbyResponse{NextPageToken: answer.NextPageToken, RequestId: id.String(), Stale: answer.Stale, Variant: variant}
 	response.Why = whyMessage(answer.Why)
 	response.Understood = shown.understood(answer.Understood)
-	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(), nearbyResultsField, answer.Results, shown))
+	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(usualAnswerBytes), nearbyResultsField, answer.Results, shown))
 	// The indexes hold private attributes too, so the work of a search would spell them out.
 	if query.Explain && len(hiddenFrom(ctx, s.Index)) == 0 {
 		response.Explanation = &lbsv1.Explanation{
