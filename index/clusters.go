@@ -59,7 +59,7 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 		answer.Clusters[i] = Cluster{Position: cluster.Mean().Point(), Count: int(cluster.Count)}
 		if cluster.Lone != nil {
 			answer.Clusters[i].Position = cluster.Lone.Position()
-			lone = append(lone, Result{record: cluster.Lone})
+			lone = append(lone, Result{record: ix.catalogue.Current().Shown(cluster.Lone)})
 			answer.Clusters[i].Lone = &lone[len(lone)-1]
 		}
 	}

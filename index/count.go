@@ -103,7 +103,7 @@ func (ix *Index) gather(ctx context.Context, q *Query, newCollector func() (coll
 	if err != nil {
 		return g, err
 	}
-	g.understood = understood(q, reading)
+	g.understood = ix.understood(q, reading)
 	g.stale, err = ix.readMatching(ctx, &request.Match, func(s *Snapshot) error {
 		collector, err := newCollector()
 		if err != nil {

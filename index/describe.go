@@ -83,7 +83,7 @@ func describe(ctx context.Context, s *Snapshot, position grid.Point, category st
 // add lists a resource in order if it is within the bound, and keeps at most MaxK.
 func (l *List) add(s *Snapshot, r record.Record, distance, cost float64) {
 	if cost < l.BoundM {
-		result := Result{DistanceM: distance, Score: s.Reader.Quality.Score(cost), record: r, cost: cost}
+		result := Result{DistanceM: distance, Score: s.Reader.Quality.Score(cost), record: s.Shown(r), cost: cost}
 		at := sort.Search(len(l.Results), func(i int) bool { return l.Results[i].cost > cost })
 		l.Results = slices.Insert(l.Results, at, result)[:min(len(l.Results)+1, MaxK)]
 	}

@@ -165,7 +165,7 @@ func (ix *Index) answer(ctx context.Context, q *Query, request search.Request, r
 	})
 	answer.Position = request.Position
 	answer.Stale = answer.Stale || stale
-	answer.Understood = understood(q, reading)
+	answer.Understood = ix.understood(q, reading)
 	ix.highlight(q, reading, answer.Results)
 	return answer, err
 }
@@ -211,6 +211,9 @@ func (ix *Index) fill(ctx context.Context, s *Snapshot, q *Query, request search
 func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
 	r.DistanceM = item.Distance
 	r.record = item.Record
+	if s.Reader.HasJoins() {
+		r.record = s.Shown(r.record)
+	}
 	r.Room = item.Room
 	r.Promoted = item.Promoted
 	switch {

@@ -66,7 +66,7 @@ func (ix *Index) Suggest(ctx context.Context, typing Typing) ([]Suggestion, Stat
 	for i, s := range found {
 		suggestions[i] = Suggestion{Text: s.Text, Kind: s.Kind}
 		if s.Kind == SuggestsPlace {
-			suggestions[i].Place = &Result{record: s.Place.Record, DistanceM: s.Place.Distance}
+			suggestions[i].Place = &Result{record: ix.catalogue.Current().Shown(s.Place.Record), DistanceM: s.Place.Distance}
 		}
 	}
 	return suggestions, asked.stats, asked.err

@@ -102,7 +102,7 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 		view.Position = request.Position
 	}
 	view.Stats = search.Sum(stats, view.Stats)
-	view.Understood = understood(&q, reading)
+	view.Understood = t.ix.understood(&q, reading)
 	t.ix.highlight(&q, reading, view.Results)
 	// An empty slot may be filled from any distance.
 	isFull := len(view.Results) == request.K && q.Promote == ""

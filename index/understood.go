@@ -26,13 +26,13 @@ type Understood struct {
 }
 
 // understood returns nil for a query with no text, or a literal one.
-func understood(q *Query, reading *meaning.Reading) *Understood {
+func (ix *Index) understood(q *Query, reading *meaning.Reading) *Understood {
 	if q.Text == "" || q.Literal {
 		return nil
 	}
 	u := &Understood{Kinds: reading.Kinds(), Brand: reading.Brand, Country: reading.Country, OpenNow: reading.OpenNow, Ignored: reading.Ignored}
 	if reading.Anchor != nil && reading.Anchor.Record != nil {
-		u.Near = &Result{record: slices.Clone(reading.Anchor.Record)}
+		u.Near = &Result{record: slices.Clone(ix.catalogue.Current().Shown(reading.Anchor.Record))}
 	}
 	return u
 }

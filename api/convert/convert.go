@@ -90,7 +90,7 @@ func ResourceMessage(r *resource.Resource, d datum.Datum) *lbsv1.Resource {
 	return &lbsv1.Resource{
 		Id: r.ID, Name: r.Name, Category: r.Category, Lat: new(position.Lat()), Lon: new(position.Lon()),
 		Rating: r.Rating, RatingCount: r.RatingCount, Price: r.Price, Tags: r.Tags, Available: new(!r.Unavailable),
-		ExpiresAt: Timestamp(r.ExpiresAt), Attributes: r.Attributes, Popularity: r.Popularity,
+		ExpiresAt: Timestamp(r.ExpiresAt), Attributes: r.Attributes, Popularity: r.Popularity, SameAs: r.SameAs,
 	}
 }
 

@@ -56,7 +56,9 @@ type Resource struct {
 	Popularity int32 `protobuf:"varint,8,opt,name=popularity,proto3" json:"popularity,omitempty"`
 	// Changes with every write. Reads by id give it, and it is no part of the stored
 	// record. An upsert or an update that has a stale one fails with ABORTED.
-	Etag          *string `protobuf:"bytes,40,opt,name=etag,proto3,oneof" json:"etag,omitempty"`
+	Etag *string `protobuf:"bytes,40,opt,name=etag,proto3,oneof" json:"etag,omitempty"`
+	// Output only. The ids of the other records of this place, the most trusted first.
+	SameAs        []string `protobuf:"bytes,41,rep,name=same_as,json=sameAs,proto3" json:"same_as,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -189,11 +191,18 @@ func (x *Resource) GetEtag() string {
 	return ""
 }
 
+func (x *Resource) GetSameAs() []string {
+	if x != nil {
+		return x.SameAs
+	}
+	return nil
+}
+
 var File_lbs_v1_resource_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\n" +
-	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbb\x04\n" +
+	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\x04\n" +
 	"\bResource\x12\x0e\n" +
 	"\x02id\x18\t \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\f \x01(\tR\x04name\x12\x1a\n" +
@@ -214,7 +223,8 @@ const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\n" +
 	"popularity\x18\b \x01(\x05R\n" +
 	"popularity\x12\x17\n" +
-	"\x04etag\x18( \x01(\tH\x05R\x04etag\x88\x01\x01\x1a=\n" +
+	"\x04etag\x18( \x01(\tH\x05R\x04etag\x88\x01\x01\x12\x17\n" +
+	"\asame_as\x18) \x03(\tR\x06sameAs\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +

@@ -39,6 +39,8 @@ type Resource struct {
 	// Popularity is how many distinct people chose it. Refresh sets it, and
 	// writes ignore it.
 	Popularity int32
+	// SameAs has the ids of the other records of its place, the most trusted first. Only answers have it, and writes ignore it.
+	SameAs []string
 }
 
 // FieldError says which field of a request or record is unusable.

@@ -64,7 +64,7 @@ func (c *Catalogue) commit(ctx context.Context, queue []*write) []*write {
 		return nil
 	}
 	turn, wanted := nextTurn(queue)
-	known, err := base.lookup(ctx, wanted)
+	known, err := base.lookupToChange(ctx, wanted)
 	if err != nil {
 		finish(turn, err)
 		return queue[len(turn):]

@@ -50,7 +50,7 @@ func (s *Snapshot) Get(ctx context.Context, ids ...string) (found map[string]res
 	found, etags = make(map[string]resource.Resource, len(ids)), make(map[string]string, len(ids))
 	for id, item := range state {
 		if item.Record != nil {
-			found[id] = item.Record.Resource()
+			found[id] = s.Shown(item.Record).Resource()
 			etags[id] = item.ETag()
 		}
 	}

@@ -75,7 +75,7 @@ func (s *Snapshot) after(item *overlay.Item, change *changelog.Change, entry uin
 	if !next.Exists {
 		return next
 	}
-	next.Record = next.Record.With(next.Available, next.Popularity)
+	next.Record = next.Record.With(next.Available, next.Popularity).In(item.Place())
 	next.Penalty = s.Reader.Quality.Penalty(next.Record)
 	return next
 }
@@ -88,7 +88,7 @@ func (s *Snapshot) with(ctx context.Context, entries []changelog.Entry) (*Snapsh
 			wanted[change.ID] = wanted[change.ID] || change.IsPartial()
 		}
 	}
-	state, err := s.lookup(ctx, wanted)
+	state, err := s.lookupToChange(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +121,7 @@ func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 		}
 		logged.Last = entry.Number
 	}
+	s.relink(known, changed)
 	next.Overlay = s.Overlay.With(logged, known, changed)
 	next.changes = changesBetween(known, changed)
 	for id := range logged.Nights {

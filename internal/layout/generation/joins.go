@@ -45,3 +45,6 @@ func readJoins(r *wire.Reader, m *Manifest) {
 		m.Joins.Sources = append(m.Joins.Sources, r.Text())
 	}
 }
+
+// HasJoins reports whether any record may have a place.
+func (m *Manifest) HasJoins() bool { return len(m.Joins.Sources) > 0 }

@@ -95,6 +95,7 @@ func (r Record) Resource() resource.Resource {
 			decodeField(f.In(&decoded), stored)
 		}
 	}
+	decoded.SameAs = readSameAs(rest)
 	return decoded
 }
 

@@ -9,14 +9,14 @@ import (
 // Fields is a choice among a record's fields. The zero value is all of them.
 type Fields struct {
 	// numbers has a bit for each chosen field's number.
-	numbers uint32
+	numbers uint64
 	// attributes are chosen one by one.
 	attributes []string
 }
 
 const maxFields = 100
 
-func bitOf(tag uint) uint32 { return 1 << (tag >> 3) }
+func bitOf(tag uint) uint64 { return 1 << (tag >> 3) }
 
 // ParseFields reads names such as id or attributes.stars.
 func ParseFields(names []string) (f Fields, err error) {
@@ -28,8 +28,10 @@ func ParseFields(names []string) (f Fields, err error) {
 			f.attributes = append(f.attributes, attribute)
 		} else if field := Named(name); field != nil {
 			f.numbers |= bitOf(field.tag)
+		} else if name == "same_as" {
+			f.numbers |= bitOf(tagSameAs)
 		} else {
-			return f, fmt.Errorf("a resource has no field %.60q; use %s or attributes.NAME", name, Names(func(*Field) bool { return true }))
+			return f, fmt.Errorf("a resource has no field %.60q; use %s, same_as or attributes.NAME", name, Names(func(*Field) bool { return true }))
 		}
 	}
 	return f, nil

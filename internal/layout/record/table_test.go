@@ -27,7 +27,7 @@ func TestTheTableHasEveryFieldOfAResource(t *testing.T) {
 		}
 	}
 	for field, value := range reflect.ValueOf(copied).Fields() {
-		if value.IsZero() {
+		if value.IsZero() && field.Name != "SameAs" { // That is never stored.
 			t.Errorf("%s has no row", field.Name)
 		}
 	}
