@@ -14,6 +14,7 @@ type Table string
 // The tables. docs/internals/storage.md gives their rows.
 const (
 	Meta    Table = "meta"    // the head row and the change log
+	Moves   Table = "moves"   // the positions of resources that move
 	Tiles   Table = "tiles"   // generations: tiles, id pages and directories
 	Scratch Table = "scratch" // what the stages of a refresh hand to one another
 	Events  Table = "events"  // raw behaviour
@@ -26,7 +27,7 @@ const (
 const Erasures Table = "erasures"
 
 // Tables lists every table of a store's own.
-func Tables() []Table { return []Table{Meta, Tiles, Scratch, Events, People, Queries} }
+func Tables() []Table { return []Table{Meta, Moves, Tiles, Scratch, Events, People, Queries} }
 
 // Salted reports whether the first byte of the table's keys is spread evenly,
 // so that a driver can split the table by it.
@@ -103,6 +104,7 @@ var ErrFull = errors.New("the store's disk is full")
 //
 // A write that returns nil is durable and visible to every later read. A
 // write that returns an error may have taken effect, or may yet do so.
+// A store that is not Shared keeps its Scratch table only until it closes.
 //
 // A call gives up when its context ends. With no deadline it waits long
 // enough for a database server to recover, and then fails. The driver keeps
@@ -155,7 +157,7 @@ type Local interface {
 	// Room reports on the disk that holds the files.
 	Room() (Room, error)
 
-	// Snapshot returns the whole store as it is now, for reading only. The
+	// Snapshot returns the store as it is now, without Scratch and for reading only. The
 	// caller closes it before the store.
 	Snapshot() Store
 

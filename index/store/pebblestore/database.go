@@ -1,11 +1,13 @@
 package pebblestore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -20,7 +22,15 @@ import (
 	"lbs/index/store"
 )
 
-const lockName = "LOCK"
+const (
+	lockName = "LOCK"
+	// Values from separatedBytes on lie in blob files. Tiles are kilobytes each:
+	// compactions move their keys and leave them in place.
+	separatedBytes = 128
+	// blockBytes are compressed together. Neighbouring tiles share their attributes' names
+	// and most of their shortlists. Twice as much would save 4% of the disk, and slow each cold read.
+	blockBytes = 16 << 10
+)
 
 // database is Pebble on one directory. Pebble rewrites and removes files as
 // soon as it opens for writing, so it first opens for reading only. The first
@@ -36,9 +46,10 @@ type database struct {
 	reader   *pebble.DB
 	borrowed sync.WaitGroup
 	writer   atomic.Pointer[pebble.DB]
+	scratch  atomic.Pointer[pebble.DB]
 	// handover keeps borrowed from rising once there is a writer.
 	handover sync.Mutex
-	// opening is held while the writer opens.
+	// opening is held while the writer or the scratch opens.
 	opening sync.Mutex
 	// unfinished counts the writes under way, and the closing of the reader.
 	unfinished sync.WaitGroup
@@ -102,7 +113,7 @@ func (d *database) openFiles() error {
 		return readError(err)
 	}
 	if files.isNew() {
-		_, err := d.forWriting()
+		_, err := d.forWriting(store.Meta)
 		return err
 	}
 	if !d.inventory.found {
@@ -133,13 +144,18 @@ func (d *database) borrow() (db *pebble.DB, release func()) {
 	return d.reader, d.borrowed.Done
 }
 
-// forWriting returns the writer, which it opens if need be.
-func (d *database) forWriting() (*pebble.DB, error) {
-	if writer := d.writer.Load(); writer != nil {
-		return writer, nil
+// forWriting returns the Pebble that takes a table's writes, which it opens if need be.
+func (d *database) forWriting(table store.Table) (db *pebble.DB, err error) {
+	if d.writer.Load() == nil {
+		err = d.write(d.openWriter)
 	}
-	err := d.write(d.openWriter)
-	return d.writer.Load(), err
+	if err != nil || table != store.Scratch {
+		return d.writer.Load(), err
+	}
+	if d.scratch.Load() == nil {
+		err = d.write(d.openScratch)
+	}
+	return d.scratch.Load(), err
 }
 
 func (d *database) openWriter() error {
@@ -147,6 +163,9 @@ func (d *database) openWriter() error {
 	defer d.opening.Unlock()
 	if d.writer.Load() != nil {
 		return nil
+	}
+	if err := d.disk.RemoveAll(d.scratchDir()); err != nil {
+		return err
 	}
 	fs, err := d.inventory.keep()
 	if err != nil {
@@ -186,7 +205,7 @@ func (d *database) close() error {
 	err := d.disk.await(func() error {
 		d.unfinished.Wait()
 		if writer := d.writer.Load(); writer != nil {
-			return errors.Join(writer.Close(), d.inventory.close())
+			return errors.Join(d.closeScratch(), d.closeWriter(writer), d.inventory.close())
 		}
 		if d.reader != nil {
 			return errors.Join(d.reader.Close(), d.inventory.close())
@@ -199,6 +218,25 @@ func (d *database) close() error {
 		err = nil
 	}
 	return errors.Join(err, d.lock.Close())
+}
+
+// closeWriter also removes the spent logs that Pebble has kept for reuse, some 40 MB.
+func (d *database) closeWriter(writer *pebble.DB) error {
+	// The live logs are the newest. They are counted last, in case one is added meanwhile.
+	names, err := d.disk.List(d.dir)
+	logs := slices.DeleteFunc(names, func(name string) bool { return !isLog(name) })
+	slices.SortFunc(logs, func(a, b string) int { return cmp.Compare(fileNumber(a), fileNumber(b)) })
+	spent := logs[:max(0, len(logs)-int(writer.Metrics().WAL.Files))]
+	if err := errors.Join(err, writer.Close()); err != nil {
+		return err
+	}
+	for _, name := range spent {
+		err := inventoryFS{d.disk, d.inventory}.Remove(d.disk.PathJoin(d.dir, name))
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *database) options(fs vfs.FS) *pebble.Options {
@@ -234,12 +272,15 @@ func (d *database) options(fs vfs.FS) *pebble.Options {
 		FlushDelayDeleteRange: time.Second,
 		L0CompactionThreshold: 2,
 	}
-	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.FastestCompression }
+	// Zstandard for values, which are compressed once, and a faster method for keys.
+	compression := *sstable.FastCompression
+	compression.AdaptiveReductionCutoffPercent = 0
+	options.Levels[0].Compression = func() *sstable.CompressionProfile { return &compression }
+	options.Levels[0].BlockSize = blockBytes
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	// Tiles are kilobytes each: compactions move their keys and leave them in place.
 	options.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
 		policy := pebble.ValueSeparationPolicy{
-			Enabled: true, MinimumSize: 128, MaxBlobReferenceDepth: 100,
+			Enabled: true, MinimumSize: separatedBytes, MaxBlobReferenceDepth: 100,
 			// Pebble looks at a file's age only as it writes, so with any wait an idle store would keep its garbage.
 			RewriteMinimumAge: 0, TargetGarbageRatio: 0.3,
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 func putAside(t *testing.T, s store.Store) error {
-	return s.Put(t.Context(), store.Scratch, store.Row{Key: "k", Columns: []store.Column{{Name: "c"}}})
+	return s.Put(t.Context(), store.Events, store.Row{Key: "k", Columns: []store.Column{{Name: "c"}}})
 }
 
 func expectFull(t *testing.T, err error) {

@@ -35,14 +35,14 @@ const sweepBatch = 10_000
 func (d *driver) sweep(ctx context.Context, table store.Table) error {
 	var expired [][]byte
 	lower, upper := rowBounds(table, store.Range{})
-	err := d.iterate(ctx, lower, upper, func(key, stored []byte) error {
+	err := d.iterate(ctx, table, lower, upper, func(key, stored []byte) error {
 		_, expires, err := expiry.Split(table, stored)
 		if !expiry.Passed(expires) {
 			return err
 		}
 		expired = append(expired, bytes.Clone(key))
 		if len(expired) == sweepBatch {
-			err = d.deleteKeys(ctx, expired)
+			err = d.deleteKeys(ctx, table, expired)
 			expired = expired[:0]
 		}
 		return err
@@ -50,5 +50,5 @@ func (d *driver) sweep(ctx context.Context, table store.Table) error {
 	if err != nil {
 		return err
 	}
-	return d.deleteKeys(ctx, expired)
+	return d.deleteKeys(ctx, table, expired)
 }

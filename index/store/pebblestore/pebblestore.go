@@ -33,7 +33,7 @@ var ErrLocked = errors.New("another process has the store open")
 type driver struct {
 	db *database
 	// borrow lends what reads use: the database, or a snapshot of it.
-	borrow func() (reader pebble.Reader, release func())
+	borrow func(store.Table) (reader pebble.Reader, release func())
 	// writable is false of a snapshot.
 	writable bool
 	close    func() error
@@ -72,7 +72,12 @@ func open(dir string, fs vfs.FS) (store.Store, error) {
 	var sweeper sync.WaitGroup
 	d := &driver{
 		db: db, writable: true,
-		borrow: func() (pebble.Reader, func()) { return db.borrow() },
+		borrow: func(table store.Table) (pebble.Reader, func()) {
+			if scratch := db.scratch.Load(); table == store.Scratch && scratch != nil {
+				return scratch, func() {}
+			}
+			return db.borrow()
+		},
 		close: func() error {
 			stopSweeping()
 			sweeper.Wait()
@@ -88,7 +93,7 @@ func (d *driver) Snapshot() store.Store {
 	snapshot := db.NewSnapshot()
 	return &driver{
 		db:     d.db,
-		borrow: func() (pebble.Reader, func()) { return snapshot, func() {} },
+		borrow: func(store.Table) (pebble.Reader, func()) { return snapshot, func() {} },
 		close: func() error {
 			defer release()
 			return snapshot.Close()

@@ -50,7 +50,7 @@ func TestSweepFreesOnlyExpiredColumns(t *testing.T) {
 		t.Fatal(err)
 	}
 	stored := 0
-	if err := d.iterate(t.Context(), nil, nil, func(_, _ []byte) error { stored++; return nil }); err != nil || stored != 2 {
+	if err := d.iterate(t.Context(), store.Queries, nil, nil, func(_, _ []byte) error { stored++; return nil }); err != nil || stored != 2 {
 		t.Errorf("%d columns are left, want 2 (%v)", stored, err)
 	}
 }

@@ -31,7 +31,7 @@ func (d *driver) Get(ctx context.Context, table store.Table, key string, columns
 
 // getColumn stops at the first level that has the key, where an iterator would open them all.
 func (d *driver) getColumn(ctx context.Context, table store.Table, key, name string) (store.Row, error) {
-	reader, release := d.borrow()
+	reader, release := d.borrow(table)
 	defer release()
 	found := store.Row{Key: key}
 	value, loan, err := reader.Get(columnKey(table, key, name))
@@ -67,7 +67,7 @@ func (d *driver) rows(ctx context.Context, table store.Table, lower, upper []byt
 		row = store.Row{}
 		return visit(whole)
 	}
-	err := d.iterate(ctx, lower, upper, func(key, stored []byte) error {
+	err := d.iterate(ctx, table, lower, upper, func(key, stored []byte) error {
 		escaped, name := splitKey(table, key)
 		if !bytes.Equal(escaped, escapedKey) {
 			if err := flush(); err != nil {
@@ -92,8 +92,8 @@ func (d *driver) rows(ctx context.Context, table store.Table, lower, upper []byt
 }
 
 // iterate lends visit each key and value until it returns.
-func (d *driver) iterate(ctx context.Context, lower, upper []byte, visit func(key, value []byte) error) error {
-	return d.withIterator(lower, upper, func(iter *pebble.Iterator) error {
+func (d *driver) iterate(ctx context.Context, table store.Table, lower, upper []byte, visit func(key, value []byte) error) error {
+	return d.withIterator(table, lower, upper, func(iter *pebble.Iterator) error {
 		iter.First()
 		for i := 0; iter.Valid() && ctx.Err() == nil; i++ {
 			pace.StepEvery(ctx, i)
@@ -110,8 +110,8 @@ func (d *driver) iterate(ctx context.Context, lower, upper []byte, visit func(ke
 	})
 }
 
-func (d *driver) withIterator(lower, upper []byte, use func(*pebble.Iterator) error) error {
-	reader, release := d.borrow()
+func (d *driver) withIterator(table store.Table, lower, upper []byte, use func(*pebble.Iterator) error) error {
+	reader, release := d.borrow(table)
 	defer release()
 	iter, err := reader.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
 	if err != nil {

@@ -18,30 +18,30 @@ import (
 const keyAllowance = 80
 
 // newBatch starts a write that adds some bytes to the store, if the disk has room for them.
-func (d *driver) newBatch(ctx context.Context, adds int) (*pebble.Batch, error) {
+func (d *driver) newBatch(ctx context.Context, table store.Table, adds int) (*pebble.Batch, error) {
 	if !d.writable {
 		return nil, errors.New("a snapshot takes no writes")
 	}
 	if err := cmp.Or(ctx.Err(), d.db.disk.admit(adds)); err != nil {
 		return nil, err
 	}
-	db, err := d.db.forWriting()
+	db, err := d.db.forWriting(table)
 	if err != nil {
 		return nil, err
 	}
 	return db.NewBatchWithSize(adds), nil
 }
 
-// commit durably applies what fill adds to a batch.
-func (d *driver) commit(ctx context.Context, adds int, fill func(*pebble.Batch) error) error {
-	batch, err := d.newBatch(ctx, adds)
+// commit applies what fill adds to a batch.
+func (d *driver) commit(ctx context.Context, table store.Table, adds int, fill func(*pebble.Batch) error) error {
+	batch, err := d.newBatch(ctx, table, adds)
 	if err != nil {
 		return err
 	}
 	if err := fill(batch); err != nil {
 		return errors.Join(err, batch.Close())
 	}
-	return d.db.write(func() error { return cmp.Or(batch.Commit(pebble.Sync), batch.Close()) })
+	return d.db.write(func() error { return cmp.Or(batch.Commit(durability(table)), batch.Close()) })
 }
 
 func (d *driver) Put(ctx context.Context, table store.Table, rows ...store.Row) error {
@@ -51,7 +51,7 @@ func (d *driver) Put(ctx context.Context, table store.Table, rows ...store.Row) 
 			size += len(column.Value) + keyAllowance
 		}
 	}
-	return d.commit(ctx, size, func(batch *pebble.Batch) error {
+	return d.commit(ctx, table, size, func(batch *pebble.Batch) error {
 		for i, row := range rows {
 			pace.StepEvery(ctx, i)
 			for _, column := range row.Columns {
@@ -74,7 +74,7 @@ func (d *driver) Swap(ctx context.Context, table store.Table, key, column string
 	if old == nil {
 		adds = len(next) + keyAllowance
 	}
-	batch, err := d.newBatch(ctx, adds)
+	batch, err := d.newBatch(ctx, table, adds)
 	if err != nil {
 		return false, err
 	}
@@ -91,7 +91,7 @@ func (d *driver) Swap(ctx context.Context, table store.Table, key, column string
 			err = errOtherValue
 		}
 		if err == nil {
-			err = batch.Commit(pebble.Sync)
+			err = batch.Commit(durability(table))
 		}
 		return cmp.Or(err, batch.Close())
 	})
@@ -103,8 +103,8 @@ func (d *driver) Swap(ctx context.Context, table store.Table, key, column string
 
 // Delete removes columns one by one: many range tombstones slow every read.
 func (d *driver) Delete(ctx context.Context, table store.Table, keys ...string) error {
-	return d.commit(ctx, 0, func(batch *pebble.Batch) error {
-		return d.withIterator(nil, nil, func(iter *pebble.Iterator) error {
+	return d.commit(ctx, table, 0, func(batch *pebble.Batch) error {
+		return d.withIterator(table, nil, nil, func(iter *pebble.Iterator) error {
 			for i, key := range keys {
 				pace.StepEvery(ctx, i)
 				iter.SetBounds(columnBounds(table, key, store.Range{}))
@@ -127,14 +127,14 @@ func (d *driver) DeleteColumns(ctx context.Context, table store.Table, key strin
 	for i, name := range names {
 		keys[i] = columnKey(table, key, name)
 	}
-	return d.deleteKeys(ctx, keys)
+	return d.deleteKeys(ctx, table, keys)
 }
 
-func (d *driver) deleteKeys(ctx context.Context, keys [][]byte) error {
+func (d *driver) deleteKeys(ctx context.Context, table store.Table, keys [][]byte) error {
 	if len(keys) == 0 {
 		return ctx.Err()
 	}
-	return d.commit(ctx, 0, func(batch *pebble.Batch) error {
+	return d.commit(ctx, table, 0, func(batch *pebble.Batch) error {
 		for _, key := range keys {
 			if err := batch.Delete(key, nil); err != nil {
 				return err
@@ -151,12 +151,12 @@ func (d *driver) DeleteRange(ctx context.Context, table store.Table, keys store.
 	lower, upper := rowBounds(table, keys)
 	// A range with nothing in it is spared the tombstone and the sync.
 	occupied := false
-	err := d.withIterator(lower, upper, func(iter *pebble.Iterator) error {
+	err := d.withIterator(table, lower, upper, func(iter *pebble.Iterator) error {
 		occupied = iter.First()
 		return nil
 	})
 	if err != nil || !occupied {
 		return cmp.Or(err, ctx.Err())
 	}
-	return d.commit(ctx, 0, func(batch *pebble.Batch) error { return batch.DeleteRange(lower, upper, nil) })
+	return d.commit(ctx, table, 0, func(batch *pebble.Batch) error { return batch.DeleteRange(lower, upper, nil) })
 }

@@ -40,6 +40,15 @@ var kinds = []kindOfRow{
 	{Calendars, func(value []byte) error { return calendar.Page(value).Check() }, nil},
 }
 
+// packedFrom is the first format in which some kinds are stored more tightly than they are searched.
+const packedFrom = 3
+
+// unpackers turn the stored values of those kinds into what the cache holds, and stand in for their checks.
+var unpackers = map[Kind]func(packed []byte) ([]byte, error){
+	Members:  tile.UnpackMembers,
+	Postings: postings.Unpack,
+}
+
 // valueList is stored values of one kind, in order.
 type valueList interface {
 	// name tells it from the kind's other lists.

@@ -241,12 +241,18 @@ func (r *Reader) land(ctx context.Context, flights []*flight, err error) {
 	}
 }
 
-// accept checks a value that has been read, and caches it.
+// accept checks or unpacks a value that has been read, and caches it.
 func (r *Reader) accept(f *flight) error {
 	if f.value == nil {
 		return fmt.Errorf("%w: %x", blob.ErrMissing, f.key)
 	}
-	if damage := f.ref.list.check(f.value); damage != nil {
+	var damage error
+	if unpack := unpackers[f.ref.list.kind]; unpack != nil && r.Format >= packedFrom {
+		f.value, damage = unpack(f.value)
+	} else {
+		damage = f.ref.list.check(f.value)
+	}
+	if damage != nil {
 		return fmt.Errorf("row %x: %w", f.key, damage)
 	}
 	r.cache.add(f.slot, f.value)

@@ -77,7 +77,7 @@ func (l List) Split(at Place) (below, rest List) {
 	return l[:(last+1)*placeBytes], l[(last+1)*placeBytes:]
 }
 
-// Page is the lists of some terms:
+// Page is the lists of some terms, as the cache holds them:
 //
 //	count(4) | count × [ term(4) end of its list(4) ] | lists
 type Page []byte

@@ -55,9 +55,9 @@ func (s shelf) edit(t *testing.T, added, removed []Posting) {
 			stored = s[names[page]].AppendPostings(nil)
 			delete(s, names[page])
 		}
-		err := Cut(0, Apply(nil, stored, added[:adds], removed[:removals]), was, func(start Start, p Page) error {
-			s[start.Name()] = slices.Clone(p)
-			return p.Check()
+		err := Cut(0, Apply(nil, stored, added[:adds], removed[:removals]), was, func(start Start, packed []byte) (err error) {
+			s[start.Name()], err = Unpack(packed)
+			return err
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -135,11 +135,15 @@ func takeSome(random *rand.Rand, all []Posting) (taken, kept []Posting) {
 }
 
 func FuzzPage(f *testing.F) {
-	f.Add([]byte(appendPage(nil, 0, []Posting{NewPosting(1, 2), NewPosting(1, 3), NewPosting(4, 2)})))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Add(pack(nil, 0, []Posting{NewPosting(1, 2), NewPosting(1, 3), NewPosting(4, 2)}))
+	f.Fuzz(func(t *testing.T, packed []byte) {
+		data, err := Unpack(packed)
+		if err != nil {
+			return
+		}
 		page := Page(data)
 		if page.Check() != nil {
-			return
+			t.Fatalf("unpacked the unsafe %x", data)
 		}
 		var terms []Term
 		listed := 0

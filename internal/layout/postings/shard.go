@@ -1,7 +1,6 @@
 package postings
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"sort"
@@ -135,10 +134,10 @@ func (p Page) AppendPostings(dst []Posting) []Posting {
 // Larger pages would shorten the manifest, and make each change rewrite more.
 const PageCapacity = 1024
 
-// Cut makes pages of a shard's postings, and calls write with each, which must
+// Cut makes packed pages of a shard's postings, and calls write with each, which must
 // not keep it. They were the page that began at was, or were in none if that is zero.
-func Cut(shard int, postings []Posting, was Start, write func(Start, Page) error) error {
-	var page Page
+func Cut(shard int, postings []Posting, was Start, write func(start Start, packed []byte) error) error {
+	var page []byte
 	for previous := (Start{}); len(postings) > 0; {
 		start := Start{Term: postings[0].Term(shard)}
 		count := SameTerm(postings[:min(len(postings), 2*PageCapacity)])
@@ -158,7 +157,7 @@ func Cut(shard int, postings []Posting, was Start, write func(Start, Page) error
 		} else {
 			count = sharedCut(postings, shard, was)
 		}
-		page = appendPage(page[:0], shard, postings[:count])
+		page = pack(page[:0], shard, postings[:count])
 		if err := write(start, page); err != nil {
 			return err
 		}
@@ -204,24 +203,4 @@ func sharedCut(postings []Posting, shard int, was Start) int {
 		count += more
 	}
 	return count
-}
-
-func appendPage(dst Page, shard int, postings []Posting) Page {
-	terms := 0
-	for rest := postings; len(rest) > 0; rest = rest[SameTerm(rest):] {
-		terms++
-	}
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(terms))
-	end := countBytes + terms*termBytes
-	for rest := postings; len(rest) > 0; {
-		count := SameTerm(rest)
-		end += count * placeBytes
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(rest[0].Term(shard)))
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(end))
-		rest = rest[count:]
-	}
-	for _, p := range postings {
-		dst = Page(List(dst).Append(p.Place()))
-	}
-	return dst
 }

@@ -151,7 +151,7 @@ func (p *poster) divide(old postings.Pages) (edits []pageEdit) {
 
 // write stores the edited postings, which take the place of the page that began at was.
 func (p *poster) write(ctx context.Context, shard int, was postings.Start) error {
-	return postings.Cut(shard, p.edited, was, func(start postings.Start, value postings.Page) error {
+	return postings.Cut(shard, p.edited, was, func(start postings.Start, value []byte) error {
 		page, err := generation.WritePage(ctx, &p.rows, generation.Postings, p.run, start.Name(), value)
 		p.pages = append(p.pages, page)
 		return err

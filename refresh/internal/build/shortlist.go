@@ -36,7 +36,8 @@ type lister struct {
 type candidate struct {
 	tile.Entry
 	distance float64
-	listed   bool
+	// taken is set when a list takes the place, and listed once it is among the entries.
+	taken, listed bool
 }
 
 func (l *lister) shortlist(ctx context.Context, tiling *generation.Tiling, prefix grid.Prefix) (tile.Shortlist, bounds, error) {
@@ -78,11 +79,15 @@ func (l *lister) take(ctx context.Context, count int) (float32, error) {
 			}
 			continue
 		}
-		if c := &l.candidates[number/2]; !c.listed {
+		l.candidates[number/2].taken = true
+		count--
+	}
+	// In the order of their tiles, neighbouring lists have long runs in common, which the store compresses.
+	for i := range l.candidates {
+		if c := &l.candidates[i]; c.taken && !c.listed {
 			c.listed = true
 			l.entries = append(l.entries, c.Entry)
 		}
-		count--
 	}
 	if l.heap.Len() == 0 {
 		return float32(math.Inf(1)), nil

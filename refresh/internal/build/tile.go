@@ -36,6 +36,7 @@ type tiler struct {
 	run    uint32
 	reader *generation.Reader
 	rows   *blob.Writer
+	packed []byte
 
 	name  string
 	base  *generation.Tiling // nil for a new category
@@ -223,7 +224,7 @@ func (t *tiler) divide(ctx context.Context, prefix grid.Prefix, members []tile.M
 	}
 	entry.Totals = tile.TotalsOf(members)
 	slices.SortStableFunc(members, func(a, b tile.Member) int { return cmp.Compare(a.Spot, b.Spot) })
-	encoded := tile.EncodeMembers(members)
-	entry.Members = generation.Rows{Run: t.run, Parts: uint32(blob.Parts(len(encoded)))}
-	return t.rows.Add(ctx, generation.MembersKey(t.run, t.name, prefix), encoded)
+	t.packed = tile.PackMembers(t.packed[:0], members)
+	entry.Members = generation.Rows{Run: t.run, Parts: uint32(blob.Parts(len(t.packed)))}
+	return t.rows.Add(ctx, generation.MembersKey(t.run, t.name, prefix), t.packed)
 }
