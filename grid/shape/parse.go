@@ -20,7 +20,7 @@ const MaxBytes = 4 << 20
 
 // ParsePolygon reads the polygons of a geometry, or of a collection of features, as one area.
 func ParsePolygon(text string) (*Polygon, error) {
-	parts, err := parseParts(text, geometry.Parse)
+	parts, err := parseParts(text, MaxVertices, geometry.Parse)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func ParsePolygon(text string) (*Polygon, error) {
 // ParseRoute reads the lines of a geometry or of a collection of features, Amap's
 // lon,lat;lon,lat, or an encoded polyline with that many decimals. Its positions are in a datum.
 func ParseRoute(text string, decimals int, d datum.Datum) (*Route, error) {
-	parts, err := parseParts(text, func(text string) (orb.Geometry, error) {
+	parts, err := parseParts(text, MaxVertices, func(text string) (orb.Geometry, error) {
 		switch {
 		case pairStart.MatchString(text):
 			return parsePairs(text)
@@ -47,7 +47,7 @@ func ParseRoute(text string, decimals int, d datum.Datum) (*Route, error) {
 }
 
 // parseParts reads a geometry, and checks its size.
-func parseParts(text string, parse func(string) (orb.Geometry, error)) (parts geometry.Parts, err error) {
+func parseParts(text string, maxVertices int, parse func(string) (orb.Geometry, error)) (parts geometry.Parts, err error) {
 	if len(text) > MaxBytes {
 		return parts, fmt.Errorf("is %d bytes long; the limit is %d, so simplify it", len(text), MaxBytes)
 	}
@@ -65,8 +65,8 @@ func parseParts(text string, parse func(string) (orb.Geometry, error)) (parts ge
 			count += max(0, len(ring)-1)
 		}
 	}
-	if count > MaxVertices {
-		return parts, fmt.Errorf("has %d vertices; the limit is %d, so simplify it", count, MaxVertices)
+	if count > maxVertices {
+		return parts, fmt.Errorf("has %d vertices; the limit is %d, so simplify it", count, maxVertices)
 	}
 	return parts, nil
 }

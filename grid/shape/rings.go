@@ -11,6 +11,9 @@ import (
 	"lbs/grid"
 )
 
+// ErrNoArea is the error for a geometry that encloses nothing.
+var ErrNoArea = errors.New("has no area; give a Polygon or a MultiPolygon, with three corners that are not in a line")
+
 // newPolygon takes parts, each a shell and then its holes. Rings that cross need no
 // repair, since Polygon's rule gives them a meaning. Those of no area are left out.
 func newPolygon(parts orb.MultiPolygon) (*Polygon, error) {
@@ -35,7 +38,7 @@ func newPolygon(parts orb.MultiPolygon) (*Polygon, error) {
 		}
 	}
 	if len(p.edges) == 0 {
-		return nil, errors.New("has no area; give a Polygon or a MultiPolygon, with three corners that are not in a line")
+		return nil, ErrNoArea
 	}
 	p.tree = newTree(len(p.edges), nowhere, func(i int) grid.Box { return p.edges[i].bounds() }, union)
 	p.centre = middle(p.narrowestBounds())

@@ -1,4 +1,4 @@
-// Package shape is the boxes, polygons and routes of a query. They are
+// Package shape is the boxes, polygons and routes of a query, and the areas of resources. They are
 // read-only once made, so queries can share them.
 //
 // A method that takes tests adds to it how many edges and boxes it tested, since
