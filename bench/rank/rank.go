@@ -1,5 +1,5 @@
 // Package rank measures how well lbs guesses someone's next place. It reads a data
-// set and chooses the questions; package evaluate trains and scores. docs/benchmarking.md gives the protocol.
+// set and chooses the questions; package evaluate trains and scores. bench/README.md gives the protocol.
 package rank
 
 import (

@@ -3,7 +3,7 @@
 // gohbase speaks the protocol: its ZooKeeper lookup, its connections and its
 // encoders are used as they are. Its top-level client is not, because that
 // layer can wedge a region for good, backs off without a cap, replays scan
-// requests and cannot send a batch. docs/hbase.md lists these faults.
+// requests and cannot send a batch. The driver's README lists these faults.
 package cluster
 
 import (
