@@ -9,6 +9,7 @@ import (
 	"lbs/index/store"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/movelog"
 	"lbs/internal/people/erasurelog"
 	"lbs/internal/people/journal"
 	"lbs/internal/people/queryentry"
@@ -51,8 +52,15 @@ func dumpWithout(ctx context.Context, s store.Store, erased journal.Tombstones, 
 		return err
 	}
 	defer turn.End(ctx)
-	return dump(ctx, s, erased, visit)
+	// Otherwise a snapshot that the scan has passed could replace positions that it has yet to reach.
+	if err := movelog.Hold(ctx, s, dumpHolder, movelog.Cursor{}); err != nil {
+		return err
+	}
+	return errors.Join(dump(ctx, s, erased, visit), movelog.Hold(ctx, s, dumpHolder, nil))
 }
+
+// dumpHolder is the name under which a dump holds the logs of positions. Dumps take turns, so one name serves.
+const dumpHolder = "dump"
 
 // dump ends with the head, which is what makes the rest a store.
 func dump(ctx context.Context, s store.Store, erased journal.Tombstones, visit func(Batch) error) error {
@@ -104,7 +112,7 @@ func dumpTable(ctx context.Context, s store.Store, table store.Table, later stor
 	size := 0
 	err := s.Scan(ctx, table, store.Range{}, func(row store.Row) error {
 		isLater := later.Start <= row.Key && row.Key < later.End
-		if table == store.Meta && (isLater || row.Key == head.Key || row.Key == head.GroupKey) {
+		if table == store.Meta && (isLater || row.Key == head.Key || row.Key == head.GroupKey || row.Key == movelog.HoldKey(dumpHolder)) {
 			return nil
 		}
 		if table == store.Queries {

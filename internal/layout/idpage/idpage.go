@@ -66,7 +66,7 @@ func Encode(locators []Locator) Page {
 // The bits of a locator's flags. Formats 1 and 2 had only the first.
 const (
 	exists = 1 << iota
-	// hasETag says that Revised and Imported end the locator.
+	// hasETag says that Revised, Imported and Placed end the locator.
 	hasETag
 )
 
@@ -83,7 +83,8 @@ func appendLocator(dst []byte, l *Locator) []byte {
 	dst = binary.AppendUvarint(dst, uint64(l.Popularity))
 	dst = binary.AppendUvarint(binary.AppendUvarint(dst, l.Written), uint64(l.Edited))
 	dst = wire.AppendBytes(dst, l.SourceVersion)
-	return binary.AppendUvarint(binary.AppendUvarint(dst, l.Revised), uint64(l.Imported))
+	dst = binary.AppendUvarint(binary.AppendUvarint(dst, l.Revised), uint64(l.Imported))
+	return l.Placed.Append(dst)
 }
 
 // Check returns an error unless p's methods are safe to call.
@@ -121,6 +122,7 @@ func (p Page) Locator(i int) Locator {
 	if flags&hasETag != 0 {
 		l.Revised = r.Uvarint()
 		l.Imported = uint32(r.Uvarint())
+		l.Placed = ReadVersion(&r)
 	}
 	return l
 }

@@ -36,6 +36,10 @@ type Locator struct {
 	Revised  uint64
 	Imported uint32
 
+	// Placed has the last entry, and the last import, that created the resource or gave it
+	// another position. A position that a mover reported before either no longer counts.
+	Placed Version
+
 	SourceVersion string
 }
 
@@ -73,6 +77,12 @@ func (l *Locator) Release() {
 	l.Spot = 0
 	l.Fingerprint = 0
 	l.Imported = 0
+	l.Placed = Version{}
+}
+
+// PlacedSince reports whether the resource is new, or is somewhere else than it was before.
+func (l *Locator) PlacedSince(before *Locator) bool {
+	return l.Exists && (!before.Exists || l.Spot != before.Spot)
 }
 
 // Apply records a change from the log entry with that number, and returns the
@@ -82,6 +92,7 @@ func (l *Locator) Release() {
 // current may be nil, unless the change is an Update of another base than l.
 func (l *Locator) Apply(change *changelog.Change, entry uint64, current record.Record) (next record.Record) {
 	next = current
+	before := *l
 	switch change.Kind {
 	case changelog.Put:
 		next = change.Record
@@ -96,6 +107,9 @@ func (l *Locator) Apply(change *changelog.Change, entry uint64, current record.R
 	case changelog.SellOut, changelog.Restock:
 		l.Available = l.Exists && change.Kind == changelog.Restock
 		l.Edited |= mask.Available
+	}
+	if l.PlacedSince(&before) {
+		l.Placed.Entry = entry
 	}
 	if change.Kind != changelog.SetNights {
 		l.Revised = entry

@@ -232,6 +232,12 @@ func (m *merger) mergeID(ctx context.Context, locator idpage.Locator, n *news) (
 		if next.Exists && (mayGuess || !next.sameResource(&live)) {
 			next.Imported = m.run
 		}
+		if next.Exists {
+			next.Placed = live.Placed
+		}
+		if next.PlacedSince(&live.Locator) {
+			next.Placed.Run = m.run
+		}
 		m.counts.note(&live.Locator, &next.Locator)
 		if err := m.emitComparison(ctx, &stored, &live, &next); err != nil {
 			return locator, err

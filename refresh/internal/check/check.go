@@ -15,6 +15,7 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/history"
+	"lbs/internal/layout/movelog"
 )
 
 // Report is refresh.CheckReport.
@@ -62,6 +63,7 @@ func Store(ctx context.Context, s store.Store) (Report, error) {
 	c.report.Generation = h.Current.ID
 	c.note("the head", c.checkHead(ctx, h))
 	c.note("the change log", c.checkLog(ctx, h.Current.Absorbed))
+	c.note("the positions", checkPositions(ctx, s))
 	c.note("the history", checkHistory(ctx, s))
 	c.note("the events", checkJournal(ctx, s))
 	manifest, err := generation.Load(ctx, s, h.Current.ID)
@@ -134,6 +136,27 @@ func checkHistory(ctx context.Context, s store.Store) error {
 		err = errors.Join(err, entry.Each(ctx, s, func(*history.Revision) error { return nil }))
 	}
 	return err
+}
+
+// checkPositions reads every batch that no snapshot has replaced.
+func checkPositions(ctx context.Context, s store.Store) error {
+	cursor, err := movelog.Replaced(ctx, s)
+	if err != nil {
+		return err
+	}
+	return movelog.Read(ctx, s, cursor, func(b *movelog.Batch) error {
+		if b.Number != cursor[b.Log]+1 {
+			// A snapshot may have replaced them since the check began.
+			replaced, err := movelog.Replaced(ctx, s)
+			if err != nil {
+				return err
+			}
+			if b.Number > replaced[b.Log]+1 {
+				return fmt.Errorf("batch %d of log %016x: %w", b.Number-1, b.Log, blob.ErrMissing)
+			}
+		}
+		return b.Each(func(*movelog.Position) {})
+	})
 }
 
 func (c *checker) checkLog(ctx context.Context, absorbed uint64) error {
