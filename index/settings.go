@@ -30,6 +30,10 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 	if err != nil {
 		return Settings{}, err
 	}
+	sources, err := sourceNames(update.JoinSources)
+	if err != nil {
+		return Settings{}, err
+	}
 	h, err := head.Update(ctx, ix.store, func(h *head.Head) bool {
 		before := h.Settings
 		if searched != nil {
@@ -37,6 +41,9 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 		}
 		if private != nil {
 			h.Settings.PrivateAttributes = private
+		}
+		if sources != nil {
+			h.Settings.JoinSources = sources
 		}
 		return !h.Settings.Equal(before)
 	})
@@ -66,4 +73,24 @@ func attributeNames(field string, names []string) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
+}
+
+// sourceNames is attributeNames for a list whose order matters.
+func sourceNames(names []string) ([]string, error) {
+	const field = "join_sources"
+	distinct, err := attributeNames(field, names)
+	if err != nil {
+		return nil, err
+	}
+	if len(distinct) < len(names) {
+		return nil, resource.Invalid(field, "names a source twice")
+	}
+	names = slices.Clone(names)
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+		if strings.ContainsAny(names[i], ": ") {
+			return nil, resource.Invalid(field, "%q is no source: that is what comes before the colon in an id", names[i])
+		}
+	}
+	return names, nil
 }

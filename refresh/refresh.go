@@ -62,7 +62,15 @@ func Run(ctx context.Context, s store.Store, options Options) (Report, error) {
 		return Report{}, err
 	}
 	defer collectGarbage(ctx, s, options)
-	return publish(ctx, s, options, nil)
+	report, err := publish(ctx, s, options, nil)
+	if err != nil || !report.regrouped || options.CatalogueOnly {
+		return report, err
+	}
+	// Learning comes first, so it went by the places as they were.
+	options.Full = false
+	again, err := publish(ctx, s, options, nil)
+	report.Generation, report.People = again.Generation, again.People
+	return report, err
 }
 
 func (o *Options) check() error {
@@ -159,6 +167,7 @@ func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, st
 	}
 	report.Generation = next.ID
 	report.Published = true
+	report.regrouped = next.Joins.Regrouped == r.ID
 	report.Resources = next.ResourceCount()
 	if err := r.Publish(ctx, next.Absorbed); err != nil {
 		return report, err

@@ -1,6 +1,15 @@
 package refresh
 
-import "lbs/refresh/internal/build"
+import (
+	"lbs/refresh/internal/build"
+	"lbs/refresh/internal/places"
+)
+
+// Lookalikes says how the rows of a new source compare with the stored places.
+type Lookalikes = places.Lookalikes
+
+// JoinedSource counts a source's records, and those of them that are joined to others.
+type JoinedSource = places.JoinedSource
 
 // Report says what a refresh or an import did.
 type Report struct {
@@ -38,8 +47,15 @@ type Report struct {
 	ChangedNights, RemovedNights int
 	// Tiles and Shortlists count those rewritten.
 	Tiles, Shortlists int
+	// Lookalikes is nil unless an import is of a new source, and has some.
+	Lookalikes *Lookalikes
+	// JoinedSources is set if every place was joined afresh.
+	JoinedSources []JoinedSource
 	// People is nil unless the refresh learned from events or tags.
 	People *PeopleReport
+
+	// regrouped is true if a place that people have chosen has other records now.
+	regrouped bool
 }
 
 // PeopleReport says what a refresh made of all the events and tags.
@@ -66,6 +82,7 @@ func (r *Report) include(built *build.Result) {
 	r.ChangedNights, r.RemovedNights = built.ChangedNights, built.RemovedNights
 	r.MovedFar, r.Wrecked = built.Wrecks.Moved.Count, built.Wrecks.String()
 	r.Tiles, r.Shortlists = built.Tiles, built.Shortlists
+	r.Lookalikes, r.JoinedSources = built.Lookalikes, built.JoinedSources
 	if built.Refusal != nil {
 		r.Refusal = built.Refusal.Error()
 	}

@@ -74,3 +74,18 @@ func ExportMatching(ctx context.Context, conn grpc.ClientConnInterface, request 
 		return nil
 	})
 }
+
+// EachJoin calls visit with every place that has several records.
+func EachJoin(ctx context.Context, conn grpc.ClientConnInterface, visit func(*lbsv1.Join) error) error {
+	request := new(lbsv1.ListJoinsRequest)
+	for {
+		page, err := lbsv1.NewCatalogueClient(conn).ListJoins(ctx, request)
+		for i := 0; err == nil && i < len(page.Joins); i++ {
+			err = visit(page.Joins[i])
+		}
+		if err != nil || page.NextPageToken == "" {
+			return err
+		}
+		request.PageToken = page.NextPageToken
+	}
+}

@@ -32,6 +32,7 @@ func ReportMessage(r refresh.Report) *lbsv1.RefreshResponse {
 		RepeatedNights: int64(r.RepeatedNights), RepeatedNight: r.RepeatedNight,
 		ImportNumber: int32(r.Import), Unchanged: int32(r.Unchanged), MovedFar: int32(r.MovedFar), Wrecked: r.Wrecked, Refusal: r.Refusal,
 		Tiles: int32(r.Tiles), Shortlists: int32(r.Shortlists), People: peopleReportMessage(r.People),
+		Lookalikes: lookalikesMessage(r.Lookalikes), JoinedSources: joinedSourceMessages(r.JoinedSources),
 	}
 }
 
@@ -53,4 +54,18 @@ func peopleReportMessage(p *refresh.PeopleReport) *lbsv1.PeopleReport {
 		SharedIds: int64(p.SharedIDs), Unplaced: int64(p.Unplaced), Examples: int32(p.Examples), Fitted: p.Fitted,
 		Incremental: p.Incremental,
 	}
+}
+
+func lookalikesMessage(l *refresh.Lookalikes) *lbsv1.Lookalikes {
+	if l == nil {
+		return nil
+	}
+	return &lbsv1.Lookalikes{Source: l.Source, Rows: int32(l.Rows), Sampled: l.Sampled, Like: l.Like, Joined: l.Joined, OffsetM: int32(l.OffsetM)}
+}
+
+func joinedSourceMessages(sources []refresh.JoinedSource) (messages []*lbsv1.JoinedSource) {
+	for _, s := range sources {
+		messages = append(messages, &lbsv1.JoinedSource{Source: s.Source, Records: int32(s.Records), Joined: int32(s.Joined)})
+	}
+	return messages
 }

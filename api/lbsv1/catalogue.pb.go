@@ -1355,6 +1355,10 @@ type RefreshResponse struct {
 	RepeatedNights int64 `protobuf:"varint,35,opt,name=repeated_nights,json=repeatedNights,proto3" json:"repeated_nights,omitempty"`
 	// Describes one of those.
 	RepeatedNight string `protobuf:"bytes,36,opt,name=repeated_night,json=repeatedNight,proto3" json:"repeated_night,omitempty"`
+	// Present if the import is of a new source, and its rows look like stored places.
+	Lookalikes *Lookalikes `protobuf:"bytes,40,opt,name=lookalikes,proto3" json:"lookalikes,omitempty"`
+	// After a refresh that joined every place afresh: what became of each source.
+	JoinedSources []*JoinedSource `protobuf:"bytes,41,rep,name=joined_sources,json=joinedSources,proto3" json:"joined_sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1578,6 +1582,20 @@ func (x *RefreshResponse) GetRepeatedNight() string {
 	return ""
 }
 
+func (x *RefreshResponse) GetLookalikes() *Lookalikes {
+	if x != nil {
+		return x.Lookalikes
+	}
+	return nil
+}
+
+func (x *RefreshResponse) GetJoinedSources() []*JoinedSource {
+	if x != nil {
+		return x.JoinedSources
+	}
+	return nil
+}
+
 // What an undo did.
 type UndoImportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1770,7 +1788,9 @@ type CatalogueSettings struct {
 	// Days to add to the built-in public holidays, or to correct.
 	Holidays *Holidays `protobuf:"bytes,3,opt,name=holidays,proto3" json:"holidays,omitempty"`
 	// A file whose every line has terms that mean the same in `q`, with commas between them. It replaces the last.
-	Synonyms      *string `protobuf:"bytes,4,opt,name=synonyms,proto3,oneof" json:"synonyms,omitempty"`
+	Synonyms *string `protobuf:"bytes,4,opt,name=synonyms,proto3,oneof" json:"synonyms,omitempty"`
+	// The sources whose records are joined into places from the next refresh on, the most trusted first.
+	JoinSources   *AttributeNames `protobuf:"bytes,8,opt,name=join_sources,json=joinSources,proto3" json:"join_sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1831,6 +1851,13 @@ func (x *CatalogueSettings) GetSynonyms() string {
 		return *x.Synonyms
 	}
 	return ""
+}
+
+func (x *CatalogueSettings) GetJoinSources() *AttributeNames {
+	if x != nil {
+		return x.JoinSources
+	}
+	return nil
 }
 
 // A list that replaces the last. An empty one clears it.
@@ -2166,7 +2193,7 @@ var File_lbs_v1_catalogue_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\n" +
-	"\x16lbs/v1/catalogue.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/calendar.proto\x1a\x14lbs/v1/history.proto\x1a\x15lbs/v1/resource.proto\"^\n" +
+	"\x16lbs/v1/catalogue.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/calendar.proto\x1a\x14lbs/v1/history.proto\x1a\x12lbs/v1/joins.proto\x1a\x15lbs/v1/resource.proto\"^\n" +
 	"\x16UpsertResourcesRequest\x12.\n" +
 	"\tresources\x18\x01 \x03(\v2\x10.lbs.v1.ResourceR\tresources\x12\x14\n" +
 	"\x05datum\x18\x02 \x01(\tR\x05datum\"+\n" +
@@ -2258,7 +2285,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x04full\x18\x01 \x01(\bR\x04full\x12\x17\n" +
 	"\ascale_m\x18\x02 \x01(\x01R\x06scaleM\x12\x1d\n" +
 	"\n" +
-	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\xd1\x06\n" +
+	"rating_max\x18\x03 \x01(\x01R\tratingMax\"\xc2\a\n" +
 	"\x0fRefreshResponse\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -2292,7 +2319,11 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x0echanged_nights\x18\x1e \x01(\x03R\rchangedNights\x12%\n" +
 	"\x0eremoved_nights\x18\x1f \x01(\x03R\rremovedNights\x12'\n" +
 	"\x0frepeated_nights\x18# \x01(\x03R\x0erepeatedNights\x12%\n" +
-	"\x0erepeated_night\x18$ \x01(\tR\rrepeatedNight\"q\n" +
+	"\x0erepeated_night\x18$ \x01(\tR\rrepeatedNight\x122\n" +
+	"\n" +
+	"lookalikes\x18( \x01(\v2\x12.lbs.v1.LookalikesR\n" +
+	"lookalikes\x12;\n" +
+	"\x0ejoined_sources\x18) \x03(\v2\x14.lbs.v1.JoinedSourceR\rjoinedSources\"q\n" +
 	"\x12UndoImportResponse\x12*\n" +
 	"\x06undone\x18\x01 \x01(\v2\x12.lbs.v1.PastImportR\x06undone\x12/\n" +
 	"\x06report\x18\x02 \x01(\v2\x17.lbs.v1.RefreshResponseR\x06report\"\x93\x02\n" +
@@ -2308,12 +2339,13 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\bexamples\x18\b \x01(\x05R\bexamples\x12\x16\n" +
 	"\x06fitted\x18\t \x01(\bR\x06fitted\x12 \n" +
 	"\vincremental\x18\n" +
-	" \x01(\bR\vincremental\"\xfb\x01\n" +
+	" \x01(\bR\vincremental\"\xb6\x02\n" +
 	"\x11CatalogueSettings\x12C\n" +
 	"\x11search_attributes\x18\x01 \x01(\v2\x16.lbs.v1.AttributeNamesR\x10searchAttributes\x12E\n" +
 	"\x12private_attributes\x18\x02 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateAttributes\x12,\n" +
 	"\bholidays\x18\x03 \x01(\v2\x10.lbs.v1.HolidaysR\bholidays\x12\x1f\n" +
-	"\bsynonyms\x18\x04 \x01(\tH\x00R\bsynonyms\x88\x01\x01B\v\n" +
+	"\bsynonyms\x18\x04 \x01(\tH\x00R\bsynonyms\x88\x01\x01\x129\n" +
+	"\fjoin_sources\x18\b \x01(\v2\x16.lbs.v1.AttributeNamesR\vjoinSourcesB\v\n" +
 	"\t_synonyms\"/\n" +
 	"\bHolidays\x12#\n" +
 	"\x04days\x18\x01 \x03(\v2\x0f.lbs.v1.HolidayR\x04days\"G\n" +
@@ -2340,7 +2372,7 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\fcached_bytes\x18\t \x01(\x03R\vcachedBytes\x12\x14\n" +
 	"\x05stale\x18\n" +
 	" \x01(\bR\x05stale\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings2\xc8\v\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings2\x8e\r\n" +
 	"\tCatalogue\x12R\n" +
 	"\x0fUpsertResources\x12\x1e.lbs.v1.UpsertResourcesRequest\x1a\x1f.lbs.v1.UpsertResourcesResponse\x12R\n" +
 	"\x0fUpdateResources\x12\x1e.lbs.v1.UpdateResourcesRequest\x1a\x1f.lbs.v1.UpdateResourcesResponse\x12R\n" +
@@ -2359,7 +2391,10 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x0eExportCalendar\x12\x1d.lbs.v1.ExportCalendarRequest\x1a\x10.lbs.v1.Calendar0\x01\x12F\n" +
 	"\vListImports\x12\x1a.lbs.v1.ListImportsRequest\x1a\x1b.lbs.v1.ListImportsResponse\x12C\n" +
 	"\n" +
-	"UndoImport\x12\x19.lbs.v1.UndoImportRequest\x1a\x1a.lbs.v1.UndoImportResponse\x12:\n" +
+	"UndoImport\x12\x19.lbs.v1.UndoImportRequest\x1a\x1a.lbs.v1.UndoImportResponse\x12@\n" +
+	"\tListJoins\x12\x18.lbs.v1.ListJoinsRequest\x1a\x19.lbs.v1.ListJoinsResponse\x12@\n" +
+	"\rJoinResources\x12\x16.lbs.v1.VerdictRequest\x1a\x17.lbs.v1.VerdictResponse\x12@\n" +
+	"\rPartResources\x12\x16.lbs.v1.VerdictRequest\x1a\x17.lbs.v1.VerdictResponse\x12:\n" +
 	"\aRefresh\x12\x16.lbs.v1.RefreshRequest\x1a\x17.lbs.v1.RefreshResponse\x12O\n" +
 	"\x17UpdateCatalogueSettings\x12\x19.lbs.v1.CatalogueSettings\x1a\x19.lbs.v1.CatalogueSettings\x12@\n" +
 	"\tGetStatus\x12\x18.lbs.v1.GetStatusRequest\x1a\x19.lbs.v1.GetStatusResponseB\x0fZ\rlbs/api/lbsv1b\x06proto3"
@@ -2408,20 +2443,26 @@ var file_lbs_v1_catalogue_proto_goTypes = []any{
 	(*GetStatusResponse)(nil),         // 27: lbs.v1.GetStatusResponse
 	(*Resource)(nil),                  // 28: lbs.v1.Resource
 	(*timestamppb.Timestamp)(nil),     // 29: google.protobuf.Timestamp
-	(*PastImport)(nil),                // 30: lbs.v1.PastImport
-	(*SetCalendarRequest)(nil),        // 31: lbs.v1.SetCalendarRequest
-	(*ReserveRequest)(nil),            // 32: lbs.v1.ReserveRequest
-	(*ReleaseRequest)(nil),            // 33: lbs.v1.ReleaseRequest
-	(*GetCalendarRequest)(nil),        // 34: lbs.v1.GetCalendarRequest
-	(*ImportCalendarRequest)(nil),     // 35: lbs.v1.ImportCalendarRequest
-	(*ExportCalendarRequest)(nil),     // 36: lbs.v1.ExportCalendarRequest
-	(*ListImportsRequest)(nil),        // 37: lbs.v1.ListImportsRequest
-	(*UndoImportRequest)(nil),         // 38: lbs.v1.UndoImportRequest
-	(*SetCalendarResponse)(nil),       // 39: lbs.v1.SetCalendarResponse
-	(*ReserveResponse)(nil),           // 40: lbs.v1.ReserveResponse
-	(*ReleaseResponse)(nil),           // 41: lbs.v1.ReleaseResponse
-	(*Calendar)(nil),                  // 42: lbs.v1.Calendar
-	(*ListImportsResponse)(nil),       // 43: lbs.v1.ListImportsResponse
+	(*Lookalikes)(nil),                // 30: lbs.v1.Lookalikes
+	(*JoinedSource)(nil),              // 31: lbs.v1.JoinedSource
+	(*PastImport)(nil),                // 32: lbs.v1.PastImport
+	(*SetCalendarRequest)(nil),        // 33: lbs.v1.SetCalendarRequest
+	(*ReserveRequest)(nil),            // 34: lbs.v1.ReserveRequest
+	(*ReleaseRequest)(nil),            // 35: lbs.v1.ReleaseRequest
+	(*GetCalendarRequest)(nil),        // 36: lbs.v1.GetCalendarRequest
+	(*ImportCalendarRequest)(nil),     // 37: lbs.v1.ImportCalendarRequest
+	(*ExportCalendarRequest)(nil),     // 38: lbs.v1.ExportCalendarRequest
+	(*ListImportsRequest)(nil),        // 39: lbs.v1.ListImportsRequest
+	(*UndoImportRequest)(nil),         // 40: lbs.v1.UndoImportRequest
+	(*ListJoinsRequest)(nil),          // 41: lbs.v1.ListJoinsRequest
+	(*VerdictRequest)(nil),            // 42: lbs.v1.VerdictRequest
+	(*SetCalendarResponse)(nil),       // 43: lbs.v1.SetCalendarResponse
+	(*ReserveResponse)(nil),           // 44: lbs.v1.ReserveResponse
+	(*ReleaseResponse)(nil),           // 45: lbs.v1.ReleaseResponse
+	(*Calendar)(nil),                  // 46: lbs.v1.Calendar
+	(*ListImportsResponse)(nil),       // 47: lbs.v1.ListImportsResponse
+	(*ListJoinsResponse)(nil),         // 48: lbs.v1.ListJoinsResponse
+	(*VerdictResponse)(nil),           // 49: lbs.v1.VerdictResponse
 }
 var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	28, // 0: lbs.v1.UpsertResourcesRequest.resources:type_name -> lbs.v1.Resource
@@ -2435,59 +2476,68 @@ var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	29, // 8: lbs.v1.ExportResourcesRequest.time:type_name -> google.protobuf.Timestamp
 	28, // 9: lbs.v1.ExportResourcesResponse.resources:type_name -> lbs.v1.Resource
 	21, // 10: lbs.v1.RefreshResponse.people:type_name -> lbs.v1.PeopleReport
-	30, // 11: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
-	19, // 12: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
-	25, // 13: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
-	25, // 14: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
-	23, // 15: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
-	24, // 16: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
-	29, // 17: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	29, // 18: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 19: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 20: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 21: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 22: lbs.v1.Catalogue.ListSoldOut:input_type -> lbs.v1.ListSoldOutRequest
-	8,  // 23: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	10, // 24: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	11, // 25: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	13, // 26: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	16, // 27: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	31, // 28: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	32, // 29: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
-	33, // 30: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
-	34, // 31: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	35, // 32: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	36, // 33: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	37, // 34: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
-	38, // 35: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
-	18, // 36: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	22, // 37: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	26, // 38: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 39: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 40: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 41: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 42: lbs.v1.Catalogue.ListSoldOut:output_type -> lbs.v1.ListSoldOutResponse
-	9,  // 43: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	28, // 44: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	12, // 45: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	19, // 46: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	17, // 47: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	39, // 48: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	40, // 49: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
-	41, // 50: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
-	42, // 51: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	19, // 52: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	42, // 53: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	43, // 54: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
-	20, // 55: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
-	19, // 56: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	22, // 57: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	27, // 58: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	39, // [39:59] is the sub-list for method output_type
-	19, // [19:39] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	30, // 11: lbs.v1.RefreshResponse.lookalikes:type_name -> lbs.v1.Lookalikes
+	31, // 12: lbs.v1.RefreshResponse.joined_sources:type_name -> lbs.v1.JoinedSource
+	32, // 13: lbs.v1.UndoImportResponse.undone:type_name -> lbs.v1.PastImport
+	19, // 14: lbs.v1.UndoImportResponse.report:type_name -> lbs.v1.RefreshResponse
+	25, // 15: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
+	25, // 16: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
+	23, // 17: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
+	25, // 18: lbs.v1.CatalogueSettings.join_sources:type_name -> lbs.v1.AttributeNames
+	24, // 19: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	29, // 20: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	29, // 21: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 22: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 23: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 24: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 25: lbs.v1.Catalogue.ListSoldOut:input_type -> lbs.v1.ListSoldOutRequest
+	8,  // 26: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	10, // 27: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	11, // 28: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	13, // 29: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	16, // 30: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	33, // 31: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	34, // 32: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
+	35, // 33: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
+	36, // 34: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	37, // 35: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	38, // 36: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	39, // 37: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	40, // 38: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	41, // 39: lbs.v1.Catalogue.ListJoins:input_type -> lbs.v1.ListJoinsRequest
+	42, // 40: lbs.v1.Catalogue.JoinResources:input_type -> lbs.v1.VerdictRequest
+	42, // 41: lbs.v1.Catalogue.PartResources:input_type -> lbs.v1.VerdictRequest
+	18, // 42: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	22, // 43: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	26, // 44: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 45: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 46: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 47: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 48: lbs.v1.Catalogue.ListSoldOut:output_type -> lbs.v1.ListSoldOutResponse
+	9,  // 49: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	28, // 50: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	12, // 51: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	19, // 52: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	17, // 53: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	43, // 54: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	44, // 55: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
+	45, // 56: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
+	46, // 57: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	19, // 58: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	46, // 59: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	47, // 60: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	20, // 61: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	48, // 62: lbs.v1.Catalogue.ListJoins:output_type -> lbs.v1.ListJoinsResponse
+	49, // 63: lbs.v1.Catalogue.JoinResources:output_type -> lbs.v1.VerdictResponse
+	49, // 64: lbs.v1.Catalogue.PartResources:output_type -> lbs.v1.VerdictResponse
+	19, // 65: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	22, // 66: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	27, // 67: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	45, // [45:68] is the sub-list for method output_type
+	22, // [22:45] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }
@@ -2497,6 +2547,7 @@ func file_lbs_v1_catalogue_proto_init() {
 	}
 	file_lbs_v1_calendar_proto_init()
 	file_lbs_v1_history_proto_init()
+	file_lbs_v1_joins_proto_init()
 	file_lbs_v1_resource_proto_init()
 	file_lbs_v1_catalogue_proto_msgTypes[4].OneofWrappers = []any{}
 	file_lbs_v1_catalogue_proto_msgTypes[16].OneofWrappers = []any{}

@@ -36,6 +36,9 @@ const (
 	Catalogue_ExportCalendar_FullMethodName          = "/lbs.v1.Catalogue/ExportCalendar"
 	Catalogue_ListImports_FullMethodName             = "/lbs.v1.Catalogue/ListImports"
 	Catalogue_UndoImport_FullMethodName              = "/lbs.v1.Catalogue/UndoImport"
+	Catalogue_ListJoins_FullMethodName               = "/lbs.v1.Catalogue/ListJoins"
+	Catalogue_JoinResources_FullMethodName           = "/lbs.v1.Catalogue/JoinResources"
+	Catalogue_PartResources_FullMethodName           = "/lbs.v1.Catalogue/PartResources"
 	Catalogue_Refresh_FullMethodName                 = "/lbs.v1.Catalogue/Refresh"
 	Catalogue_UpdateCatalogueSettings_FullMethodName = "/lbs.v1.Catalogue/UpdateCatalogueSettings"
 	Catalogue_GetStatus_FullMethodName               = "/lbs.v1.Catalogue/GetStatus"
@@ -90,6 +93,12 @@ type CatalogueClient interface {
 	ListImports(ctx context.Context, in *ListImportsRequest, opts ...grpc.CallOption) (*ListImportsResponse, error)
 	// Takes back an import of the last seven days, and keeps what has been written since.
 	UndoImport(ctx context.Context, in *UndoImportRequest, opts ...grpc.CallOption) (*UndoImportResponse, error)
+	// Lists the places that have several records.
+	ListJoins(ctx context.Context, in *ListJoinsRequest, opts ...grpc.CallOption) (*ListJoinsResponse, error)
+	// Says that two records are one place, whatever later imports make of them, and refreshes.
+	JoinResources(ctx context.Context, in *VerdictRequest, opts ...grpc.CallOption) (*VerdictResponse, error)
+	// Says that two records are two places, whatever later imports make of them, and refreshes.
+	PartResources(ctx context.Context, in *VerdictRequest, opts ...grpc.CallOption) (*VerdictResponse, error)
 	// Folds the live changes into a new generation of tiles.
 	Refresh(ctx context.Context, in *RefreshRequest, opts ...grpc.CallOption) (*RefreshResponse, error)
 	// Changes the settings that are present, and returns them all. Every server
@@ -301,6 +310,36 @@ func (c *catalogueClient) UndoImport(ctx context.Context, in *UndoImportRequest,
 	return out, nil
 }
 
+func (c *catalogueClient) ListJoins(ctx context.Context, in *ListJoinsRequest, opts ...grpc.CallOption) (*ListJoinsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListJoinsResponse)
+	err := c.cc.Invoke(ctx, Catalogue_ListJoins_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *catalogueClient) JoinResources(ctx context.Context, in *VerdictRequest, opts ...grpc.CallOption) (*VerdictResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VerdictResponse)
+	err := c.cc.Invoke(ctx, Catalogue_JoinResources_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *catalogueClient) PartResources(ctx context.Context, in *VerdictRequest, opts ...grpc.CallOption) (*VerdictResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VerdictResponse)
+	err := c.cc.Invoke(ctx, Catalogue_PartResources_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *catalogueClient) Refresh(ctx context.Context, in *RefreshRequest, opts ...grpc.CallOption) (*RefreshResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RefreshResponse)
@@ -380,6 +419,12 @@ type CatalogueServer interface {
 	ListImports(context.Context, *ListImportsRequest) (*ListImportsResponse, error)
 	// Takes back an import of the last seven days, and keeps what has been written since.
 	UndoImport(context.Context, *UndoImportRequest) (*UndoImportResponse, error)
+	// Lists the places that have several records.
+	ListJoins(context.Context, *ListJoinsRequest) (*ListJoinsResponse, error)
+	// Says that two records are one place, whatever later imports make of them, and refreshes.
+	JoinResources(context.Context, *VerdictRequest) (*VerdictResponse, error)
+	// Says that two records are two places, whatever later imports make of them, and refreshes.
+	PartResources(context.Context, *VerdictRequest) (*VerdictResponse, error)
 	// Folds the live changes into a new generation of tiles.
 	Refresh(context.Context, *RefreshRequest) (*RefreshResponse, error)
 	// Changes the settings that are present, and returns them all. Every server
@@ -447,6 +492,15 @@ func (UnimplementedCatalogueServer) ListImports(context.Context, *ListImportsReq
 }
 func (UnimplementedCatalogueServer) UndoImport(context.Context, *UndoImportRequest) (*UndoImportResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UndoImport not implemented")
+}
+func (UnimplementedCatalogueServer) ListJoins(context.Context, *ListJoinsRequest) (*ListJoinsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListJoins not implemented")
+}
+func (UnimplementedCatalogueServer) JoinResources(context.Context, *VerdictRequest) (*VerdictResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method JoinResources not implemented")
+}
+func (UnimplementedCatalogueServer) PartResources(context.Context, *VerdictRequest) (*VerdictResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PartResources not implemented")
 }
 func (UnimplementedCatalogueServer) Refresh(context.Context, *RefreshRequest) (*RefreshResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Refresh not implemented")
@@ -748,6 +802,60 @@ func _Catalogue_UndoImport_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Catalogue_ListJoins_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListJoinsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).ListJoins(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_ListJoins_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).ListJoins(ctx, req.(*ListJoinsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Catalogue_JoinResources_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerdictRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).JoinResources(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_JoinResources_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).JoinResources(ctx, req.(*VerdictRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Catalogue_PartResources_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerdictRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CatalogueServer).PartResources(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Catalogue_PartResources_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CatalogueServer).PartResources(ctx, req.(*VerdictRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Catalogue_Refresh_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RefreshRequest)
 	if err := dec(in); err != nil {
@@ -860,6 +968,18 @@ var Catalogue_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UndoImport",
 			Handler:    _Catalogue_UndoImport_Handler,
+		},
+		{
+			MethodName: "ListJoins",
+			Handler:    _Catalogue_ListJoins_Handler,
+		},
+		{
+			MethodName: "JoinResources",
+			Handler:    _Catalogue_JoinResources_Handler,
+		},
+		{
+			MethodName: "PartResources",
+			Handler:    _Catalogue_PartResources_Handler,
 		},
 		{
 			MethodName: "Refresh",

@@ -60,6 +60,14 @@ http:
     - selector: lbs.v1.Catalogue.UndoImport
       post: /v1/imports:undo
       body: "*"
+    - selector: lbs.v1.Catalogue.ListJoins
+      get: /v1/joins
+    - selector: lbs.v1.Catalogue.JoinResources
+      post: /v1/resources:join
+      body: "*"
+    - selector: lbs.v1.Catalogue.PartResources
+      post: /v1/resources:part
+      body: "*"
     - selector: lbs.v1.Catalogue.Refresh
       post: /v1/refresh
       body: "*"

@@ -46,6 +46,8 @@ type commands struct {
 	SoldOut  resourcecmd.SoldOut `cmd:"" help:"List what is sold out."`
 	Update   resourcecmd.Update  `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
 	Delete   resourcecmd.Delete  `cmd:"" help:"Remove resources by their ids."`
+	Join     resourcecmd.Join    `cmd:"" help:"Record that two resources are one place."`
+	Part     resourcecmd.Part    `cmd:"" help:"Record that two resources are two places."`
 	Reserve  resourcecmd.Reserve `cmd:"" help:"Take units from every night of a stay, or from none."`
 	Release  resourcecmd.Release `cmd:"" help:"Give back the units of a booking."`
 	Copy     storecmd.Copy       `cmd:"" help:"Copy a store into an empty one, to move or restore it."`

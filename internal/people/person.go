@@ -124,8 +124,8 @@ func (w *World) placesOf(events []journal.Entry, catalogue Catalogue) (map[strin
 	described := w.Describe(nil, records, catalogue)
 	for i := range described {
 		place := &described[i]
-		place.ID = string(records[i].ID())
-		places[place.ID] = place
+		place.ID = string(records[i].PlaceID())
+		places[string(records[i].ID())] = place
 	}
 	return places, nil
 }

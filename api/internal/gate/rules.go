@@ -67,6 +67,10 @@ var rules = map[string]rule{
 
 	lbsv1.Catalogue_UpdateCatalogueSettings_FullMethodName: {role: access.Admin},
 
+	lbsv1.Catalogue_ListJoins_FullMethodName:     {role: access.Admin},
+	lbsv1.Catalogue_JoinResources_FullMethodName: {role: access.Admin},
+	lbsv1.Catalogue_PartResources_FullMethodName: {role: access.Admin},
+
 	lbsv1.Catalogue_BatchGetResources_FullMethodName: {role: access.App},
 	lbsv1.Catalogue_UpdateResources_FullMethodName:   {role: access.Writer},
 

@@ -77,12 +77,20 @@ func (r Record) Place() Place {
 	return nil
 }
 
-// PlaceID returns the id of the most trusted record of r's place, which is r's own if it is joined to none.
-func (r Record) PlaceID() []byte {
+// Ahead returns the most trusted record of r's place, unless that is r itself.
+func (r Record) Ahead() (Link, bool) {
 	if p := r.Place(); p != nil && p.Rank() > 0 {
 		for first := range p.Others() {
-			return first.ID
+			return first, true
 		}
+	}
+	return Link{}, false
+}
+
+// PlaceID returns the id of the most trusted record of r's place, which is r's own if it is joined to none.
+func (r Record) PlaceID() []byte {
+	if first, exists := r.Ahead(); exists {
+		return first.ID
 	}
 	return r.ID()
 }

@@ -24,11 +24,15 @@ const (
 )
 
 // PlaceOf returns what a resource itself tells the ranker, but for its id and its traits, which cost more.
+// A joined record has the key and the spot of its place's most trusted one, so all share what is learned.
 func PlaceOf(r record.Record, constants quality.Constants) ranking.Place {
 	place := ranking.Place{
 		Key: ranking.KeyOf(r.ID()), Spot: r.Position().Spot(), Number: ranking.Unnumbered,
 		Category: ranking.CategoryOf(string(r.Category())), Price: -1,
 		Quality: float32(constants.RatingShare(r) - constants.PriorRating),
+	}
+	if first, exists := r.Ahead(); exists {
+		place.Key, place.Spot = ranking.KeyOf(first.ID), first.Spot
 	}
 	if price := r.Price(); price >= 0 {
 		place.Price = float32(math.Log1p(price))

@@ -2,6 +2,7 @@ package lexicon
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -146,6 +147,21 @@ func KindsOfCategory(category []byte) (exact, headings Kinds) {
 	return exact, headings
 }
 
+func isNoun(w *kindWord) bool { return !w.name.IsEmpty() }
+
+// Nouns yields the first token and the end of each word in a name that is a kind of place.
+func Nouns(t *words.Tokens) iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		for at := 0; at < len(t.List); {
+			meaning, end := kinds().longest(t, at, isNoun)
+			if meaning != nil && !yield(at, end) {
+				return
+			}
+			at = max(at+1, end)
+		}
+	}
+}
+
 // prepositions end the part of a name that says what it is, as in Museum of Ice Cream.
 var prepositions = []string{"of", "at", "in", "on", "by", "for"}
 
@@ -153,7 +169,6 @@ var prepositions = []string{"of", "at", "in", "on", "by", "for"}
 // 人民医院停车场 and Park Street Cafe, with any narrower one before it, as in Sushi Restaurant.
 func KindsOfName(t *words.Tokens) Kinds {
 	var first, last, earlier Kinds
-	isNoun := func(w *kindWord) bool { return !w.name.IsEmpty() }
 	for at := 0; at < len(t.List); {
 		meaning, end := kinds().longest(t, at, isNoun)
 		switch {

@@ -68,7 +68,7 @@ func isWellReviewed(r record.Record) bool { return reviewers(r) > famousFrom }
 
 // fameByReviews gives a chain's busiest branch none, since the nearest is the one that is wanted.
 func fameByReviews(r record.Record) float64 {
-	if !isWellReviewed(r) || len(withoutBranch(r.Name())) < len(r.Name()) || BrandOf(r) != nil {
+	if !isWellReviewed(r) || len(CutBranch(r.Name())) < len(r.Name()) || BrandOf(r) != nil {
 		return 0
 	}
 	return reviewers(r)

@@ -45,11 +45,14 @@ func KindsOf(r record.Record) lexicon.Kinds {
 	return p.kinds
 }
 
+// KindsFiled returns what a resource is by its category alone, with all that those are sorts of.
+func KindsFiled(r record.Record) lexicon.Kinds { return categoryOf(r).widened }
+
 // BrandOf returns the brand that a resource's own name begins with, if it is a branch of that, or nil.
 func BrandOf(r record.Record) *lexicon.Brand {
 	p := profiles.Get().(*profile)
 	defer profiles.Put(p)
-	p.tokens.Read(withoutBranch(r.Name()))
+	p.tokens.Read(CutBranch(r.Name()))
 	// Most names begin with none, and need no more reading.
 	for _, brand := range lexicon.BrandsAt(&p.tokens, 0) {
 		p.read(r.Name(), categoryOf(r))
@@ -155,7 +158,7 @@ func (c *category) anyName(r record.Record, test func(*profile) bool) bool {
 // shop may be filed under fast food, but the hotel Central Park is not a park.
 func (p *profile) read(name []byte, c *category) {
 	t := &p.tokens
-	t.Read(withoutBranch(name))
+	t.Read(CutBranch(name))
 	named := lexicon.KindsOfName(t)
 	p.kinds = lexicon.Kinds{}
 	if c.exact.IsEmpty() || named.Widened().Meets(c.widened) {

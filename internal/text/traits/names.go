@@ -29,8 +29,8 @@ func anyName(r record.Record, test func(name []byte) bool) bool {
 // maxNameBytes holds all the code points of a field that are searched.
 const maxNameBytes = 4 * words.MaxLength
 
-// withoutBranch cuts off what tells one branch or gate from another, as in 星巴克(南京路店) and Sheetz #12.
-func withoutBranch(name []byte) []byte {
+// CutBranch cuts off what tells one branch or gate from another, as in 星巴克(南京路店) and Sheetz #12.
+func CutBranch(name []byte) []byte {
 	name = name[:min(len(name), maxNameBytes)]
 	for at, r := range string(name) {
 		switch r {
@@ -47,13 +47,13 @@ func withoutBranch(name []byte) []byte {
 	return name
 }
 
-// WithoutBranch is withoutBranch for a string.
-func WithoutBranch(name string) string { return string(bytes.TrimSpace(withoutBranch([]byte(name)))) }
+// WithoutBranch is CutBranch for a string.
+func WithoutBranch(name string) string { return string(bytes.TrimSpace(CutBranch([]byte(name)))) }
 
 // Names returns those of a resource, without their branches.
 func Names(r record.Record) (names []string) {
 	anyName(r, func(name []byte) bool {
-		if name = bytes.TrimSpace(withoutBranch(name)); len(name) > 0 {
+		if name = bytes.TrimSpace(CutBranch(name)); len(name) > 0 {
 			names = append(names, string(name))
 		}
 		return false
@@ -101,7 +101,7 @@ func appendKeys(keys []words.Key, t *words.Tokens, name []byte) []words.Key {
 	t.Read(name)
 	count := len(t.List)
 	keys = append(keys, NameKey(t, 0, count))
-	if short := withoutBranch(name); len(short) < len(name) {
+	if short := CutBranch(name); len(short) < len(name) {
 		t.Read(short)
 		count = len(t.List)
 		keys = append(keys, NameKey(t, 0, count))

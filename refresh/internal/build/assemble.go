@@ -10,18 +10,17 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/tile"
-	"lbs/refresh/internal/scratch"
 	"lbs/refresh/internal/stage"
 )
 
 // tileAll runs the tile stage, and gives next its tilings. A tile whose
 // shortlist must be recomputed has next's id as its ListsRun.
-func (w *Worker) tileAll(ctx context.Context, job *Job, p *plan, edits *scratch.Shuffle, next *generation.Manifest, result *Result) error {
+func (w *Worker) tileAll(ctx context.Context, job *Job, in *input, next *generation.Manifest, result *Result) error {
 	changes := map[string]*retiled{}
 	for _, tiling := range job.Base.Tilings {
 		changes[tiling.Name] = new(retiled)
 	}
-	err := stage.Run(ctx, w.runner, job.Executor, stageTile, len(p.Cuts)+1, &input{Plan: p, Items: edits}, func(_ int, output *map[string]retiled) {
+	err := stage.Run(ctx, w.runner, job.Executor, stageTile, len(in.Plan.Cuts)+1, in, func(_ int, output *map[string]retiled) {
 		for name, part := range *output {
 			if changes[name] == nil {
 				changes[name] = new(retiled)

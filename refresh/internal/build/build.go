@@ -4,6 +4,7 @@
 //
 //	merge     by id hash   settles each changed id, rewrites its id page, and emits edits
 //	compare   by geohash   sets an import's changes beside what is stored, for the guard and the history
+//	match     by geohash   settles the places that the edits can affect, and emits more edits
 //	tile      by geohash   applies the edits to tiles, splitting and joining them
 //	calendar  by geohash   applies changed nights to calendars, and moves those whose resources moved
 //	list      by geohash   recomputes the shortlists that the edits can reach
@@ -22,6 +23,7 @@ import (
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/quality"
 	"lbs/refresh/internal/guard"
+	"lbs/refresh/internal/places"
 	"lbs/refresh/internal/stage"
 )
 
@@ -29,6 +31,7 @@ import (
 const (
 	stageMerge    = "merge"
 	stageCompare  = "compare"
+	stageMatch    = "match"
 	stageTile     = "tile"
 	stageCalendar = "calendar"
 	stageList     = "list"
@@ -82,12 +85,15 @@ type Result struct {
 	Counts
 	// Rewritten rows.
 	Tiles, Shortlists int
+	// JoinedSources is set by a full refresh.
+	JoinedSources []places.JoinedSource
 
 	// The rest is of an import.
 	Wrecks                       guard.Tally
 	ChangedNights, RemovedNights int
 	// Revisions counts each part of its history.
-	Revisions []int
+	Revisions  []int
+	Lookalikes *places.Lookalikes
 	// Refusal is the error that a dry run would have had, were it real.
 	Refusal error
 }
@@ -100,8 +106,13 @@ func (r *Result) Revised() bool {
 // Build writes a generation's rows and returns its manifest, unsaved. It
 // returns nil if the generation would be the same as the base, and for a dry run.
 func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest, result Result, err error) {
+	joining, joins, err := places.LoadRules(ctx, w.store, job.Settings, job.Base.Joins)
+	if err != nil {
+		return nil, result, err
+	}
+	job.Full = job.Full || joins.Rules != job.Base.Joins.Rules
 	asBefore := len(job.Entries) == 0 && !job.Full && !job.Upgrade && job.Quality == job.Base.Quality && bytes.Equal(job.People, job.Base.People)
-	asBefore = asBefore && isIndexedWith(job.Base, job.Settings.SearchAttributes)
+	asBefore = asBefore && isIndexedWith(job.Base, job.Settings.SearchAttributes) && slices.Equal(joins.Verdicts, job.Base.Joins.Verdicts)
 	if asBefore && job.Import == nil && job.Popularity == nil {
 		return nil, result, nil
 	}
@@ -115,7 +126,7 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 	w.base.Set(generation.NewReader(w.store, job.Base, 0, 0))
 	next = &generation.Manifest{
 		Format: head.Format, ID: job.Run, Absorbed: job.Base.Absorbed + uint64(len(job.Entries)), Quality: job.Quality, People: job.People,
-		Shelves: map[generation.Kind]generation.Shelf{}, Searched: job.Settings.SearchAttributes,
+		Shelves: map[generation.Kind]generation.Shelf{}, Searched: job.Settings.SearchAttributes, Joins: joins,
 	}
 	// A shelf stays as it is unless a stage replaces it.
 	maps.Copy(next.Shelves, job.Base.Shelves)
@@ -127,6 +138,12 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 	if imp := job.Import; imp != nil {
 		if err := w.compareAll(ctx, &job, p, &merged.Comparisons, &result); err != nil {
 			return nil, result, err
+		}
+		// A source is new if no row of it meets a stored id.
+		if result.Updated+result.Unchanged+result.Removed == 0 {
+			if result.Lookalikes, err = imp.survey.Compare(ctx, generation.NewReader(w.store, job.Base, 0, 0), job.Settings); err != nil {
+				return nil, result, err
+			}
 		}
 		result.Wrecks.Touched += result.Unchanged
 		result.Refusal = imp.refusal(merged.Fault, &result.Wrecks)
@@ -141,7 +158,11 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 			return nil, result, nil
 		}
 	}
-	if err := w.tileAll(ctx, &job, p, &merged.Edits, next, &result); err != nil {
+	rejoins, err := w.matchAll(ctx, &job, p, joining, &merged.Edits, next, &result)
+	if err != nil {
+		return nil, result, err
+	}
+	if err := w.tileAll(ctx, &job, &input{Plan: p, Items: &merged.Edits, Rejoins: *rejoins}, next, &result); err != nil {
 		return nil, result, err
 	}
 	if err := w.rebookAll(ctx, &job, p, &merged.Rebookings, next); err != nil {

@@ -23,6 +23,8 @@ const (
 	remove editKind = iota
 	insert
 	amend
+	// rejoin gives a record another place. Several tasks may send the same one.
+	rejoin
 )
 
 // edit is a change to the members of a tile.
@@ -33,12 +35,16 @@ type edit struct {
 	spot       grid.Spot
 	id         []byte
 	record     record.Record // to insert
+	place      record.Place  // to rejoin
 }
 
 func (e *edit) append(dst []byte, tiling string) []byte {
 	dst = binary.LittleEndian.AppendUint64(append(wire.AppendBytes(dst, tiling), byte(e.kind)), uint64(e.spot))
-	if e.kind == insert {
+	switch e.kind {
+	case insert:
 		return append(dst, e.record...)
+	case rejoin:
+		return append(wire.AppendBytes(dst, e.id), e.place...)
 	}
 	return append(binary.AppendUvarint(wire.AppendBool(dst, e.available), uint64(e.popularity)), e.id...)
 }
@@ -48,6 +54,13 @@ func decodeEdit(item []byte) (tiling []byte, e edit, err error) {
 	tiling = r.Bytes()
 	e.kind = editKind(r.Byte())
 	e.spot = grid.Spot(r.Uint64())
+	if e.kind == rejoin {
+		e.id = r.Bytes()
+		if r.More() {
+			e.place = r.Rest()
+		}
+		return tiling, e, r.Err()
+	}
 	if e.kind != insert {
 		e.available = r.Bool()
 		e.popularity = int32(r.Uvarint())
@@ -108,6 +121,11 @@ func applyEdits(members []tile.Member, edits []edit, constants quality.Constants
 				return nil, fmt.Errorf("the tile and the id page of resource %q disagree: %w", id, wire.ErrCorrupt)
 			case e.kind == amend:
 				next.Record = next.Record.With(e.available, e.popularity)
+			case e.kind == rejoin:
+				next.Record = next.Record.In(e.place)
+			case e.kind == insert && old.Record != nil && bytes.Equal(old.Record.Category(), e.record.Category()):
+				// It stays in its tiles, and so in its place unless it is rejoined.
+				next.Record = e.record.In(old.Record.Place())
 			default:
 				next.Record = e.record
 			}

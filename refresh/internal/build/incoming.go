@@ -16,6 +16,7 @@ import (
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/mask"
 	"lbs/internal/layout/record"
+	"lbs/refresh/internal/places"
 	"lbs/refresh/internal/scratch"
 )
 
@@ -48,6 +49,9 @@ type Import struct {
 	Force, DryRun bool
 	// Undoes, if set, is the import whose revisions Rows has, in the place of rows.
 	Undoes *history.Entry
+
+	// survey stays with the driver.
+	survey places.Survey
 }
 
 // sampleEvery is how many rows one sample of where they lie stands for.
@@ -78,7 +82,11 @@ func (s *Stager) Add(ctx context.Context, r *resource.Resource, stated mask.Fiel
 	s.item = binary.AppendUvarint(s.item[:0], uint64(s.fileNumber(file)))
 	s.item = binary.AppendUvarint(s.item, uint64(line))
 	s.item = binary.AppendUvarint(s.item, uint64(stated))
+	start := len(s.item)
 	s.item = record.Append(s.item, r)
+	if stated&mask.Position != 0 {
+		s.staged.survey.Add(s.item[start:])
+	}
 	return s.rows.Add(ctx, hash.Page(partitionBits), s.item)
 }
 

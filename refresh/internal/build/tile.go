@@ -13,7 +13,6 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/quality"
 	"lbs/internal/layout/tile"
-	"lbs/refresh/internal/scratch"
 )
 
 // tileCapacity is how many resources a prefix holds before it splits.
@@ -49,7 +48,7 @@ func (w *Worker) tile(ctx context.Context, in *input, task int) (map[string]reti
 	if err != nil {
 		return nil, err
 	}
-	edits, err := w.readEdits(ctx, in.Items, task)
+	edits, err := w.readEdits(ctx, in, task)
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +85,9 @@ func (w *Worker) tile(ctx context.Context, in *input, task int) (map[string]reti
 	return output, rows.Flush(ctx)
 }
 
-func (w *Worker) readEdits(ctx context.Context, shuffle *scratch.Shuffle, task int) (map[string]*[]edit, error) {
+func (w *Worker) readEdits(ctx context.Context, in *input, task int) (map[string]*[]edit, error) {
 	edits := map[string]*[]edit{}
-	return edits, shuffle.Read(ctx, w.store, task, func(item []byte) error {
+	add := func(item []byte) error {
 		tiling, e, err := decodeEdit(item)
 		list := edits[string(tiling)]
 		if list == nil {
@@ -97,7 +96,8 @@ func (w *Worker) readEdits(ctx context.Context, shuffle *scratch.Shuffle, task i
 		}
 		*list = append(*list, e)
 		return err
-	})
+	}
+	return edits, cmp.Or(in.Items.Read(ctx, w.store, task, add), in.Rejoins.Read(ctx, w.store, task, add))
 }
 
 // tileAfresh divides the task's whole share, whatever tiles it had.

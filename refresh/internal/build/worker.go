@@ -6,6 +6,7 @@ import (
 
 	"lbs/index/store"
 	"lbs/internal/layout/generation"
+	"lbs/refresh/internal/places"
 	"lbs/refresh/internal/scratch"
 	"lbs/refresh/internal/stage"
 )
@@ -28,7 +29,10 @@ type input struct {
 	Plan *plan
 	// Items are what an earlier stage has sent to this one's tasks.
 	Items *scratch.Shuffle
-	Text  *textPlan
+	// Rejoins are more edits for the tile stage, from the match stage.
+	Rejoins scratch.Shuffle
+	Joining *places.Rules
+	Text    *textPlan
 	// Draft is the encoded manifest from which a remote worker makes draft.
 	Draft []byte
 	draft stage.Lazy[*draft]
@@ -41,6 +45,8 @@ func (w *Worker) Do(ctx context.Context, name string, task int) error {
 		return stage.Do(ctx, w.runner, name, task, w.merge)
 	case stageCompare:
 		return stage.Do(ctx, w.runner, name, task, w.compare)
+	case stageMatch:
+		return stage.Do(ctx, w.runner, name, task, w.match)
 	case stageTile:
 		return stage.Do(ctx, w.runner, name, task, w.tile)
 	case stageCalendar:

@@ -20,6 +20,7 @@ import (
 type Export struct {
 	Resources exportResourcesCommand `cmd:"" default:"withargs" help:"Write every resource, or those that meet some conditions, in WGS-84."`
 	Calendar  exportCalendarCommand  `cmd:"" help:"Write the nights of every resource, or of one."`
+	Joins     exportJoinsCommand     `cmd:"" help:"Write the places that have several records."`
 	Events    exportEventsCommand    `cmd:"" help:"Write every event, as lbs import events reads it."`
 	Queries   exportQueriesCommand   `cmd:"" help:"Write the query log."`
 }

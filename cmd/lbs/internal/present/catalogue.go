@@ -28,6 +28,10 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 	if r.Wrecked != "" {
 		fmt.Fprintf(w, "Check that this was meant, for %s.\n", r.Wrecked)
 	}
+	lookalikes(w, r.Lookalikes)
+	for _, s := range r.JoinedSources {
+		fmt.Fprintf(w, "Source %s: %d of %d records are joined to others.\n", s.Source, s.Joined, s.Records)
+	}
 	unlessZerof(w, "For seven days, lbs undo %d takes this import back.\n", r.ImportNumber)
 	learned(w, r.People)
 	holds := fmt.Sprintf("Generation %d holds %d resources", r.Generation, r.Resources)
@@ -45,6 +49,25 @@ func Refresh(w io.Writer, r *lbsv1.RefreshResponse) error {
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err
+}
+
+// lookalikes says what to do about a new source whose places are stored already.
+func lookalikes(w io.Writer, l *lbsv1.Lookalikes) {
+	if l.GetRows() > 0 {
+		count := fmt.Sprint(l.Rows)
+		if l.Sampled {
+			count = "About " + count
+		}
+		advice := fmt.Sprintf("To show each once, run lbs settings --join-sources %s,%s and refresh.", l.Like, l.Source)
+		if l.Joined {
+			advice = "--join-sources lists both, so lbs export joins shows them."
+		} else if l.Like == "" {
+			advice = "To show each once, import those with a --source too, and list both in lbs settings --join-sources."
+		}
+		fmt.Fprintf(w, "%s rows of %q look like stored places. %s\n", count, l.Source, advice)
+	}
+	unlessZerof(w, "The rows lie a steady %d m from stored places of the same names. "+
+		"One of the two probably has the wrong --datum: wgs84, gcj02 or bd09.\n", l.GetOffsetM())
 }
 
 // unlessZerof writes a line about a number, if there is any.
@@ -98,6 +121,7 @@ func Forecast(w io.Writer, r *lbsv1.RefreshResponse, absence string) {
 	unlessZerof(w, "Nights that would be removed with their resources: %d.\n", r.RemovedNights)
 	unlessZerof(w, "Rows with an earlier row's id at another position: %d.\n", r.Conflicting)
 	unlessZerof(w, "Rows with neither a position nor a resource to merge into: %d.\n", r.Unknown)
+	lookalikes(w, r.Lookalikes)
 	if r.Refusal != "" {
 		fmt.Fprintf(w, "The import would be refused: %s.\n", Flags(r.Refusal))
 	} else if r.Wrecked != "" {

@@ -78,7 +78,7 @@ func (c *trainingCatalogue) Nearest(ctx context.Context, at grid.Point, category
 }
 
 func (c *trainingCatalogue) placeOf(r record.Record) ranking.Place {
-	if place := c.chosen[ranking.KeyOf(r.ID())]; place != nil {
+	if place := c.chosen[ranking.KeyOf(r.PlaceID())]; place != nil {
 		return *place
 	}
 	place := derived.PlaceOf(r, c.state.Quality)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"lbs/grid"
+	"lbs/internal/layout/record"
 	"lbs/internal/people/derived"
 	"lbs/internal/people/ranking"
 	"lbs/refresh/internal/build"
@@ -196,15 +197,36 @@ func (t *task) writePopularity(ctx context.Context, region int, c *corpus) (err 
 			return err
 		}
 	}
+	type changedPlace struct {
+		*ranking.Place
+		by int32
+	}
+	var changed []changedPlace
 	after := map[int32]int32{}
 	for i, number := range c.Stored[:c.Own] {
 		people, guests := c.counter.Visitors(i)
 		after[number] = people + min(guests, int32(min(t.Settings.MaxGuests, math.MaxInt32)))
 		if change := after[number] - before[number]; change != 0 {
+			changed = append(changed, changedPlace{&c.Places[i], change})
 			if err := build.AddPopularity(ctx, t.sender(popularityShuffle), c.Places[i].ID, change); err != nil {
 				return err
 			}
 		}
+	}
+	catalogue, err := t.readCatalogue(ctx)
+	if err != nil {
+		return err
+	}
+	// Every record of a place has its popularity.
+	err = eachJoined(ctx, catalogue, changed, func(p changedPlace) (grid.Spot, string) { return p.Spot, p.ID },
+		func(p changedPlace, r record.Record) (err error) {
+			for other := range r.Place().Others() {
+				err = cmp.Or(err, build.AddPopularity(ctx, t.sender(popularityShuffle), string(other.ID), p.by))
+			}
+			return err
+		})
+	if err != nil {
+		return err
 	}
 	return t.rows.Popularity(ctx, region, after)
 }

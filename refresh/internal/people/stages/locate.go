@@ -13,6 +13,7 @@ import (
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/tile"
 	"lbs/refresh/internal/scratch"
 )
 
@@ -67,6 +68,9 @@ type wantedResource struct {
 	id      string
 	hash    idpage.Hash
 	choices int
+	// exists and spot are as stored.
+	exists bool
+	spot   grid.Spot
 	// logged is its latest change, if it has one.
 	logged *changelog.Change
 }
@@ -107,27 +111,74 @@ func (t *task) locate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.out.Cells = map[grid.Cell]cellLoad{}
-	return readEach(ctx, catalogue, all, func(s *wantedResource) generation.Slot { return catalogue.IDPageSlot(s.hash.Page(catalogue.IDBits())) },
+	err = readEach(ctx, catalogue, all, func(s *wantedResource) generation.Slot { return catalogue.IDPageSlot(s.hash.Page(catalogue.IDBits())) },
 		func(s *wantedResource, page []byte) error {
 			locator := idpage.Page(page).Find(s.id, s.hash)
-			var latest record.Record
-			if s.logged != nil {
-				latest = s.logged.Record
-				if latest != nil {
-					locator.Hold(latest)
-				} else {
-					locator.Release()
-				}
-			}
-			if !locator.Exists {
-				return nil
-			}
-			cell := locator.Spot.Cell()
-			t.out.Cells[cell] = t.out.Cells[cell].plus(cellLoad{Places: 1, Choices: s.choices})
-			item := append(wire.AppendBytes(binary.LittleEndian.AppendUint64(nil, uint64(locator.Spot)), s.id), latest...)
-			return t.sender(locatedShuffle).Add(ctx, districtOf(catalogue, cell), item)
+			s.exists, s.spot = locator.Exists, locator.Spot
+			return nil
 		})
+	if err != nil {
+		return err
+	}
+	if err := followJoins(ctx, catalogue, all); err != nil {
+		return err
+	}
+	t.out.Cells = map[grid.Cell]cellLoad{}
+	for _, s := range all {
+		var latest record.Record
+		if s.logged != nil {
+			latest = s.logged.Record
+			s.exists = latest != nil
+		}
+		if !s.exists {
+			continue
+		}
+		if latest != nil {
+			s.spot = latest.Position().Spot()
+		}
+		cell := s.spot.Cell()
+		t.out.Cells[cell] = t.out.Cells[cell].plus(cellLoad{Places: 1, Choices: s.choices})
+		item := append(wire.AppendBytes(binary.LittleEndian.AppendUint64(nil, uint64(s.spot)), s.id), latest...)
+		if err := t.sender(locatedShuffle).Add(ctx, districtOf(catalogue, cell), item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// followJoins puts the most trusted record of its place in the stead of each joined one, as it is
+// stored. If a logged change breaks up the place, the refresh will see that and learn again.
+func followJoins(ctx context.Context, catalogue *generation.Reader, all []*wantedResource) error {
+	stored := slices.DeleteFunc(slices.Clone(all), func(s *wantedResource) bool { return !s.exists })
+	return eachJoined(ctx, catalogue, stored, func(s *wantedResource) (grid.Spot, string) { return s.spot, s.id },
+		func(s *wantedResource, r record.Record) error {
+			s.logged = nil
+			if first, exists := r.Ahead(); exists {
+				s.id, s.spot = string(first.ID), first.Spot
+			}
+			return nil
+		})
+}
+
+// eachJoined visits those of some items that name a joined record of the catalogue. It changes their order.
+func eachJoined[T any](ctx context.Context, catalogue *generation.Reader, items []T, names func(T) (grid.Spot, string), visit func(T, record.Record) error) error {
+	tiling := catalogue.Tiling(generation.All)
+	if tiling == nil || len(catalogue.Joins.Sources) == 0 {
+		return nil
+	}
+	cellOf := func(item T) grid.Cell {
+		spot, _ := names(item)
+		return spot.Cell()
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(cellOf(a), cellOf(b)) })
+	slotOf := func(item T) generation.Slot { return tiling.MembersSlot(tiling.Find(cellOf(item))) }
+	return readEach(ctx, catalogue, items, slotOf, func(item T, row []byte) error {
+		members := tile.Members(row)
+		if i, held := members.Find(names(item)); held && members.Record(i).Place() != nil {
+			return visit(item, members.Record(i))
+		}
+		return nil
+	})
 }
 
 // readEach visits items, which are in order of their slots, each with its slot's value.

@@ -31,7 +31,7 @@ const (
 // places numbers the places of one region that the run's entries name.
 func (t *task) places(ctx context.Context) error {
 	region := t.Renewed[t.number]
-	named, err := t.readNamed(ctx, region)
+	named, aliases, err := t.readNamed(ctx, region)
 	if err != nil {
 		return err
 	}
@@ -45,9 +45,11 @@ func (t *task) places(ctx context.Context) error {
 	}
 	var item []byte
 	for i := range named {
-		item = derived.SummaryOf(&named[i]).Append(binary.LittleEndian.AppendUint64(item[:0], named[i].Key))
-		if err := t.sender(summariesShuffle).Add(ctx, 0, item); err != nil {
-			return err
+		for _, key := range append(aliases[named[i].Key], named[i].Key) {
+			item = derived.SummaryOf(&named[i]).Append(binary.LittleEndian.AppendUint64(item[:0], key))
+			if err := t.sender(summariesShuffle).Add(ctx, 0, item); err != nil {
+				return err
+			}
 		}
 	}
 	for i := range all {
@@ -66,16 +68,18 @@ type located struct {
 }
 
 // readNamed returns, in order and without numbers, a region's places that the run's entries name.
-func (t *task) readNamed(ctx context.Context, region int) ([]ranking.Place, error) {
+// aliases has, by a place's key, those of its other records.
+func (t *task) readNamed(ctx context.Context, region int) (places []ranking.Place, aliases map[uint64][]uint64, _ error) {
 	catalogue, err := t.readCatalogue(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	found, err := t.receiveLocated(ctx, catalogue, t.Regions[region].First, t.Regions.Last(region))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	places := make([]ranking.Place, 0, len(found))
+	places = make([]ranking.Place, 0, len(found))
+	aliases = map[uint64][]uint64{}
 	categories := map[string]bool{}
 	describe := func(l located) {
 		place := derived.PlaceOf(l.record, t.Quality)
@@ -84,6 +88,9 @@ func (t *task) readNamed(ctx context.Context, region int) ([]ranking.Place, erro
 		// Processors can round a position into different spots, and this one chose the region.
 		place.Spot = l.spot
 		places = append(places, place)
+		for other := range l.record.Place().Others() {
+			aliases[place.Key] = append(aliases[place.Key], ranking.KeyOf(other.ID))
+		}
 		categories[string(l.record.Category())] = true
 	}
 	var stored []located
@@ -109,7 +116,7 @@ func (t *task) readNamed(ctx context.Context, region int) ([]ranking.Place, erro
 		err = cmp.Or(err, t.sender(categoriesShuffle).Add(ctx, 0, []byte(idpage.TilingOf(name))))
 	}
 	sortByAddress(places)
-	return places, err
+	return places, aliases, err
 }
 
 func sortByAddress(places []ranking.Place) {
@@ -141,8 +148,11 @@ func (t *task) receiveLocated(ctx context.Context, catalogue *generation.Reader,
 			return nil, err
 		}
 	}
-	slices.SortFunc(found, func(a, b located) int { return cmp.Compare(a.spot.Cell(), b.spot.Cell()) })
-	return found, nil
+	slices.SortFunc(found, func(a, b located) int {
+		return cmp.Or(cmp.Compare(a.spot.Cell(), b.spot.Cell()), cmp.Compare(a.id, b.id))
+	})
+	// A place comes once for each of its records that is named.
+	return slices.CompactFunc(found, func(a, b located) bool { return a.id == b.id }), nil
 }
 
 // makePages numbers all of a region's places afresh. Its first page starts where it does, so any later place has one.

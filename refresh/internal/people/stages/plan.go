@@ -72,7 +72,7 @@ func (w *Worker) plan(ctx context.Context, job *build.Job, least Extent) (s *sta
 	if err != nil || version == 0 {
 		return s, false, err
 	}
-	if err := w.readSettings(ctx, s); err != nil {
+	if err := w.readSettings(ctx, s, job.Base.Joins.Regrouped); err != nil {
 		return s, false, err
 	}
 	if version == s.Base.Version && !s.needsRefit(job) {
@@ -88,7 +88,7 @@ func (w *Worker) plan(ctx context.Context, job *build.Job, least Extent) (s *sta
 	if s.Next.Version, err = w.journal.Version(ctx); err != nil {
 		return s, false, err
 	}
-	if err := w.readSettings(ctx, s); err != nil {
+	if err := w.readSettings(ctx, s, job.Base.Joins.Regrouped); err != nil {
 		return s, false, err
 	}
 	if s.Exceptions.Cuts, err = w.journal.Cuts(ctx); err != nil {
@@ -106,7 +106,7 @@ func (w *Worker) plan(ctx context.Context, job *build.Job, least Extent) (s *sta
 	return s, true, nil
 }
 
-func (w *Worker) readSettings(ctx context.Context, s *state) (err error) {
+func (w *Worker) readSettings(ctx context.Context, s *state, regrouped uint32) (err error) {
 	if s.Settings, err = w.journal.Settings(ctx); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (w *Worker) readSettings(ctx context.Context, s *state) (err error) {
 	// No row depends on these two.
 	rules.DistanceWeight = 0
 	rules.Retention = 0
-	s.Next.Rules = xxhash.Sum64String(fmt.Sprint(rules, s.Quality, s.Private))
+	s.Next.Rules = xxhash.Sum64String(fmt.Sprint(rules, s.Quality, s.Private)) + uint64(regrouped)
 	return nil
 }
 
