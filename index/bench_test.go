@@ -55,6 +55,7 @@ func BenchmarkNearby(b *testing.B) {
 		{name: "best of all categories", query: index.Query{Sort: index.Best}, allCategories: true},
 		{name: "filter passes 1%", query: index.Query{Filter: "tags:terrace AND rating >= 4.7"}},
 		{name: "attribute passes 1%", query: index.Query{Filter: `attributes.style = "quiet-garden"`}},
+		{name: "range of an attribute", query: index.Query{Filter: "attributes.stars >= 5"}, allCategories: true},
 		{name: "open at noon", query: index.Query{OpenNow: true, Time: beijingMidnight.Add(12 * time.Hour)}},
 		{name: "open at 4", query: index.Query{OpenNow: true, Time: beijingMidnight.Add(4 * time.Hour)}},
 		{name: "filter passes half", query: index.Query{Filter: "rating >= 4"}},

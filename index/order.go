@@ -44,8 +44,8 @@ func addFieldOrder(q *Query, r *search.Request) error {
 	case q.RadiusM == nil && q.BBox == "" && q.Polygon == "" && q.Route == "":
 		return resource.Invalid("order_by", "needs an area; add radius_m, bbox, polygon or route")
 	}
-	if r.Stay != nil && order.Field() == field.Price {
-		order.Summarised = false
+	if r.Stay != nil {
+		order.ForStay()
 	}
 	r.Order = collect.Order{Measure: order, Strict: true}
 	return nil

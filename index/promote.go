@@ -49,7 +49,7 @@ func (ix *Index) promote(ctx context.Context, s *Snapshot, q *Query, request sea
 		return nil
 	}
 	request.Conditions = slices.Clip(request.Conditions)
-	if err := ix.addFilter("promote", q.Promote, ix.hiddenFrom(q), &request.Match); err != nil {
+	if err := ix.addFilter("promote", q.Promote, &request.Match); err != nil {
 		return err
 	}
 	first := page.New(slotsOnPage, pagetoken.Token{})

@@ -75,7 +75,7 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 	if err := addStay(q, m); err != nil {
 		return err
 	}
-	if err := ix.addFilter("filter", q.Filter, hidden, m); err != nil {
+	if err := ix.addFilter("filter", q.Filter, m); err != nil {
 		return err
 	}
 	if err := ix.addAreas(ctx, q, r); err != nil {
@@ -154,7 +154,7 @@ func (ix *Index) compileFilter(parameter, text string) (*filter.Compiled, error)
 	return &compiled, nil
 }
 
-func (ix *Index) addFilter(parameter, text string, hidden resource.Private, m *match.Match) error {
+func (ix *Index) addFilter(parameter, text string, m *match.Match) error {
 	if text == "" {
 		return nil
 	}
@@ -163,10 +163,6 @@ func (ix *Index) addFilter(parameter, text string, hidden resource.Private, m *m
 		return err
 	}
 	m.AddFilter(text, compiled)
-	if slices.ContainsFunc(compiled.Attributes, hidden.Has) {
-		// The time that a search takes would show which resources have the value.
-		m.Marks = nil
-	}
 	return nil
 }
 

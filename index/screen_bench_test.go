@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/encoding/wkt"
 	"github.com/twpayne/go-polyline"
 
 	"lbs/grid"
@@ -38,6 +40,9 @@ func BenchmarkScreen(b *testing.B) {
 		{"counts within 3 km", func(q *index.Query, _ *rand.Rand) { q.RadiusM, q.Categories = new(3000.0), nil }, count},
 		{"clusters of a city", func(q *index.Query, _ *rand.Rand) { q.BBox = viewAround(q.Position) }, clusters(11)},
 		{"clusters of the country", func(q *index.Query, _ *rand.Rand) { q.BBox = "73,18,135,54" }, clusters(4)},
+		{"best in a district", func(q *index.Query, random *rand.Rand) {
+			q.Polygon, q.Sort = outlineAround(q.Position, random), index.Best
+		}, list},
 		{"along 100 km", func(q *index.Query, random *rand.Rand) {
 			q.Route, q.Sort, q.K = roadFrom(q.Position, random), index.AlongRoute, 20
 		}, list},
@@ -48,7 +53,10 @@ func BenchmarkScreen(b *testing.B) {
 			for i := range queries {
 				queries[i] = index.Query{Position: country.Position(random), Categories: []string{country.Category(random).Name}}
 				c.shape(&queries[i], random)
-				_, err := c.ask(queries[i])
+			}
+			// A district is summarised once it has been asked about a few times.
+			for i := range warmingPasses * len(queries) {
+				_, err := c.ask(queries[i%len(queries)])
 				must(b, err)
 			}
 			examined := 0
@@ -68,6 +76,17 @@ func BenchmarkScreen(b *testing.B) {
 // viewAround returns the box of a desktop's map at zoom 11.
 func viewAround(p grid.Point) string {
 	return fmt.Sprintf("%v,%v,%v,%v", p.Lon()-0.35, p.Lat()-0.22, p.Lon()+0.35, p.Lat()+0.22)
+}
+
+// outlineAround returns a ragged polygon of about 50 km².
+func outlineAround(centre grid.Point, random *rand.Rand) string {
+	const vertices = 64
+	ring := make(orb.Ring, vertices)
+	for i := range ring {
+		corner := centre.Move(360*float64(i)/vertices, 3500+1000*random.Float64())
+		ring[i] = orb.Point{corner.Lon(), corner.Lat()}
+	}
+	return wkt.MarshalString(orb.Polygon{append(ring, ring[0])})
 }
 
 // roadFrom returns a winding road of 500 legs, each 200 m long.

@@ -7,6 +7,7 @@ import (
 	"lbs/grid"
 	"lbs/index/internal/match"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
 
@@ -34,7 +35,12 @@ type Clusters struct {
 	numbers  map[grid.Spot]int
 	// last is the number of the cluster last added to. Neighbours come together, so it is usually the next too.
 	last int
+	// founders is a buffer for TakeMembers.
+	founders []founder
 }
+
+// founder is the first member of a cluster.
+type founder struct{ member, cluster int }
 
 // NewClusters returns the collector for a zoom. It gives up once it has over most clusters.
 func NewClusters(zoom, most int) *Clusters {
@@ -56,13 +62,24 @@ func (c *Clusters) Take(candidate *match.Candidate, _ float64) {
 	}
 }
 
-// TakeSpot implements Spotter. The first in a cell may stay alone, and must then be shown as itself.
-func (c *Clusters) TakeSpot(spot grid.Spot) bool {
-	if !c.find(spot & c.mask) {
-		return false
+// Sources implements Summer. Positions are enough.
+func (*Clusters) Sources() []*summary.Source { return nil }
+
+// TakeMembers implements Summer. One that is alone in its cell may stay so, and must then be shown as itself.
+func (c *Clusters) TakeMembers(v *summary.View, members *summary.Set) (left summary.Set) {
+	c.founders = c.founders[:0]
+	for i := range members.Between(0, len(v.Members)) {
+		if spot := v.Members[i].Spot; c.add(spot, tile.TallyOf(spot)).Count == 1 {
+			c.founders = append(c.founders, founder{member: i, cluster: c.last})
+		}
 	}
-	c.add(spot, tile.TallyOf(spot))
-	return true
+	for _, first := range c.founders {
+		if cluster := &c.clusters[first.cluster]; cluster.Count == 1 {
+			cluster.Tally = tile.Tally{}
+			left.Add(first.member)
+		}
+	}
+	return left
 }
 
 // TakesTotals implements Summer.
@@ -108,6 +125,7 @@ func (c *Clusters) Wants() Wants {
 
 // Result returns the clusters by column from the west, and then from the south, or false if they are too many.
 func (c *Clusters) Result() ([]Cluster, bool) {
+	c.clusters = slices.DeleteFunc(c.clusters, func(cluster Cluster) bool { return cluster.Count == 0 })
 	slices.SortFunc(c.clusters, func(a, b Cluster) int { return cmp.Compare(a.cell, b.cell) })
 	return c.clusters, len(c.clusters) <= c.most
 }

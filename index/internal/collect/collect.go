@@ -7,6 +7,7 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/match"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
 
@@ -30,26 +31,16 @@ type Wants struct {
 // everything is what a collector wants that leaves nothing out.
 var everything = Wants{Limit: math.Inf(1)}
 
-// Summer is a collector of every match, which can take many at once by their
-// tally. It must be given each resource only once.
+// Summer is a collector of every match, which can take many at once, by their
+// tally or their summary. It must be given each resource only once.
 type Summer interface {
 	Collector
 	// TakesTotals reports whether it could take all of a prefix by its tally.
 	TakesTotals(prefix grid.Prefix) bool
 	// TakeAll takes the tally of such a prefix, or reports false if it needs the resources after all.
 	TakeAll(tally tile.Tally) bool
-}
-
-// Spotter is a collector of every match, which can take most members by their spots.
-type Spotter interface {
-	// TakeSpot takes a match, or reports false if it needs the resource itself.
-	TakeSpot(spot grid.Spot) bool
-}
-
-// Tabulator is a collector of every match, which can take members by their tile's columns.
-type Tabulator interface {
-	// Tabulates reports whether the columns have all that it needs.
-	Tabulates() bool
-	// TakeBlock takes the members of a block whose bits are chosen, and returns its work.
-	TakeBlock(block tile.Block, chosen uint64) (steps int)
+	// Sources returns those of the columns that TakeMembers needs.
+	Sources() []*summary.Source
+	// TakeMembers takes some members of a summary, which all match, and returns those whose records it needs after all.
+	TakeMembers(v *summary.View, members *summary.Set) (left summary.Set)
 }

@@ -18,6 +18,7 @@ import (
 	"lbs/index/internal/pagetoken"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 	"lbs/internal/testkit/seed"
 )
@@ -40,6 +41,24 @@ func draw(random *rand.Rand, count int) []match.Candidate {
 		candidates[i] = match.Candidate{Record: record.Append(nil, &r), Distance: float64(random.IntN(20))}
 	}
 	return candidates
+}
+
+// gather gives a collector half of some candidates by their summary, and the rest one by one.
+func gather(collector Summer, candidates []match.Candidate) {
+	var members []tile.Member
+	for _, c := range candidates {
+		members = append(members, tile.Member{Spot: c.Record.Position().Spot(), Record: c.Record})
+	}
+	tiles, sources := []tile.Members{tile.EncodeMembers(members)}, collector.Sources()
+	view := summary.View{Summary: summary.New(tiles).With(sources, tiles, nil, new(int)), Usable: sources}
+	var half summary.Set
+	half.AddBetween(&view.OnSale, 0, len(members)/2)
+	left := collector.TakeMembers(&view, &half)
+	for i := range candidates {
+		if left.Has(i) || !half.Has(i) {
+			collector.Take(&candidates[i], 0)
+		}
+	}
 }
 
 // compareValues is the documented order: numbers, then texts, then nothing. Descending reverses only within each.
@@ -101,9 +120,6 @@ func TestPagesOfTopAgreeWithASort(t *testing.T) {
 			// A search may come upon a resource twice.
 			for _, c := range slices.Concat(candidates, candidates[:50]) {
 				cost := order.Cost(&c, 0)
-				if order.Measure != nil && order.Measure.LeastOf(c.Record.Summary()) > cost {
-					t.Fatalf("%s: the bound of %v is above its cost", text, c.Record.Resource())
-				}
 				if cost <= top.Wants().Limit {
 					top.Take(&c, cost)
 				}
@@ -136,8 +152,8 @@ func TestFacetsAgreeWithAMap(t *testing.T) {
 			t.Fatal(err)
 		}
 		counts, want := Counts{Facets: []*Facet{facet}}, map[string]int{}
+		gather(&counts, candidates)
 		for _, c := range candidates {
-			counts.Take(&c, 0)
 			for _, value := range valuesOf(c.Record.Resource()) {
 				want[strings.ToLower(value)]++
 			}
@@ -163,11 +179,10 @@ func TestClustersAgreeWithAMap(t *testing.T) {
 		return [2]float64{math.Floor(p.Lon() / cellDegrees), math.Floor(p.Lat() / cellDegrees)}
 	}
 	clusters, tooFew, want := NewClusters(zoom, 1000), NewClusters(zoom, 10), map[[2]float64]tile.Tally{}
-	for _, c := range draw(seed.Rand(t), 300) {
+	candidates := draw(seed.Rand(t), 300)
+	gather(clusters, candidates)
+	for _, c := range candidates {
 		position := c.Record.Position()
-		if !clusters.TakeSpot(position.Spot()) {
-			clusters.Take(&c, 0)
-		}
 		tooFew.Take(&c, 0)
 		want[cellOf(position)] = want[cellOf(position)].Plus(tile.TallyOf(position.Spot()))
 	}

@@ -1,12 +1,9 @@
 package collect
 
 import (
-	"math/bits"
-	"slices"
-
 	"lbs/grid"
-	"lbs/index/internal/field"
 	"lbs/index/internal/match"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
 
@@ -33,28 +30,28 @@ func (c *Counts) TakeAll(tally tile.Tally) bool {
 	return true
 }
 
-// Tabulates implements Tabulator.
-func (c *Counts) Tabulates() bool {
-	return !slices.ContainsFunc(c.Facets, func(f *Facet) bool { return f.field.Kind != field.Tags && f.field.Name != field.Category })
-}
-
-// TakeBlock implements Tabulator.
-func (c *Counts) TakeBlock(block tile.Block, chosen uint64) (steps int) {
-	c.Total += bits.OnesCount64(chosen)
+// Sources implements Summer.
+func (c *Counts) Sources() (sources []*summary.Source) {
 	for _, facet := range c.Facets {
-		column := block.Categories
-		if facet.field.Kind == field.Tags {
-			column = block.Tags
-		}
-		for ; len(column) > 0; steps++ {
-			value, members, rest := column.Next()
-			if count := bits.OnesCount64(members & chosen); count > 0 {
-				facet.values.entry(&facet.field, value, &steps).count += int32(count)
-			}
-			column = rest
+		if facet.source != nil {
+			sources = append(sources, facet.source)
 		}
 	}
-	return steps
+	return sources
+}
+
+// TakeMembers implements Summer.
+func (c *Counts) TakeMembers(v *summary.View, members *summary.Set) (left summary.Set) {
+	for _, facet := range c.Facets {
+		if v.Column(facet.source) == nil {
+			return *members
+		}
+	}
+	c.Total += members.CountBetween(0, len(v.Members))
+	for _, facet := range c.Facets {
+		facet.takeMembers(v.Column(facet.source), members, &v.Steps)
+	}
+	return left
 }
 
 // Wants implements Collector.

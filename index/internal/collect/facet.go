@@ -10,6 +10,7 @@ import (
 
 	"lbs/index/internal/field"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 )
 
 // Facet counts resources by the values of one field, or by the ranges that its numbers fall in.
@@ -19,6 +20,8 @@ type Facet struct {
 	edges  []float64
 	ranges []int
 	values valueTable
+	// source is that of its column, if it has one. With edges, its keys are the numbers of the ranges.
+	source *summary.Source
 }
 
 const (
@@ -60,7 +63,19 @@ func ParseFacet(text string) (*Facet, error) {
 	case !slices.IsSorted(edges) || len(slices.Compact(slices.Clone(edges))) < len(edges):
 		return nil, fmt.Errorf("the edges of %.40q must rise, as in price:100:300", text)
 	}
-	return &Facet{field: f, edges: edges, ranges: make([]int, len(edges)+1)}, nil
+	if edges == nil {
+		return &Facet{field: f, source: f.Source()}, nil
+	}
+	source := summary.NewSource("ranges of "+text, name, func(row *summary.Row) {
+		if number := f.Number(row.Record); !math.IsNaN(number) {
+			row.Add(uint32(rangeOf(number, edges)), nil)
+		}
+	})
+	return &Facet{field: f, edges: edges, ranges: make([]int, len(edges)+1), source: source}, nil
+}
+
+func rangeOf(number float64, edges []float64) int {
+	return sort.Search(len(edges), func(i int) bool { return edges[i] > number })
 }
 
 // Field returns the name of the field.
@@ -73,7 +88,7 @@ func (f *Facet) take(r record.Record, serial int, steps *int) {
 	switch {
 	case f.edges != nil:
 		if number := f.field.Number(r); !math.IsNaN(number) {
-			f.ranges[sort.Search(len(f.edges), func(i int) bool { return f.edges[i] > number })]++
+			f.ranges[rangeOf(number, f.edges)]++
 		}
 	case f.field.Kind == field.Tags:
 		r.AnyTag(func(tag []byte) bool {
@@ -83,6 +98,19 @@ func (f *Facet) take(r record.Record, serial int, steps *int) {
 		})
 	default:
 		f.values.count(&f.field, f.field.Text(r), serial, steps)
+	}
+}
+
+// takeMembers counts some members of a summary by the facet's column, and adds its work to steps.
+func (f *Facet) takeMembers(column *summary.Column, members *summary.Set, steps *int) {
+	*steps += column.Len()
+	for value := range column.Len() {
+		count, text := members.CountOf(column.Members(value)), column.Text(value)
+		if f.edges != nil {
+			f.ranges[column.Key(value)] += count
+		} else if count > 0 && len(text) > 0 {
+			f.values.entry(&f.field, text, steps).count += int32(count)
+		}
 	}
 }
 

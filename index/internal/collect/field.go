@@ -4,24 +4,27 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"lbs/grid"
 	"lbs/index/internal/field"
 	"lbs/index/internal/match"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
 
 // ByField orders by a field: numbers, then texts, then resources with no value.
 //
-// The cost is only a number's record.Level, which is what summaries and totals
+// The cost is only a number's record.Level, which is what totals
 // can bound. The exact value, the distance and the id follow as its tie.
 type ByField struct {
 	field      field.Field
 	descending bool
-	// Summarised is true if summaries and totals speak of the values that candidates have.
-	Summarised bool
+	// inTotals is true if the directory's totals speak of the values that candidates have.
+	inTotals bool
+	source   *summary.Source
 }
 
 // Costs lie on either side of that of zero, and those that are not of numbers come after them all.
@@ -58,21 +61,43 @@ func ParseOrder(text string) (*ByField, error) {
 	if order.field.Kind == field.Tags {
 		return nil, fmt.Errorf("%s is a list; use a field with one value, such as price", name)
 	}
-	order.Summarised = name == field.Price || name == field.Rating
+	order.inTotals = name == field.Price || name == field.Rating
+	order.source = summary.NewSource("order by "+text, name, func(row *summary.Row) {
+		row.Add(uint32(order.of(row.Record)), nil)
+	})
 	return order, nil
 }
+
+// ForStay makes an order by price one by the mean price of a stay. Its column holds for every date.
+func (m *ByField) ForStay() {
+	if m.field.Name != field.Price {
+		return
+	}
+	m.inTotals = false
+	m.source = summary.NewSource("order by nights, descending: "+strconv.FormatBool(m.descending), "", func(row *summary.Row) {
+		if row.Calendar != nil {
+			row.Add(uint32(m.leastWithin(match.NightPrices(row.Record, row.Calendar))), nil)
+		}
+	})
+	m.source.ReadsCalendars = true
+}
+
+// Source implements Measure.
+func (m *ByField) Source() *summary.Source { return m.source }
 
 // Field returns the name of the field.
 func (m *ByField) Field() string { return m.field.Name }
 
 // Of implements Measure.
-func (m *ByField) Of(c *match.Candidate) float64 {
-	switch number := m.field.Number(c.Record); {
+func (m *ByField) Of(c *match.Candidate) float64 { return m.of(c.Record) }
+
+func (m *ByField) of(r record.Record) float64 {
+	switch number := m.field.Number(r); {
 	case number >= 0:
 		return m.costOf(float64(record.LevelOf(number)))
 	case number < 0:
 		return m.costOf(-float64(record.LevelOf(-number)))
-	case len(m.field.Text(c.Record)) > 0:
+	case len(m.field.Text(r)) > 0:
 		return textCost
 	}
 	return absentCost
@@ -87,30 +112,17 @@ func (m *ByField) costOf(level float64) float64 {
 
 // LeastIn implements Measure.
 func (m *ByField) LeastIn(_ grid.Prefix, totals *tile.Totals) float64 {
-	if !m.Summarised || totals == nil {
+	if !m.inTotals || totals == nil {
 		return 0
 	}
 	if m.field.Name == field.Price {
-		return m.LeastWithin(totals.Price)
+		return m.leastWithin(totals.Price)
 	}
-	return m.LeastWithin(totals.Rating)
+	return m.leastWithin(totals.Rating)
 }
 
-// LeastOf implements Measure.
-func (m *ByField) LeastOf(summary record.Summary) float64 {
-	if !m.Summarised {
-		return 0
-	}
-	level := summary.Rating()
-	if m.field.Name == field.Price {
-		level = summary.Price()
-	}
-	// The level of an absent amount is above the highest, so its span is empty.
-	return m.LeastWithin(tile.Span{Least: level, Greatest: min(level, record.HighestLevel)})
-}
-
-// LeastWithin bounds the measure of a value that is in a span, or absent.
-func (m *ByField) LeastWithin(span tile.Span) float64 {
+// leastWithin bounds the measure of a value that is in a span, or absent.
+func (m *ByField) leastWithin(span tile.Span) float64 {
 	if span.Empty() {
 		return absentCost
 	}

@@ -3,7 +3,7 @@ package collect
 import (
 	"lbs/grid"
 	"lbs/index/internal/match"
-	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 	"lbs/internal/text/traits"
 )
@@ -24,8 +24,8 @@ type Measure interface {
 	Of(c *match.Candidate) float64
 	// LeastIn bounds the measure of everything in a prefix. totals is nil if they are not known.
 	LeastIn(prefix grid.Prefix, totals *tile.Totals) float64
-	// LeastOf bounds the measure of a record.
-	LeastOf(summary record.Summary) float64
+	// Source returns that of a column whose keys bound the measures of its members, or nil.
+	Source() *summary.Source
 	// AppendTie appends bytes that order the candidates of one cost. They end with its id.
 	AppendTie(dst []byte, c *match.Candidate) []byte
 }
@@ -99,8 +99,8 @@ func (m *ByRoute) LeastIn(prefix grid.Prefix, _ *tile.Totals) float64 {
 	return passing.LeastOffM
 }
 
-// LeastOf implements Measure.
-func (*ByRoute) LeastOf(record.Summary) float64 { return 0 }
+// Source implements Measure.
+func (*ByRoute) Source() *summary.Source { return nil }
 
 // AppendTie implements Measure.
 func (*ByRoute) AppendTie(dst []byte, c *match.Candidate) []byte {

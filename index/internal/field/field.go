@@ -36,7 +36,7 @@ type Field struct {
 	text   func(record.Record) []byte
 }
 
-// The fields that summaries, totals and columns know.
+// The fields that the search knows by name.
 const (
 	Price    = "price"
 	Rating   = "rating"

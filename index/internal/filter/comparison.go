@@ -122,7 +122,7 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 		if operator != has {
 			return Compiled{}, errors.New("tags is a list: write tags:wifi, or NOT tags:wifi")
 		}
-		return Compiled{Filter: hasTag(value), Prefilter: prefilterOf(f, operator, value), Steps: textSteps}, nil
+		return Compiled{Filter: hasTag(value), Selection: selectionOf(f, operator, value, nil), Steps: textSteps}, nil
 	}
 	if f.Kind == field.ID && operator == "=" {
 		return withIDs([]string{string(value.text)}), nil
@@ -132,12 +132,17 @@ func comparison(f *field.Field, operator string, value literal) (Compiled, error
 	}
 	value.isNumber = false
 	test := textTest(operator, value, sameness(f))
-	return Compiled{Filter: func(r record.Record, steps *int) bool { return test(f.Text(r), steps) }, Steps: textSteps}, nil
+	compiled := Compiled{Filter: func(r record.Record, steps *int) bool { return test(f.Text(r), steps) }, Steps: textSteps}
+	// A column lacks the resources that have no such text, which here count as having an empty one.
+	if !test(nil, new(int)) {
+		compiled.Selection = selectionOf(f, operator, value, test)
+	}
+	return compiled, nil
 }
 
 func compareNumber(f *field.Field, operator string, value literal) (Compiled, error) {
 	accepted, number := operators[operator], value.number.value
-	compiled := Compiled{Prefilter: prefilterOf(f, operator, value), Steps: numberSteps}
+	compiled := Compiled{Selection: selectionOf(f, operator, value, nil), Steps: numberSteps}
 	switch {
 	case value.isWildcard(operator):
 		compiled.Filter = func(r record.Record, _ *int) bool { return !math.IsNaN(f.Number(r)) }
@@ -150,17 +155,12 @@ func compareNumber(f *field.Field, operator string, value literal) (Compiled, er
 }
 
 func compareAttribute(f *field.Field, operator string, value literal) Compiled {
-	name := strings.TrimPrefix(f.Name, field.AttributePrefix)
-	marks := record.MarksOfName([]byte(name))
-	if operator == "=" {
-		marks = record.MarksOf([]byte(name), value.text)
-	}
 	test := textTest(operator, value, sameText)
 	matches := func(r record.Record, steps *int) bool {
 		text := f.Text(r)
 		return text != nil && test(text, steps)
 	}
-	return Compiled{Filter: matches, Marks: []record.Marks{marks}, Attributes: []string{name}, Steps: textSteps}
+	return Compiled{Filter: matches, Selection: selectionOf(f, operator, value, test), Steps: textSteps}
 }
 
 func hasTag(value literal) Filter {

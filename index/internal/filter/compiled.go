@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 
-	"lbs/index/internal/field"
 	"lbs/internal/layout/record"
 )
 
@@ -12,23 +11,16 @@ import (
 // by without asking it. That of a blank one is the zero value.
 type Compiled struct {
 	Filter Filter
-	// Prefilter passes at least what Filter does.
-	Prefilter record.Prefilter
-	// If Marks is not nil, every match has one of them.
-	Marks []record.Marks
+	// Selection has at least what Filter matches.
+	Selection Selection
 	// If IDs is not nil, it has the id of every match, in order.
 	IDs []string
 	// Steps is what one call of Filter may cost.
 	Steps int
-	// Attributes are those that it names.
-	Attributes []string
 
 	// onlyIDs is true if it asks nothing but for one of the IDs.
 	onlyIDs bool
 }
-
-// maxMarks alternatives are as many as are quicker to test than the filter itself.
-const maxMarks = 16
 
 func withIDs(ids []string) Compiled {
 	slices.Sort(ids)
@@ -43,28 +35,17 @@ func withIDs(ids []string) Compiled {
 
 func not(inner Compiled) Compiled {
 	matches := inner.Filter
-	return Compiled{Filter: func(r record.Record, steps *int) bool { return !matches(r, steps) }, Steps: inner.Steps, Attributes: inner.Attributes}
+	return Compiled{Filter: func(r record.Record, steps *int) bool { return !matches(r, steps) }, Steps: inner.Steps}
 }
 
 func and(a, b Compiled) Compiled {
 	left, right := a.Filter, b.Filter
 	both := Compiled{
 		Filter:    func(r record.Record, steps *int) bool { return left(r, steps) && right(r, steps) },
-		Prefilter: a.Prefilter.And(b.Prefilter), Marks: a.Marks, IDs: a.IDs,
-		Steps: a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
+		Selection: a.Selection.and(b.Selection), IDs: a.IDs, Steps: a.Steps + b.Steps,
 	}
 	if both.IDs == nil {
 		both.IDs = b.IDs
-	}
-	if both.Marks == nil {
-		both.Marks = b.Marks
-	} else if b.Marks != nil && len(a.Marks)*len(b.Marks) <= maxMarks {
-		both.Marks = nil
-		for _, one := range a.Marks {
-			for _, other := range b.Marks {
-				both.Marks = append(both.Marks, one.Plus(other))
-			}
-		}
 	}
 	return both
 }
@@ -76,40 +57,10 @@ func or(a, b Compiled) Compiled {
 	left, right := a.Filter, b.Filter
 	either := Compiled{
 		Filter:    func(r record.Record, steps *int) bool { return left(r, steps) || right(r, steps) },
-		Prefilter: a.Prefilter.Or(b.Prefilter),
-		Steps:     a.Steps + b.Steps, Attributes: append(a.Attributes, b.Attributes...),
+		Selection: a.Selection.or(b.Selection), Steps: a.Steps + b.Steps,
 	}
 	if a.IDs != nil && b.IDs != nil {
 		either.IDs = withIDs(slices.Concat(a.IDs, b.IDs)).IDs
 	}
-	if a.Marks != nil && b.Marks != nil && len(a.Marks)+len(b.Marks) <= maxMarks {
-		either.Marks = slices.Concat(a.Marks, b.Marks)
-	}
 	return either
-}
-
-// prefilterOf returns the prefilter of a comparison. What a summary says nothing about passes.
-func prefilterOf(f *field.Field, operator string, value literal) record.Prefilter {
-	switch {
-	case value.isWildcard(operator):
-	case f.Kind == field.Tags:
-		return record.Prefilter{Tags: record.TagBits(value.text)}
-	case f.Name == field.Price:
-		return record.Prefilter{Price: operators[operator].levels(value.number.value)}
-	case f.Name == field.Rating:
-		return record.Prefilter{Rating: operators[operator].levels(value.number.value)}
-	}
-	return record.Prefilter{}
-}
-
-// levels returns those of the amounts that can compare so with a number.
-func (o outcomes) levels(number float64) record.Levels {
-	low, high := record.LevelOf(number), record.LevelOf(number)
-	if o&below != 0 {
-		low = 0
-	}
-	if o&above != 0 {
-		high = record.HighestLevel
-	}
-	return record.Between(low, high)
 }

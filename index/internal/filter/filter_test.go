@@ -7,6 +7,8 @@ import (
 
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
+	"lbs/internal/layout/tile"
 )
 
 var inn = record.Append(nil, &resource.Resource{
@@ -15,19 +17,30 @@ var inn = record.Append(nil, &resource.Resource{
 		"ref": "4223372036854775806", "debt": "-4223372036854775806", "Wi-Fi": "free", "menu": "CAFE\u0301 ΚΑΦΈΣ"},
 })
 
-func matches(t *testing.T, c Compiled) bool {
-	if c.Filter(inn, new(int)) && !c.Prefilter.Passes(inn.Summary()) {
-		t.Fatalf("the prefilter %+v drops a match", c.Prefilter)
+// selects reports whether a filter's selection keeps the inn.
+func selects(c Compiled) bool {
+	if c.Selection.Select == nil {
+		return true
 	}
-	if c.Filter(inn, new(int)) && (c.Marks != nil && !slices.ContainsFunc(c.Marks, inn.Marks().Has) || c.IDs != nil && !slices.Contains(c.IDs, "007")) {
-		t.Fatalf("the marks or the ids of %+v drop a match", c)
+	tiles, sources := []tile.Members{tile.EncodeMembers([]tile.Member{{Record: inn}})}, c.Selection.Sources
+	selected := c.Selection.Select(&summary.View{Summary: summary.New(tiles).With(sources, tiles, nil, new(int)), Usable: sources})
+	return selected.Has(0)
+}
+
+func matches(t *testing.T, c Compiled) bool {
+	if c.Filter(inn, new(int)) && (!selects(c) || c.IDs != nil && !slices.Contains(c.IDs, "007")) {
+		t.Fatalf("the selection or the ids of %+v drop a match", c)
 	}
 	return c.Filter(inn, new(int))
 }
 
-func TestThePrefilterDropsClearMisses(t *testing.T) {
-	for _, text := range []string{"price < 290", "price > 310 OR price = 400", "rating >= 0", "tags:wifi AND tags:pool"} {
-		if compiled, err := Compile(text); err != nil || compiled.Prefilter.Passes(inn.Summary()) {
+func TestTheSelectionDropsClearMisses(t *testing.T) {
+	for _, text := range []string{
+		"price < 290", "price > 310 OR price = 400", "rating >= 0", "tags:wifi AND tags:pool", "category = cafe", "attributes:pool",
+		"attributes.stars >= 4.5", "attributes.stars < 3", "attributes.debt > 0", "attributes.view > 0",
+		"attributes.view = lake", "attributes.view:lake", `attributes.open >= "2026-06"`,
+	} {
+		if compiled, err := Compile(text); err != nil || selects(compiled) {
 			t.Errorf("%s passes: %v", text, err)
 		}
 	}

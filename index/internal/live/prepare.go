@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"lbs/internal/base/pace"
 	"lbs/internal/layout/generation"
 )
 
@@ -12,7 +13,7 @@ const slotsPerWarmingRead = 128
 
 // Prepare readies a generation that is about to be published, so that queries
 // do not find the cache cold after a large refresh. It reads the rows that
-// replace cached ones, as far as the cache has room for both.
+// replace cached ones, and makes their summaries, as far as the cache has room for both.
 func (c *Catalogue) Prepare(ctx context.Context, id uint32) error {
 	manifest, err := generation.Load(ctx, c.store, id)
 	if err != nil {
@@ -26,6 +27,19 @@ func (c *Catalogue) Prepare(ctx context.Context, id uint32) error {
 			break
 		}
 		if _, err := next.Read(ctx, slots...); err != nil {
+			return err
+		}
+	}
+	for district, sources := range next.Outdated(current) {
+		if next.CachedBytes() >= full {
+			break
+		}
+		pace.Step(ctx)
+		rows, err := next.Read(ctx, district.TileSlots(nil)...)
+		if err != nil {
+			return err
+		}
+		if _, err := next.Summarise(ctx, district, sources, rows, new(int)); err != nil {
 			return err
 		}
 	}

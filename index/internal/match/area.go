@@ -98,8 +98,13 @@ func (r *Corridor) Admits(c *Candidate, _ time.Time) (ok bool) {
 
 // Pass says what holds for all of a prefix.
 func (r *Corridor) Pass(prefix grid.Prefix) shape.Passing {
-	centre, tests := prefix.Centre(), 0
-	passing := r.Route.Pass(centre, halfDiagonal(prefix, centre), r.BufferM, &tests)
+	centre := prefix.Centre()
+	return r.passCircle(centre, halfDiagonal(prefix, centre))
+}
+
+func (r *Corridor) passCircle(centre grid.Point, radiusM float64) shape.Passing {
+	tests := 0
+	passing := r.Route.Pass(centre, radiusM, r.BufferM, &tests)
 	r.Meter.Charge(tests / testsPerStep)
 	return passing
 }

@@ -5,19 +5,15 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/filter"
-	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 )
 
 // AddFilter adds a filter expression, given as its text and as it was compiled.
 func (m *Match) AddFilter(text string, compiled *filter.Compiled) {
 	if compiled.Filter != nil {
 		m.Conditions = append(m.Conditions, filterCondition{compiled, text})
-		m.Prefilter, m.Marks = compiled.Prefilter, compiled.Marks
 		if compiled.IDs != nil {
 			m.IDs = compiled.IDs
-		}
-		if m.Stay != nil {
-			m.Prefilter.Price = record.Levels{}
 		}
 	}
 }
@@ -32,6 +28,12 @@ func (f filterCondition) Admits(c *Candidate, _ time.Time) bool {
 }
 
 func (filterCondition) Covers(grid.Prefix) Coverage { return Some }
+
+func (f filterCondition) Sources() []*summary.Source { return f.compiled.Selection.Sources }
+
+func (f filterCondition) Select(v *summary.View, _ time.Time) summary.Set {
+	return f.compiled.Selection.Select(v)
+}
 
 func (f filterCondition) Steps() int { return f.compiled.Steps }
 

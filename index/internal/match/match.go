@@ -6,7 +6,6 @@
 package match
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -35,17 +34,13 @@ type Match struct {
 	// Conditions are asked in order, so a cheap one should come first. None may
 	// depend on the position: a tracker's safe radius relies on that.
 	Conditions []Condition
-	// Prefilter passes the summary of every record that the conditions admit.
-	Prefilter record.Prefilter
-	// Marks, if not nil, are alternatives: every record that the conditions admit has one of them.
-	Marks []record.Marks
 	// IDs, if not nil, holds the id of every record that the conditions admit.
 	IDs []string
 	// Text, if not nil, is one of the conditions, whose postings find every record that they admit.
 	Text *Text
 	// MaxLooseness is the most that the conditions add to a candidate's Looseness.
 	MaxLooseness float64
-	// Stay, if set, is one of the conditions. It replaces prices, so stored summaries of them say nothing.
+	// Stay, if set, is one of the conditions.
 	Stay *Stay
 	// Open, if set, is one of the conditions.
 	Open *Open
@@ -155,7 +150,7 @@ func (m *Match) Covers(prefix grid.Prefix, nearest float64) Coverage {
 		return None
 	}
 	coverage := All
-	if m.MinDistance > 0 || !math.IsInf(m.Radius, 1) {
+	if m.HasRing() {
 		coverage = m.ringCovers(prefix, nearest)
 	}
 	for i := 0; i < len(m.Conditions) && coverage != None; i++ {

@@ -76,10 +76,7 @@ func TestWhatIsSaidOfAPrefixHoldsForItsResources(t *testing.T) {
 				t.Fatalf("%+v should admit %v: %t", m, p, want)
 			}
 			prefix := p.Cell().Prefix(18 + random.IntN(14))
-			coverages := []Coverage{m.Covers(prefix, m.Origin.ToPrefix(prefix))}
-			if m.IsSpatial() {
-				coverages = append(coverages, m.CoversSpot(p.Spot()))
-			}
+			coverages := []Coverage{m.Covers(prefix, m.Origin.ToPrefix(prefix)), m.CoversSpot(p.Spot())}
 			for _, coverage := range coverages {
 				if coverage == All && !want || coverage == None && want {
 					t.Fatalf("%+v admits %v: %t, yet around it the coverages are %v", m, p, want, coverages)
@@ -140,7 +137,7 @@ func TestAStaySetsThePriceThatAFilterSees(t *testing.T) {
 		m.AddFilter(c.filter, new(must(filter.Compile(c.filter))))
 		hotel := recordOf(resource.Resource{Price: new(300.0)})
 		var candidate Candidate
-		admitted := m.Prefilter.Passes(hotel.Summary()) && m.Admits(hotel, &candidate)
+		admitted := m.Admits(hotel, &candidate)
 		if admitted != (c.wantTotal > 0) || admitted && candidate.StayPrice != c.wantTotal {
 			t.Errorf("case %d: admitted %t at %v", i, admitted, candidate.StayPrice)
 		}

@@ -9,6 +9,7 @@ import (
 	"lbs/internal/hours"
 	"lbs/internal/hours/holiday"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 )
 
 // Open admits what is open at the query's time, and notes until when.
@@ -28,17 +29,29 @@ func (m *Match) AddOpen(hidden resource.Private, holidays *holiday.Table) {
 	m.Conditions = append(m.Conditions, m.Open)
 }
 
-// MaySkipShut reports whether a search may pass over resources by EverOpen.
-func (o *Open) MaySkipShut() bool { return !o.hidden && o.change == nil }
-
-// EverOpen returns the hours of the day at which a resource may be open.
-func EverOpen(r record.Record) hours.OfDay {
+// everOpen is the column of the hours of the day at which a resource may be open. It holds for every date.
+var everOpen = []*summary.Source{summary.NewSource("ever open", "", func(row *summary.Row) {
 	// No holiday adds an hour that the text does not name.
-	place, known := hoursOf(r, holiday.BuiltIn())
-	if !known {
-		return 0
+	if place, known := hoursOf(row.Record, holiday.BuiltIn()); known {
+		row.Add(uint32(place.Ever()), nil)
 	}
-	return place.Ever()
+})}
+
+// Sources implements Selector. A watched condition must judge what is shut too.
+func (o *Open) Sources() []*summary.Source {
+	if o.hidden || o.change != nil {
+		return nil
+	}
+	return everOpen
+}
+
+// Select implements Selector.
+func (o *Open) Select(v *summary.View, now time.Time) summary.Set {
+	column, hour := v.Column(everOpen[0]), hours.HourAt(now)
+	if column == nil {
+		return v.OnSale
+	}
+	return column.Where(func(value int) bool { return hours.OfDay(column.Key(value))&hour != 0 })
 }
 
 // LocalTime returns a Unix time by the clock that a resource's hours follow.

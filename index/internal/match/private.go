@@ -1,9 +1,11 @@
 package match
 
 import (
+	"strings"
 	"time"
 
 	"lbs/grid"
+	"lbs/index/internal/field"
 	"lbs/index/resource"
 )
 
@@ -15,6 +17,11 @@ type Hiding struct{ Attributes resource.Private }
 func (h *Hiding) Admits(c *Candidate, _ time.Time) bool {
 	c.Record = c.Record.Without(h.Attributes)
 	return true
+}
+
+func (h *Hiding) edits(name string) bool {
+	attribute, isAttribute := strings.CutPrefix(name, field.AttributePrefix)
+	return isAttribute && h.Attributes.Has(attribute)
 }
 
 // Covers implements Condition.

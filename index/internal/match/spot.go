@@ -11,24 +11,21 @@ type spatial interface {
 	coversSpot(spot grid.Spot) Coverage
 }
 
-// IsSpatial reports whether the match asks nothing of an available, unexpired member but where it is.
-func (m *Match) IsSpatial() bool {
-	for _, condition := range m.Conditions {
-		if _, ok := condition.(spatial); !ok {
-			return false
-		}
-	}
-	return true
-}
+// HasRing reports whether the match limits the distance from the caller.
+func (m *Match) HasRing() bool { return m.MinDistance > 0 || m.Radius <= math.MaxFloat64 }
 
-// CoversSpot is Covers for one spot. The match must be spatial.
+// CoversSpot is Covers for one spot.
 func (m *Match) CoversSpot(spot grid.Spot) Coverage {
 	coverage := All
-	if m.MinDistance > 0 || !math.IsInf(m.Radius, 1) {
+	if m.HasRing() {
 		coverage = m.ringCoversSpot(spot)
 	}
 	for i := 0; i < len(m.Conditions) && coverage != None; i++ {
-		coverage = min(coverage, m.Conditions[i].(spatial).coversSpot(spot))
+		if condition, ok := m.Conditions[i].(spatial); ok {
+			coverage = min(coverage, condition.coversSpot(spot))
+		} else {
+			coverage = Some
+		}
 	}
 	return coverage
 }
@@ -61,4 +58,9 @@ func (a *Area) coversSpot(spot grid.Spot) Coverage {
 	const spotDegrees = 1e-7
 	corner := spot.Point()
 	return a.coversBox(grid.Box{South: corner.Lat(), North: corner.Lat() + spotDegrees, West: corner.Lon(), East: corner.Lon() + spotDegrees})
+}
+
+func (r *Corridor) coversSpot(spot grid.Spot) Coverage {
+	const spotM = 0.02
+	return coverageOf(r.passCircle(spot.Point(), spotM).Relation)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/index/internal/field"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
@@ -59,6 +60,8 @@ func (s *Stay) Admits(c *Candidate, _ time.Time) bool {
 	c.Record = c.Record.WithPrice(cheapest / (calendar.PriceScale * float64(s.CheckOut-s.CheckIn)))
 	return true
 }
+
+func (*Stay) edits(name string) bool { return name == field.Price }
 
 // isCheaper takes any price as cheaper than none.
 func isCheaper(a, b float64) bool { return a < b || math.IsNaN(b) && !math.IsNaN(a) }

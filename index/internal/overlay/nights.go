@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"lbs/grid"
 	"lbs/internal/layout/calendar"
 )
 
@@ -41,10 +42,20 @@ func (o *Overlay) CalendarIDs() []string {
 	return ids
 }
 
-func (h *history) addNights(entry uint64, changed map[string][]calendar.Night) {
-	for id, settled := range changed {
-		h.mu.Lock()
-		h.nights[id] = &nights{settled: settled, entry: entry, previous: h.nights[id]}
-		h.mu.Unlock()
+// EachWithNights calls visit with the spot of at least each stored resource in a prefix whose calendar has changed.
+func (o *Overlay) EachWithNights(prefix grid.Prefix, visit func(grid.Spot)) {
+	o.withNights.each(prefix, func(item *Item) { visit(item.Spot) })
+}
+
+func (o *Overlay) addNights(logged Span, before map[string]*Item) {
+	for id, settled := range logged.Nights {
+		o.ids.mu.Lock()
+		previous := o.ids.nights[id]
+		o.ids.nights[id] = &nights{settled: settled, entry: logged.Last, previous: previous}
+		o.ids.mu.Unlock()
+		if previous == nil && before[id].Available {
+			stored := &Item{Locator: before[id].Locator}
+			o.withNights = o.withNights.with(stored, path(stored), 0)
+		}
 	}
 }

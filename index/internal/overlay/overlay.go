@@ -40,6 +40,8 @@ type Overlay struct {
 	root *Node
 	// replaced holds the generation's available resources whose ids have changed since, without their records.
 	replaced *Node
+	// withNights holds, likewise, the available resources whose calendars have changed.
+	withNights *Node
 	// available is every item that has been, in the order that they came.
 	available []*Item
 	ids       *history
@@ -108,7 +110,7 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 		o.ids.latest[id] = item
 		o.ids.mu.Unlock()
 	}
-	o.ids.addNights(logged.Last, logged.Nights)
+	o.addNights(logged, before)
 	o.Entry = logged.Last
 	o.CalendarChanges += logged.CalendarChanges
 	o.Changes += logged.Changes

@@ -7,6 +7,7 @@ import (
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
 	"lbs/internal/layout/generation"
+	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
 
@@ -20,102 +21,76 @@ import (
 //  3. Stop when the cheapest node costs more than the collector's limit. For a
 //     list that is the cost of its k-th result; a count has none.
 //
-// A prefix in which nothing can match is never queued. Tiles are not offered
-// one by one but in batches, so that the waits for memory, or for the store,
-// overlap. That can only make the search look at more, never miss a result.
+// A prefix in which nothing can match is never queued. In a district that has a
+// summary (districts.go), members are queued one by one in the place of tiles.
 
 // expansion is the state of that search.
 type expansion struct {
 	queue queue[node]
-	// cachedTiles are the next batch to offer. Tiles that the cache lacks wait in walk.toRead.
-	cachedTiles []cachedTile
 	// liveTilings is the tilings being searched, as a mask for the overlay's nodes.
 	liveTilings uint64
-	shortcut    shortcut
-}
-
-type cachedTile struct {
-	slot    generation.Slot
-	members tile.Members
 }
 
 // node is something that the search has yet to look at. Its kind says which fields are set.
 type node struct {
 	kind nodeKind
+	// number is that of a member of the district, or of a value in the column of its order.
+	number int32
 
-	tiling *generation.Tiling
-	stored generation.Branch
-	live   *overlay.Node
-	member member
+	tiling   *generation.Tiling
+	stored   *generation.Branch
+	district *district
+	live     *overlay.Node
 }
 
 type nodeKind uint8
 
 const (
-	storedPrefix nodeKind = iota // tiling and stored
+	storedPrefix nodeKind = iota // tiling and stored, and district within one that has been entered
 	livePrefix                   // live
-	digestMember                 // member: one resource, which a digest says may pass the filter
+	oneMember                    // district and number
+	restInOrder                  // district and number: the members with that value or a later one
 )
 
 const (
-	// How many missing tiles one round reads. Rounds grow, so that a long search takes few of them.
-	firstRoundTiles = 8
-	roundGrowth     = 4
-	maxRoundTiles   = 256
-	// cachedTilesPerBatch are gathered before their members are offered.
-	cachedTilesPerBatch = 4
+	// fewToQueue members are queued sooner one by one than by halving their prefix.
+	fewToQueue = 32
+	// queuedInOrder members are taken from the column of an order at a time.
+	queuedInOrder = 4
 )
-
-func (e *expansion) reset() {
-	e.queue.reset()
-	e.cachedTiles = emptied(e.cachedTiles)
-	e.shortcut = shortcut{}
-}
 
 // expand searches the overlay, and each tiling whose shortlist has not proven the answer.
 func (w *walk) expand() {
 	e := &w.expansion
-	e.shortcut = w.shortcut()
-	w.digests.inUse = w.byDistance() && w.digestsCanFilter() && w.wants.Lacking > 0
+	w.startBatch()
 	w.queueRoots()
-	roundTiles := firstRoundTiles
-	if w.wants.Lacking == 0 {
-		// The limit will hardly fall, so all that remains is worth reading at once.
-		roundTiles = maxRoundTiles
-	}
 	for e.queue.hasWithin(w.wants.Limit) {
 		switch n := e.queue.pop(); n.kind {
 		case storedPrefix:
-			w.openStored(n.tiling, n.stored)
+			w.openStored(n.tiling, n.stored, n.district)
 		case livePrefix:
 			w.openLive(n.live)
-		case digestMember:
-			w.digests.batch = append(w.digests.batch, batchedMember{member: n.member})
-		}
-		if len(w.digests.batch) >= max(1, w.wants.Lacking) {
-			w.offerDigestMembers()
-		}
-		if len(e.cachedTiles) >= cachedTilesPerBatch {
-			w.offerCachedTiles()
-		}
-		if len(w.toRead) >= roundTiles {
-			w.offerMissingTiles()
-			roundTiles = min(roundGrowth*roundTiles, maxRoundTiles)
+		case oneMember:
+			w.addRun(n.district.runOf(int(n.number)))
+		case restInOrder:
+			w.queueInOrder(n.district, int(n.number))
 		}
 	}
-	// Offer the batches that never filled up.
-	w.offerCachedTiles()
-	w.offerDigestMembers()
-	w.offerMissingTiles()
+	w.offerWaitingRuns()
 }
 
 func (w *walk) queueRoots() {
 	w.stats.Proven = true
 	for i := range w.searched {
 		s := &w.searched[i]
-		if !w.proves(&s.list) {
-			w.stats.Proven = false
-			w.queueStored(s.tiling, s.tiling.Root())
+		if w.proves(&s.list) {
+			continue
+		}
+		w.stats.Proven = false
+		if w.aggregator != nil {
+			w.gatherIn(s.tiling, &s.root, match.Some, nil)
+		} else {
+			w.queueStored(s.tiling, &s.root, nil)
 		}
 	}
 	if root := w.overlay.Root(); root != nil {
@@ -124,95 +99,106 @@ func (w *walk) queueRoots() {
 	}
 }
 
-// queueStored queues a prefix of a tiling, unless nothing in it is wanted or its totals settle it.
-func (w *walk) queueStored(tiling *generation.Tiling, b generation.Branch) {
+// queueStored queues a prefix of a tiling, unless nothing in it is wanted.
+func (w *walk) queueStored(tiling *generation.Tiling, b *generation.Branch, d *district) {
+	if b.Best > math.MaxFloat32 {
+		return
+	}
 	var totals *tile.Totals
-	if !w.byDistance() {
-		totals = tiling.Totals(b)
+	if w.Measure != nil {
+		totals = tiling.Totals(*b)
 	}
-	cost, coverage := w.boundIn(b.Prefix, b.Best, totals)
-	if coverage == match.None {
-		return
+	if cost, coverage := w.boundIn(b.Prefix, b.Best, totals); coverage != match.None {
+		w.expansion.queue.push(cost, node{kind: storedPrefix, tiling: tiling, stored: b, district: d})
 	}
-	if coverage == match.All && w.takeByTotals(tiling, b.Prefix, totals) {
-		return
-	}
-	w.expansion.queue.push(cost, node{kind: storedPrefix, tiling: tiling, stored: b})
 }
 
-// takeByTotals adds a whole prefix to a count or a cluster without reading its
-// tiles. Everything in it must match. It reports false if the tiles are needed after all.
-func (w *walk) takeByTotals(tiling *generation.Tiling, prefix grid.Prefix, totals *tile.Totals) bool {
-	if w.aggregator == nil || !w.aggregator.TakesTotals(prefix) {
-		return false
-	}
-	stored, noneExpired := totals.Tally(w.Now)
-	if !noneExpired {
-		return false
-	}
-	// A resource that has changed since is counted where the overlay has it.
-	replaced, steps := w.overlay.Replaced(tiling.Name, prefix)
-	w.charge(steps)
-	taken := w.aggregator.TakeAll(stored.Minus(replaced))
-	w.updateWants()
-	return taken
-}
-
-// openStored queues the halves of a prefix or, if it is a tile, adds it to a batch.
-// A search by digests stops halving sooner, at a district (digests.go).
-func (w *walk) openStored(tiling *generation.Tiling, b generation.Branch) {
-	if w.digests.inUse {
-		if district, ok := tiling.District(b); ok {
-			w.trace(b.Prefix)
-			w.openDistrict(tiling, district)
+// openStored queues the halves of a prefix, or goes on to its members. d is nil outside a summarised district.
+func (w *walk) openStored(tiling *generation.Tiling, b *generation.Branch, d *district) {
+	if d == nil {
+		d = w.enter(tiling, b)
+		if d != nil && w.orderOf(d) != nil {
+			w.queueChangedCalendars(d)
+			w.queueInOrder(d, 0)
 			return
 		}
 	}
-	number, isTile := b.Tile()
-	if !isTile {
-		for _, half := range tiling.Halves(b) {
-			w.queueStored(tiling, half)
+	_, isTile := b.Tile()
+	switch {
+	case d != nil && (isTile || d.chosen.CountBetween(d.Range(b)) <= fewToQueue):
+		w.queueMembers(d, b)
+	case isTile:
+		w.addTile(tiling, b)
+	default:
+		halves := tiling.Halves(*b)
+		w.queueStored(tiling, &halves[0], d)
+		w.queueStored(tiling, &halves[1], d)
+	}
+}
+
+// queueMembers queues the chosen members of a branch.
+func (w *walk) queueMembers(d *district, b *generation.Branch) {
+	least := 0.0
+	if w.Measure != nil {
+		least, _ = w.boundIn(b.Prefix, b.Best, d.Tiling.Totals(*b))
+	}
+	for i := range d.chosen.Between(d.Range(b)) {
+		w.queueMember(d, i, least)
+	}
+}
+
+// queueMember queues a member that is known to cost at least so much, and reports whether it is wanted.
+func (w *walk) queueMember(d *district, member int, least float64) bool {
+	w.charge(1)
+	m := &d.view.Members[member]
+	cost, wanted := w.boundAt(w.Origin.ToSpot(m.Spot), m.Penalty)
+	// An order by distance comes to few that are outside its area. Any other would come to all.
+	if !wanted || w.Measure != nil && len(w.Conditions) > 0 && w.CoversSpot(m.Spot) == match.None {
+		return false
+	}
+	w.expansion.queue.push(max(cost, least), node{kind: oneMember, district: d, number: int32(member)})
+	return true
+}
+
+// orderOf returns the column whose keys bound the measures of a district's members, or nil.
+func (w *walk) orderOf(d *district) *summary.Column {
+	if w.Measure == nil {
+		return nil
+	}
+	return d.view.Column(w.Measure.Source())
+}
+
+// queueInOrder queues a few members from that column, from a value on, and then the rest as one node.
+func (w *walk) queueInOrder(d *district, value int) {
+	column := w.orderOf(d)
+	for queued := 0; value < column.Len(); value++ {
+		least := float64(column.Key(value))
+		if least > w.wants.Limit {
+			return
 		}
-		return
-	}
-	w.trace(b.Prefix)
-	slot := tiling.MembersSlot(number)
-	members := w.cached(slot)
-	if members == nil {
-		w.toRead = append(w.toRead, slot)
-		return
-	}
-	// Counts and clusters can often take a tile without reading its records (shortcut.go).
-	if taken := w.takeShortcut(tiling, b, members); !taken {
-		w.expansion.cachedTiles = append(w.expansion.cachedTiles, cachedTile{slot, members})
+		if queued >= queuedInOrder {
+			w.expansion.queue.push(least, node{kind: restInOrder, district: d, number: int32(value)})
+			return
+		}
+		for _, member := range column.Members(value) {
+			if d.chosen.Has(int(member)) && w.queueMember(d, int(member), least) {
+				queued++
+			}
+		}
 	}
 }
 
-func (w *walk) offerCachedTiles() {
-	batch := w.expansion.cachedTiles
-	for _, t := range batch {
-		w.prefetch(t.members.Front())
-	}
-	for _, t := range batch {
-		w.offerTile(t.slot, t.members)
-	}
-	w.expansion.cachedTiles = emptied(batch)
-}
-
-// offerMissingTiles reads the tiles that the cache lacked, in one round, and offers their members.
-func (w *walk) offerMissingTiles() {
-	slots := w.toRead
-	if len(slots) == 0 {
+// queueChangedCalendars queues the members of which a column that was made from calendars no longer speaks.
+func (w *walk) queueChangedCalendars(d *district) {
+	if !w.Measure.Source().ReadsCalendars {
 		return
 	}
-	rows, ok := w.readRound()
-	if !ok {
-		return
-	}
-	for i, row := range rows {
-		w.offerTile(slots[i], row)
-	}
-	w.makeMissingDigests(rows)
+	w.overlay.EachWithNights(d.Prefix, func(spot grid.Spot) {
+		w.charge(1)
+		for i := range d.membersAt(spot) {
+			w.queueMember(d, i, 0)
+		}
+	})
 }
 
 func (w *walk) liveTilings() (mask uint64) {

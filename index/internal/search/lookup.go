@@ -42,7 +42,7 @@ func (w *walk) lookUpBatch() {
 	}
 	takenBefore := w.taken
 	for _, f := range t.found {
-		w.offerMembers(t.batch[f.lookup].members, &notes{}, f.member, f.member+1)
+		w.offerMembers(t.batch[f.lookup].members, f.member, f.member+1)
 	}
 	places, matches := len(t.batch)/len(w.searched), w.taken-takenBefore
 	t.finder.Failed(max(0, places-matches))

@@ -26,7 +26,6 @@ type home struct {
 	searched int32
 	slot     generation.Slot
 	members  tile.Members
-	notes    notes
 	// read is false while the members wait for the store.
 	read, prefetched bool
 }
@@ -104,7 +103,6 @@ func (w *walk) offerReadyPlaces() {
 		if h := &homes[i]; h.read && !h.prefetched {
 			h.prefetched = true
 			w.prefetch(h.members.Front())
-			h.notes = w.notesOn(h.slot, h.members)
 		}
 	}
 	for i := range ready {
@@ -112,19 +110,15 @@ func (w *walk) offerReadyPlaces() {
 		ready[i].first, ready[i].end = int32(first), int32(end)
 	}
 	for _, p := range ready {
-		h := &homes[p.home]
-		// A prefilter would turn many away without their records.
-		if p.first < p.end && !w.hasPrefilter() && !w.rulesOut(&h.notes, h.members, int(p.first)) {
-			w.prefetchRecord(h.members.Record(int(p.first)))
+		if p.first < p.end {
+			w.prefetchRecord(homes[p.home].members.Record(int(p.first)))
 		}
 	}
 	for _, p := range ready {
 		h := &homes[p.home]
 		for i := int(p.first); i < int(p.end); i++ {
 			w.examine(1)
-			if !w.rulesOut(&h.notes, h.members, i) && w.Prefilter.Passes(h.members.Summary(i)) {
-				w.offerStored(h.members.Record(i), h.members.Penalty(i))
-			}
+			w.offerStored(h.members.Record(i), h.members.Penalty(i))
 		}
 	}
 }

@@ -62,14 +62,14 @@ func newCatalogue(t *testing.T, shape modeltest.Shape) *catalogue {
 
 func pick[T any](c *catalogue, choices ...T) T { return choices[c.world.IntN(len(choices))] }
 
-// request draws one that takes any of the walk's ways: shortlists, the directory, digests, postings or ids.
+// request draws one that takes any of the walk's ways: shortlists, the directory, summaries, postings or ids.
 func (c *catalogue) request() *search.Request {
 	r := &search.Request{K: pick(c, 1, 10, 150), Meter: search.NewMeter(math.MaxInt, nil)}
 	r.Now = time.Unix(2e9, 0)
 	r.Tilings = pick(c, []string{generation.All}, []string{"hotel"}, []string{"rare", "景点"})
 	r.Radius = pick(c, math.Inf(1), math.Inf(1), 2000)
 	r.PlaceAt(c.world.Position())
-	text := pick(c, "", "", "", "price < 20 AND tags:wifi", "attributes.stars = 2", "id IN (1, 2, 3, 50)")
+	text := pick(c, "", "", "", "price < 20 AND tags:wifi", "attributes.stars = 2", "attributes.stars > 3", "id IN (1, 2, 3, 50)")
 	compiled, err := filter.Compile(text)
 	modeltest.Must(c.t, err)
 	r.AddFilter(text, &compiled)

@@ -42,10 +42,12 @@ const (
 	planeMargin = 1.1
 	// hopelessSample resources are examined before the lists are given up.
 	hopelessSample = 16
+	// choosyOneIn is the share of resources below which the lists run out of matches.
+	choosyOneIn = 12
 )
 
 // shortlistsMayProve reports whether the shortlists are worth reading.
-func (w *walk) shortlistsMayProve() bool { return w.byDistance() && !w.isChoosy() }
+func (w *walk) shortlistsMayProve() bool { return w.byDistance() && !w.isSummarisedHere() }
 
 func (w *walk) rescoreShortlists() {
 	w.readShortlists()

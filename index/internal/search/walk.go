@@ -7,10 +7,8 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/collect"
-	"lbs/index/internal/field"
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
-	"lbs/internal/hours"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
@@ -33,10 +31,6 @@ type walk struct {
 	wants collect.Wants
 	// steps is what the conditions cost for each record.
 	steps int
-	// hour is that of the query's clock.
-	hour hours.OfDay
-	// byStayPrice is the measure, if that is the mean price of a stay.
-	byStayPrice *collect.ByField
 	// forFamous is set while the walk looks for famous places, whose distance says little of their cost.
 	forFamous bool
 	// taken counts the resources that the collector has been given.
@@ -55,7 +49,9 @@ type walk struct {
 
 	places    places
 	expansion expansion
-	digests   digestSearch
+	batch     batch
+	summaries summaries
+	gathering gathering
 	text      textSearch
 	// fetched keeps the compiler from dropping the reads of prefetch.
 	fetched byte
@@ -64,6 +60,7 @@ type walk struct {
 // searchedTiling is one of the tilings that the query asks for.
 type searchedTiling struct {
 	tiling *generation.Tiling
+	root   generation.Branch
 	// own is the number of the caller's tile.
 	own int
 	// list is that tile's shortlist, if it has been rescored to its end.
@@ -75,15 +72,11 @@ func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overl
 	w.ctx, w.reader, w.overlay, w.collector = ctx, reader, live, collector
 	w.wants = collector.Wants()
 	w.steps = w.Steps()
-	w.hour = hours.HourAt(w.Now)
 	w.forFamous = false
-	w.byStayPrice = nil
-	if order, ok := w.Measure.(*collect.ByField); ok && w.Stay != nil && order.Field() == field.Price {
-		w.byStayPrice = order
-	}
+	w.chooseColumns()
 	w.tilings = reader.AppendTilings(w.tilings, w.Tilings)
 	for _, tiling := range w.tilings {
-		w.searched = append(w.searched, searchedTiling{tiling: tiling, own: tiling.Find(w.Origin.Cell())})
+		w.searched = append(w.searched, searchedTiling{tiling: tiling, root: tiling.Root(), own: tiling.Find(w.Origin.Cell())})
 	}
 }
 
@@ -97,8 +90,10 @@ func (w *walk) release() {
 	w.top.Reset(collect.Order{}, 0, nil)
 	w.entries.reset()
 	w.places.reset()
-	w.expansion.reset()
-	w.digests.reset()
+	w.expansion.queue.reset()
+	w.batch.reset()
+	w.summaries.reset()
+	w.gathering.district = nil
 	walks.Put(w)
 }
 
@@ -108,7 +103,7 @@ func emptied[T any](items []T) []T {
 }
 
 // byDistance reports whether the search is for the first k by their distance
-// from the caller, which is what shortlists and digests serve.
+// from the caller, which is what shortlists serve.
 func (w *walk) byDistance() bool { return w.aggregator == nil && w.Measure == nil }
 
 // stopOn stops the walk if there is an error, and reports whether it has stopped.
@@ -140,19 +135,10 @@ func (w *walk) examine(resources int) {
 	w.charge(resources * stepsPerResource)
 }
 
-func (w *walk) offerTile(slot generation.Slot, members tile.Members) {
-	n := w.notesOn(slot, members)
-	w.offerMembers(members, &n, 0, members.Len())
-}
-
 // offerMembers offers the members from first up to end.
-func (w *walk) offerMembers(members tile.Members, n *notes, first, end int) {
+func (w *walk) offerMembers(members tile.Members, first, end int) {
 	w.examine(end - first)
 	for i := first; i < end; i++ {
-		summary := members.Summary(i)
-		if w.rulesOut(n, members, i) || !w.Prefilter.Passes(summary) || w.Measure != nil && w.Measure.LeastOf(summary) > w.wants.Limit {
-			continue
-		}
 		if _, wanted := w.boundAt(w.Origin.ToSpot(members.Spot(i)), members.Penalty(i)); wanted {
 			w.offerStored(members.Record(i), members.Penalty(i))
 		}
@@ -239,8 +225,8 @@ func (w *walk) prefetch(data []byte) {
 // prefetchRecord prefetches the part of a record that most queries read.
 func (w *walk) prefetchRecord(r record.Record) {
 	bytes := 128
-	if w.Open != nil {
-		// Hours are among the attributes, which come last.
+	if len(w.Conditions) > 0 {
+		// Tags and attributes come last.
 		bytes = ordinaryRecordBytes
 	}
 	w.prefetch(r[:min(len(r), bytes)])

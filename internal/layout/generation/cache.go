@@ -37,6 +37,8 @@ type cache struct {
 	mu    sync.Mutex
 	queue []*slab // oldest first
 	size  int     // of those slabs
+	// aside is the part of the budget that summaries take.
+	aside int
 	// filling is the slab that takes small values, and filled how much of it they take.
 	filling    *slab
 	filled     int
@@ -92,7 +94,19 @@ func (c *cache) add(slot Slot, value []byte) {
 		return
 	}
 	c.pack(slot, value)
-	for c.size > c.budget {
+	c.shrink()
+}
+
+// setAside takes some of the budget for what is kept elsewhere, in the place of any earlier amount.
+func (c *cache) setAside(bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.aside = bytes
+	c.shrink()
+}
+
+func (c *cache) shrink() {
+	for c.size+c.aside > c.budget {
 		c.evictOldest()
 	}
 }
@@ -153,7 +167,7 @@ func (c *cache) evictOldest() {
 func (c *cache) bytes() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return int64(c.size)
+	return int64(c.size + c.aside)
 }
 
 // address is where a cached value is, or 0 if it is not cached. It is a number

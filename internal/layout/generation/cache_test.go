@@ -3,6 +3,7 @@ package generation
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -62,8 +63,8 @@ func TestValuesInUseOutliveAFloodAndAGeneration(t *testing.T) {
 			}
 		}
 	}
-	next, newSlots := newCache(testSlots, 64_000), make([]Slot, hot)
-	for slot := range newSlots {
+	next, newSlots := newCache(testSlots, 64_000), slices.Repeat([]Slot{noSlot}, testSlots)
+	for slot := range hot {
 		newSlots[slot] = Slot(slot + 1)
 	}
 	next.inherit(t.Context(), c, newSlots)

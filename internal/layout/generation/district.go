@@ -3,79 +3,87 @@ package generation
 import (
 	"sort"
 
-	"lbs/internal/layout/tile"
+	"lbs/grid"
+	"lbs/internal/layout/summary"
 )
 
-// A district is one of the largest forks within these limits. Wider ones make
-// a filtered search quicker when warm, and read more than it needs when cold.
-const (
-	districtMembers = 1024
-	districtTiles   = 256
-)
+// districtMembers is the most in a district of several tiles. Wider ones make a
+// choosy filter quicker, and take longer to summarise.
+const districtMembers = 1024
 
-// District is a run of tiles that share a digest. Districts are not stored.
+// District is a prefix whose tiles share a summary: one of the largest within
+// districtMembers, or else one tile that a summary can hold. Districts are not stored.
 type District struct {
-	// First is the number of its first tile, and End that of the one after its last.
-	First, End int32
-	number     int32
+	Branch
+	Tiling *Tiling
+	// Its tiles are those from firstTile up to endTile.
+	firstTile, endTile int32
+	// number counts through the districts of all the tilings.
+	number int32
 }
 
-// District returns the district that a branch is, if it is one.
-func (t *Tiling) District(b Branch) (District, bool) {
+// District returns the district that a branch is, or nil.
+func (t *Tiling) District(b *Branch) *District {
 	if b.district == 0 {
-		return District{}, false
+		return nil
 	}
-	return t.districts[b.district-1], true
+	return &t.districts[b.district-1]
 }
 
-// DistrictOf returns the district that holds a tile, if any does.
-func (t *Tiling) DistrictOf(number int) (District, bool) {
-	i := sort.Search(len(t.districts), func(i int) bool { return int(t.districts[i].End) > number })
-	if i == len(t.districts) || int(t.districts[i].First) > number {
-		return District{}, false
+// DistrictOf returns the district that holds a tile, or nil.
+func (t *Tiling) DistrictOf(number int) *District {
+	if found := t.districtsOver(number, number+1); len(found) > 0 {
+		return &found[0]
 	}
-	return t.districts[i], true
+	return nil
 }
 
-// divide marks the districts in a branch whose tiles run from first up to end.
-// before[i] is how many members the tiles before tile i have.
-func (t *Tiling) divide(b *Branch, first, end int, before []int) {
-	members := before[end] - before[first]
-	if _, isTile := b.Tile(); isTile || members == 0 {
-		return
+// districtsOver returns those that have any of the tiles from first up to end.
+func (t *Tiling) districtsOver(first, end int) []District {
+	from := sort.Search(len(t.districts), func(i int) bool { return int(t.districts[i].endTile) > first })
+	to := from
+	for to < len(t.districts) && int(t.districts[to].firstTile) < end {
+		to++
 	}
-	if members <= districtMembers && end-first <= districtTiles {
-		t.districts = append(t.districts, District{int32(first), int32(end), int32(len(t.districts))})
+	return t.districts[from:to]
+}
+
+// divide adds the districts in a branch. The first of the tiling has a number.
+func (t *Tiling) divide(b *Branch, number int) {
+	_, isTile := b.Tile()
+	switch count := b.Len(); {
+	case count == 0 || isTile && count > summary.MaxMembers:
+	case isTile || count <= districtMembers:
+		first, last := t.Find(b.Prefix.First()), t.Find(b.Prefix.Last())
+		t.districts = append(t.districts, District{*b, t, int32(first), int32(last + 1), int32(number + len(t.districts))})
 		b.district = int32(len(t.districts))
-		return
+	default:
+		halves := t.Halves(*b)
+		t.divide(&halves[0], number)
+		t.divide(&halves[1], number)
 	}
-	halves := t.Halves(*b)
-	middle := t.Find(halves[1].Prefix.First())
-	t.divide(&halves[0], first, middle, before)
-	t.divide(&halves[1], middle, end, before)
 }
 
-func (t *Tiling) linkDistricts() {
-	before := make([]int, len(t.Tiles)+1)
-	for i := range t.Tiles {
-		before[i+1] = before[i] + int(t.Tiles[i].Count)
+// Range returns the numbers that a branch's members have in the district's summary, from first up to end.
+func (d *District) Range(b *Branch) (first, end int) {
+	return int(b.first - d.first), int(b.end - d.first)
+}
+
+// SlotOf returns that of the tile that holds a member of the district's summary.
+func (d *District) SlotOf(m *summary.Member) Slot {
+	return d.Tiling.MembersSlot(int(d.firstTile) + int(m.Tile))
+}
+
+func (d *District) tiles() []Tile { return d.Tiling.Tiles[d.firstTile:d.endTile] }
+
+// TileAt returns the branch of the district's tile that holds a cell.
+func (d *District) TileAt(cell grid.Cell) *Branch {
+	b := &d.Branch
+	for b.index >= 0 {
+		halves := d.Tiling.Halves(*b)
+		if b = &halves[0]; !b.Prefix.Contains(cell) {
+			b = &halves[1]
+		}
 	}
-	t.districts = nil
-	t.divide(&t.root, 0, len(t.Tiles), before)
-}
-
-func (m *Manifest) digestSlot(t *Tiling, d District) Slot {
-	return Slot(m.slots) + t.firstDistrict + Slot(d.number)
-}
-
-// CachedDigest returns a district's digest if it is in the cache, and otherwise nil.
-func (r *Reader) CachedDigest(t *Tiling, d District) tile.Digest {
-	return r.cache.get(r.digestSlot(t, d))
-}
-
-// Digest caches a district's digest, given the members of each of its tiles.
-func (r *Reader) Digest(t *Tiling, d District, tiles [][]byte) {
-	if digest := tile.NewDigest(tiles); len(digest) > 0 {
-		r.cache.add(r.digestSlot(t, d), digest)
-	}
+	return b
 }

@@ -60,8 +60,7 @@ func (c *cache) inherit(ctx context.Context, old *cache, newSlots []Slot) {
 // keptValues returns the values of an old slab that c should take, and their total size.
 func (c *cache) keptValues(old *cache, oldSlab *slab, newSlots []Slot) (kept []keptValue, bytes int) {
 	for _, oldSlot := range old.slotsIn(oldSlab) {
-		// The slots past newSlots hold values that were worked out, not stored. They are worked out again.
-		if int(oldSlot) >= len(newSlots) || newSlots[oldSlot] == noSlot {
+		if newSlots[oldSlot] == noSlot {
 			continue
 		}
 		// Queries still use the old cache, so it may evict a value at any time, or

@@ -63,12 +63,11 @@ func (m *Manifest) Link() error {
 	m.tiles = 0
 	m.districts = 0
 	for _, tiling := range m.Tilings {
-		if err := tiling.link(); err != nil {
+		if err := tiling.link(m.districts); err != nil {
 			return fmt.Errorf("the tiles of category %q: %w", tiling.Name, err)
 		}
 		m.byName[tiling.Name] = tiling
 		tiling.slot = Slot(m.tiles)
-		tiling.firstDistrict = Slot(m.districts)
 		m.tiles += len(tiling.Tiles)
 		m.districts += len(tiling.districts)
 	}

@@ -28,10 +28,11 @@ const (
 // many others in memory, so clone what is kept for long.
 type Reader struct {
 	*Manifest
-	store    store.Store
-	patience time.Duration
-	cache    *cache
-	paths    func() map[string][]*Tiling
+	store     store.Store
+	patience  time.Duration
+	cache     *cache
+	summaries summaries
+	paths     func() map[string][]*Tiling
 
 	mu      sync.Mutex
 	flights map[Slot]*flight
@@ -54,7 +55,8 @@ type flight struct {
 func NewReader(s store.Store, m *Manifest, cacheBytes int64, patience time.Duration) *Reader {
 	return &Reader{
 		Manifest: m, store: s, patience: patience, flights: map[Slot]*flight{}, paths: sync.OnceValue(m.pathsByPart),
-		cache: newCache(m.slots+m.districts+int(derivedKinds)*m.tiles, cacheBytes),
+		cache:     newCache(m.slots, cacheBytes),
+		summaries: summaries{budget: int(cacheBytes / summariesOneIn), districts: make([]summarised, m.districts)},
 	}
 }
 
@@ -69,6 +71,7 @@ func (r *Reader) Next(ctx context.Context, m *Manifest) *Reader {
 	}
 	next := NewReader(r.store, m, int64(r.cache.budget), r.patience)
 	next.cache.inherit(ctx, r.cache, newSlots)
+	next.inheritSummaries(r)
 	return next
 }
 

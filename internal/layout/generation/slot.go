@@ -16,8 +16,6 @@ import (
 // They are given out in the order of the table called kinds:
 //
 //	members of each tiling | shortlists of each tiling | id pages | postings | calendars
-//
-// The slots after those are for values that the cache works out and nothing stores.
 type Slot int32
 
 // MembersSlot returns the slot of the members of the tile with that number.

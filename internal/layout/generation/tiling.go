@@ -42,8 +42,6 @@ type Tiling struct {
 	slot Slot
 
 	districts []District
-	// firstDistrict is how many the tilings before this one have.
-	firstDistrict Slot
 }
 
 // Branch is a prefix in the tree above the tiles: a tile, or a fork with two halves.
@@ -55,7 +53,12 @@ type Branch struct {
 	index int32
 	// district counts from 1, and is 0 for a branch that is none.
 	district int32
+	// Its members are the tiling's from first up to end.
+	first, end uint32
 }
+
+// Len returns the number of members, sold out or not.
+func (b *Branch) Len() int { return int(b.end - b.first) }
 
 // Tile returns the number of the tile that b is, if it is one.
 func (b Branch) Tile() (int, bool) { return int(^b.index), b.index < 0 }
@@ -92,16 +95,19 @@ func (t *Tiling) Count() int {
 	return count
 }
 
-// link builds the tree, and fails unless the tiles cover the Earth exactly.
-func (t *Tiling) link() error {
+// link builds the tree, and fails unless the tiles cover the Earth exactly. Its districts are numbered from firstDistrict.
+func (t *Tiling) link(firstDistrict int) error {
 	t.forks = make([][2]Branch, 0, len(t.Tiles))
 	t.prefixes = make([]grid.Prefix, 0, len(t.Tiles))
+	var members uint32
 	var grow func(grid.Prefix) (Branch, bool)
 	grow = func(prefix grid.Prefix) (Branch, bool) {
 		next := len(t.prefixes)
 		if next < len(t.Tiles) && t.Tiles[next].Prefix == prefix {
 			t.prefixes = append(t.prefixes, prefix)
-			return Branch{prefix, t.Tiles[next].Best, ^int32(next), 0}, true
+			first := members
+			members += t.Tiles[next].Count
+			return Branch{Prefix: prefix, Best: t.Tiles[next].Best, index: ^int32(next), first: first, end: members}, true
 		}
 		if prefix.IsCell() {
 			return Branch{}, false
@@ -115,14 +121,15 @@ func (t *Tiling) link() error {
 		}
 		high, ok := grow(highPrefix)
 		t.forks[index] = [2]Branch{low, high}
-		return Branch{prefix, min(low.Best, high.Best), int32(index), 0}, ok
+		return Branch{Prefix: prefix, Best: min(low.Best, high.Best), index: int32(index), first: low.first, end: high.end}, ok
 	}
 	root, ok := grow(grid.World)
 	t.root = root
 	if !ok || len(t.prefixes) < len(t.Tiles) {
 		return wire.ErrCorrupt
 	}
-	t.linkDistricts()
+	t.districts = nil
+	t.divide(&t.root, firstDistrict)
 	t.linkTotals()
 	return nil
 }

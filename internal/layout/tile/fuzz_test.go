@@ -24,7 +24,6 @@ func FuzzRows(f *testing.F) {
 				m.At(m.Spot(i))
 				m.Find(m.Spot(i), m.Record(i).Resource().ID)
 			}
-			// Summaries are derived, so a damaged one comes back mended.
 			again := EncodeMembers(members)
 			for i, member := range members {
 				if again.Spot(i) != member.Spot || math.Float32bits(again.Penalty(i)) != math.Float32bits(member.Penalty) || !bytes.Equal(again.Record(i), member.Record) {

@@ -22,7 +22,7 @@ type Member struct {
 
 // Members is every resource inside a tile, ordered by spot and then id:
 //
-//	count(4) | count × [ spot(8) summary(8) penalty(4) end of its record(4) ] | records
+//	count(4) | count × [ spot(8) unused(8) penalty(4) end of its record(4) ] | records
 //
 // Nil is a tile with no members.
 type Members []byte
@@ -43,7 +43,7 @@ func EncodeMembers(members []Member) Members {
 	for _, member := range members {
 		end += len(member.Record)
 		row = binary.LittleEndian.AppendUint64(row, uint64(member.Spot))
-		row = binary.LittleEndian.AppendUint64(row, uint64(member.Record.Summary()))
+		row = binary.LittleEndian.AppendUint64(row, 0)
 		row = binary.LittleEndian.AppendUint32(wire.AppendFloat32(row, member.Penalty), uint32(end))
 	}
 	for _, member := range members {
@@ -83,11 +83,6 @@ func (m Members) Penalty(i int) float32 {
 	return math.Float32frombits(binary.LittleEndian.Uint32(m[countBytes+i*memberBytes+16:]))
 }
 
-// Summary returns that of member i's record.
-func (m Members) Summary(i int) record.Summary {
-	return record.Summary(binary.LittleEndian.Uint64(m[countBytes+i*memberBytes+8:]))
-}
-
 // Record returns member i.
 func (m Members) Record(i int) record.Record {
 	start, end := m.span(i)
@@ -112,6 +107,12 @@ func (m Members) At(spot grid.Spot) (first, end int) {
 // reads nothing, so that the part can be fetched ahead of its use.
 func (m Members) Front() []byte { return m[:min(len(m)/4, 32*memberBytes)] }
 
+// Entries returns the part of the row that says where the members from first up
+// to end are. It reads nothing, so that the part can be fetched ahead of its use.
+func (m Members) Entries(first, end int) []byte {
+	return m[min(len(m), first*memberBytes):min(len(m), countBytes+end*memberBytes)]
+}
+
 // Find returns the number of the member with an id, which must be at that spot.
 func (m Members) Find(spot grid.Spot, id string) (int, bool) {
 	i := sort.Search(m.Len(), func(i int) bool {
@@ -128,14 +129,3 @@ func (m Members) span(i int) (start, end int) {
 	}
 	return start, int(binary.LittleEndian.Uint32(m[next-4:]))
 }
-
-// Notes are a number for each of a tile's members, in order. They are made in memory and never stored.
-type Notes []byte
-
-const noteBytes = 4
-
-// With appends the next member's note.
-func (n Notes) With(note uint32) Notes { return binary.LittleEndian.AppendUint32(n, note) }
-
-// At returns member i's note.
-func (n Notes) At(i int) uint32 { return binary.LittleEndian.Uint32(n[i*noteBytes:]) }

@@ -58,6 +58,10 @@ var filters = map[string]func(*resource.Resource) bool{
 	`attributes.stars IN (1, 5.0) AND price > 9`: func(r *resource.Resource) bool {
 		return r.Price != nil && *r.Price > 9 && slices.Contains([]string{"1", "5"}, r.Attributes["stars"])
 	},
+	"attributes.stars >= 4 AND attributes.stars != 5": func(r *resource.Resource) bool { return r.Attributes["stars"] == "4" },
+	`attributes.stars < 1.5 OR attributes.stars > "4"`: func(r *resource.Resource) bool {
+		return r.Attributes["stars"] == "1" || r.Attributes["stars"] == "5"
+	},
 	"attributes.stars = 2": func(r *resource.Resource) bool { return r.Attributes["stars"] == "2" },
 	"id IN (1, 2, 3, 5, 8, 13, 21) OR id = 34": func(r *resource.Resource) bool {
 		return slices.Contains(strings.Fields("1 2 3 5 8 13 21 34"), r.ID)

@@ -1,0 +1,154 @@
+package search
+
+import (
+	"iter"
+	"slices"
+
+	"lbs/grid"
+	"lbs/index/internal/match"
+	"lbs/internal/layout/generation"
+	"lbs/internal/layout/summary"
+)
+
+// A choosy filter must pass over a thousand resources to find ten, and a count
+// wants none of their records. So a walk that comes to a district turns to its
+// summary, if the cache has one with the columns that the conditions, the order
+// and the collector ask for. If not, it goes on to the tiles.
+
+// summaries is the state of that.
+type summaries struct {
+	// wanted is false for a search that no summary would help.
+	wanted    bool
+	sources   []*summary.Source
+	selectors []match.Selector
+	// entered are the districts that the queue may refer to.
+	entered []district
+}
+
+// district is one whose summary the walk has.
+type district struct {
+	*generation.District
+	view summary.View
+	// chosen are the members that no selector has ruled out.
+	chosen summary.Set
+}
+
+const (
+	// maxSelectorColumns bounds what a long filter can have made. The rest of it is left to the records.
+	maxSelectorColumns = 8
+	// membersPerStep of a column are passed over in one step of work.
+	membersPerStep = 32
+)
+
+func (s *summaries) reset() {
+	s.sources, s.selectors, s.entered = emptied(s.sources), emptied(s.selectors), emptied(s.entered)
+}
+
+// chooseColumns finds what the query asks of a summary.
+func (w *walk) chooseColumns() {
+	s := &w.summaries
+	for _, condition := range w.Conditions {
+		if selector, ok := condition.(match.Selector); ok && w.askFor(maxSelectorColumns, selector.Sources()...) {
+			s.selectors = append(s.selectors, selector)
+		}
+	}
+	if w.aggregator != nil {
+		w.askFor(summary.MaxColumns, w.aggregator.Sources()...)
+	} else if w.Measure != nil {
+		w.askFor(summary.MaxColumns, w.Measure.Source())
+	}
+	s.wanted = len(s.sources) > 0 || w.aggregator != nil
+}
+
+// askFor adds sources until there are so many, and reports whether any of them is in use.
+func (w *walk) askFor(most int, sources ...*summary.Source) (inUse bool) {
+	s := &w.summaries
+	for _, source := range sources {
+		switch {
+		case source == nil || !w.CanUse(source):
+		case slices.ContainsFunc(s.sources, source.Is):
+			inUse = true
+		case len(s.sources) < most:
+			s.sources = append(s.sources, source)
+			inUse = true
+		}
+	}
+	return inUse
+}
+
+// isSummarisedHere reports whether the caller's own districts have the columns that the conditions select by.
+func (w *walk) isSummarisedHere() bool {
+	return len(w.summaries.selectors) > 0 && !slices.ContainsFunc(w.searched, func(s searchedTiling) bool {
+		d := s.tiling.DistrictOf(s.own)
+		return d == nil || w.reader.Summary(d, w.summaries.sources) == nil
+	})
+}
+
+// enter returns the district that a branch is, with its members chosen, or nil if there is no summary to go by.
+func (w *walk) enter(tiling *generation.Tiling, b *generation.Branch) *district {
+	s, found := &w.summaries, tiling.District(b)
+	if !s.wanted || found == nil {
+		return nil
+	}
+	cached := w.reader.Summary(found, s.sources)
+	if cached == nil && w.reader.ClaimSummary(found, s.sources) {
+		cached = w.summarise(found)
+	}
+	if cached == nil {
+		return nil
+	}
+	w.stats.CacheHits++
+	w.trace(b.Prefix)
+	s.entered = append(s.entered, district{District: found, view: summary.View{Summary: cached, Usable: s.sources}, chosen: cached.OnSale})
+	d := &s.entered[len(s.entered)-1]
+	for _, selector := range s.selectors {
+		selected := selector.Select(&d.view, w.Now)
+		d.chosen.Intersect(&selected)
+	}
+	w.charge(d.view.Steps + (w.steps+len(s.sources))*(1+b.Len()/membersPerStep))
+	d.view.Steps = 0
+	return d
+}
+
+// leave forgets the district last entered, to which nothing may refer.
+func (w *walk) leave() {
+	s := &w.summaries
+	s.entered = slices.Delete(s.entered, len(s.entered)-1, len(s.entered))
+}
+
+// summarise reads a district's tiles and returns its summary, or nil if the walk has stopped.
+func (w *walk) summarise(d *generation.District) *summary.Summary {
+	w.offerWaitingRuns()
+	w.toRead = d.TileSlots(w.toRead)
+	for _, slot := range w.toRead {
+		if w.reader.Lacks(slot) {
+			w.stats.CacheMisses++
+		}
+	}
+	rows, ok := w.readRound()
+	if !ok {
+		return nil
+	}
+	steps := 0
+	made, err := w.reader.Summarise(w.ctx, d, w.summaries.sources, rows, &steps)
+	w.stopOn(err)
+	w.charge(steps)
+	return made
+}
+
+// runOf returns the run of one member.
+func (d *district) runOf(member int) run {
+	m := &d.view.Members[member]
+	return run{slot: d.SlotOf(m), first: int32(m.Number), end: int32(m.Number) + 1}
+}
+
+// membersAt yields the chosen members at a spot in the district.
+func (d *district) membersAt(spot grid.Spot) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range d.chosen.Between(d.Range(d.TileAt(spot.Cell()))) {
+			if d.view.Members[i].Spot == spot && !yield(i) {
+				return
+			}
+		}
+	}
+}
