@@ -42,7 +42,7 @@ func (s *screen) promotedOrder(q index.Query) (ids []string) {
 	promoted := sponsored.order(&q)
 	promoted = promoted[:min(len(promoted), len(slots))]
 	isPromoted := func(f found) bool {
-		return slices.ContainsFunc(promoted, func(p found) bool { return p.Resource.ID == f.Resource.ID })
+		return slices.ContainsFunc(promoted, func(p found) bool { return placeOf(p.Resource) == placeOf(f.Resource) })
 	}
 	ungrouped := q
 	ungrouped.GroupBy = ""

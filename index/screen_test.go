@@ -188,7 +188,13 @@ func (s *screen) order(q *index.Query) []found {
 		}
 		return f.Cost
 	}
-	ordered := slices.SortedFunc(slices.Values(s.matches), func(a, b found) int {
+	places := onePerPlace(s.matches, func(a, b found) int {
+		if q.OrderBy != "" {
+			return byField(&a.Resource, &b.Resource)
+		}
+		return cmp.Compare(cost(&a), cost(&b))
+	})
+	ordered := slices.SortedFunc(slices.Values(places), func(a, b found) int {
 		return cmp.Or(byField(&a.Resource, &b.Resource), cmp.Compare(cost(&a), cost(&b)), cmp.Compare(a.Resource.ID, b.Resource.ID))
 	})
 	shown := map[string]int{}
@@ -233,14 +239,18 @@ func (s *screen) checkList(ix *index.Index, world *modeltest.World) (ids []strin
 	return ids
 }
 
+// counted returns the matches that counts and clusters go by.
+func (s *screen) counted() []found { return onePerPlace(s.matches, func(_, _ found) int { return 0 }) }
+
 func (s *screen) checkCounts(ix *index.Index) {
+	counted := s.counted()
 	got, want := map[string]int{}, map[string]int{"price ..100": 0, "price 100..300": 0, "price 300..": 0}
 	// Totals answer the first, records the second, and columns the third.
 	for _, by := range [][]string{nil, {"attributes.stars", "price:100:300"}, {"category", "tags"}} {
 		counts, err := ix.Count(s.t.Context(), s.query, index.Facets{By: by})
 		must(s.t, err)
-		if counts.Total != len(s.matches) {
-			s.t.Fatalf("%+v by %v: a total of %d, want %d", s.query, by, counts.Total, len(s.matches))
+		if counts.Total != len(counted) {
+			s.t.Fatalf("%+v by %v: a total of %d, want %d", s.query, by, counts.Total, len(counted))
 		}
 		for _, facet := range counts.Facets {
 			for _, value := range facet.Values {
@@ -248,7 +258,7 @@ func (s *screen) checkCounts(ix *index.Index) {
 			}
 		}
 	}
-	for _, match := range s.matches {
+	for _, match := range counted {
 		r := &match.Resource
 		for _, field := range []string{"category", "attributes.stars"} {
 			if value := valueOf(r, field); value != "" {
@@ -272,7 +282,7 @@ func (s *screen) checkClusters(ix *index.Index, zoom int) {
 	must(s.t, err)
 	side := 360 / math.Exp2(float64(zoom+3))
 	cells := map[[2]int][]resource.Resource{}
-	for _, match := range s.matches {
+	for _, match := range s.counted() {
 		// A spot settles which side of a border a position within rounding of it is on.
 		corner := match.Resource.Position.Spot().Point()
 		cell := [2]int{int((corner.Lon() + 180) / side), int((corner.Lat() + 90) / side)}

@@ -11,6 +11,7 @@ import (
 	"lbs/index/internal/page"
 	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
+	"lbs/internal/layout/record"
 )
 
 // Why says why one resource is missing from a list, or how it came by its rank.
@@ -24,7 +25,8 @@ type Why struct {
 	Rank int
 	// Listed is the result at that rank.
 	Listed *Result
-	// HiddenBy names what keeps a match off the list: "group_by", "similar_to", or "sort" for what a personal list leaves out.
+	// HiddenBy names what keeps a match off the list: "same_as" if Listed is another record
+	// of its place, "group_by", "similar_to", or "sort" for what a personal list leaves out.
 	HiddenBy string
 }
 
@@ -66,10 +68,14 @@ func (ix *Index) why(ctx context.Context, s *Snapshot, q *Query, request search.
 		why.Cost = &Cost{TotalM: cost}
 		why.Cost.DistanceM, why.Cost.FameM, why.Cost.QualityM, why.Cost.LoosenessM = order.Parts(&c, penalty)
 	}
-	isPast := func(end *pagetoken.Token) bool { return end.Part == lastPart && end.Last.Cost > cost }
-	why.Rank, why.Listed, err = ix.findRank(ctx, s, q, request, isPast)
-	if err == nil && why.Listed == nil {
-		why.HiddenBy, err = ix.hiddenBy(ctx, s, *q, request, isPast)
+	target := sought{record: c.Record, part: lastPart, cost: cost}
+	why.Rank, why.Listed, err = ix.findRank(ctx, s, q, request, target)
+	switch {
+	case err != nil:
+	case why.Listed == nil:
+		why.HiddenBy, err = ix.hiddenBy(ctx, s, *q, request, target)
+	case string(why.Listed.record.ID()) != q.Why:
+		why.HiddenBy = "same_as"
 	}
 	if errors.Is(err, ErrTooMuchWork) {
 		return why, nil
@@ -77,8 +83,17 @@ func (ix *Index) why(ctx context.Context, s *Snapshot, q *Query, request search.
 	return why, err
 }
 
-// findRank pages through a list as its caller would, up to the resource or past where it would have come.
-func (ix *Index) findRank(ctx context.Context, s *Snapshot, q *Query, request search.Request, isPast func(*pagetoken.Token) bool) (int, *Result, error) {
+// sought is a match, with the part of the list and the cost by which its place must have come.
+type sought struct {
+	record record.Record
+	part   uint8
+	cost   float64
+}
+
+func (t sought) isShownBy(r Result) bool { return t.record.IsOfPlace(string(r.record.ID())) }
+
+// findRank pages through a list as its caller would, up to a place or past where it would have come.
+func (ix *Index) findRank(ctx context.Context, s *Snapshot, q *Query, request search.Request, target sought) (int, *Result, error) {
 	var end pagetoken.Token
 	for before := 0; ; {
 		p := page.New(request.K, end)
@@ -86,10 +101,10 @@ func (ix *Index) findRank(ctx context.Context, s *Snapshot, q *Query, request se
 		hasNext := p.HasNext()
 		end = p.End()
 		p.Release()
-		if at := slices.IndexFunc(answer.Results, func(r Result) bool { return string(r.record.ID()) == q.Why }); at >= 0 {
+		if at := slices.IndexFunc(answer.Results, target.isShownBy); at >= 0 {
 			return before + at + 1, &answer.Results[at], nil
 		}
-		if err != nil || !hasNext || isPast(&end) {
+		if err != nil || !hasNext || end.Part == target.part && end.Last.Cost > target.cost {
 			return 0, nil, err
 		}
 		before += len(answer.Results)
@@ -101,13 +116,13 @@ func (ix *Index) findRank(ctx context.Context, s *Snapshot, q *Query, request se
 }
 
 // hiddenBy names the parameter that keeps a match off a list.
-func (ix *Index) hiddenBy(ctx context.Context, s *Snapshot, q Query, request search.Request, isPast func(*pagetoken.Token) bool) (string, error) {
+func (ix *Index) hiddenBy(ctx context.Context, s *Snapshot, q Query, request search.Request, target sought) (string, error) {
 	if !q.isRanked() {
 		return "group_by", nil
 	}
 	if q.GroupBy != "" {
 		q.GroupBy, q.GroupLimit = "", 0
-		_, listed, err := ix.findRank(ctx, s, &q, request, isPast)
+		_, listed, err := ix.findRank(ctx, s, &q, request, target)
 		if err != nil {
 			return "", err
 		}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"lbs/grid"
 	"lbs/index/internal/field"
@@ -210,7 +209,7 @@ func TestGroupsAdmitTheFirstOfEachValue(t *testing.T) {
 		category := strings.ToLower(string(c.Record.Category()))
 		seen[category]++
 		want := category == "" || seen[category] <= 2
-		if groups.Admits(&c, time.Time{}) != want || groups.Admit(c.Record) != want {
+		if groups.Wants(&c) != want || groups.Admit(c.Record) != want {
 			t.Errorf("resource %d, number %d of %q, should be admitted: %t", i, seen[category], category, want)
 		}
 	}

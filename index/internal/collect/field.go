@@ -131,6 +131,12 @@ func (m *ByField) leastWithin(span tile.Span) float64 {
 
 // AppendTie implements Measure.
 func (m *ByField) AppendTie(dst []byte, c *match.Candidate) []byte {
+	dst = appendSortable(m.appendValue(dst, c), c.Distance)
+	return append(dst, c.Record.ID()...)
+}
+
+// appendValue appends bytes that order the values of one cost.
+func (m *ByField) appendValue(dst []byte, c *match.Candidate) []byte {
 	c.Steps += tieSteps
 	start := len(dst)
 	if number := m.field.Number(c.Record); !math.IsNaN(number) {
@@ -143,8 +149,7 @@ func (m *ByField) AppendTie(dst []byte, c *match.Candidate) []byte {
 	for i := start; m.descending && i < len(dst); i++ {
 		dst[i] = ^dst[i]
 	}
-	dst = appendSortable(dst, c.Distance)
-	return append(dst, c.Record.ID()...)
+	return dst
 }
 
 // appendSortable appends bytes that sort as the numbers do.

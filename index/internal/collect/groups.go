@@ -1,8 +1,6 @@
 package collect
 
 import (
-	"time"
-
 	"lbs/index/internal/field"
 	"lbs/index/internal/match"
 	"lbs/internal/layout/record"
@@ -11,9 +9,8 @@ import (
 // Groups lets through the first few resources that share each value of a field.
 // It must be shown them in order, from the very first.
 //
-// It is also a condition, which lets a search pass over the groups that are full.
+// Wants lets a search pass over the groups that are full.
 type Groups struct {
-	match.Placeless
 	field field.Field
 	limit int
 	shown map[string]int
@@ -44,11 +41,5 @@ func (g *Groups) hasRoom(r record.Record, steps *int) bool {
 	return len(g.value) == 0 || g.shown[string(g.key)] < g.limit
 }
 
-// Admits implements match.Condition.
-func (g *Groups) Admits(c *match.Candidate, _ time.Time) bool { return g.hasRoom(c.Record, &c.Steps) }
-
-// Steps implements match.Condition.
-func (*Groups) Steps() int { return 2 }
-
-// Key implements match.Condition.
-func (*Groups) Key() string { return "" }
+// Wants reports whether a candidate's group has room.
+func (g *Groups) Wants(c *match.Candidate) bool { return g.hasRoom(c.Record, &c.Steps) }

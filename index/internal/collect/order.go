@@ -1,6 +1,8 @@
 package collect
 
 import (
+	"bytes"
+
 	"lbs/grid"
 	"lbs/index/internal/match"
 	"lbs/internal/layout/summary"
@@ -74,6 +76,16 @@ func (o *Order) Tie(buffer *[]byte, c *match.Candidate) []byte {
 	}
 	*buffer = o.Measure.AppendTie((*buffer)[:0], c)
 	return *buffer
+}
+
+// CompareValues orders two candidates of one cost by their field's exact value alone. In any other order they are equal.
+func (o *Order) CompareValues(a, b *match.Candidate) int {
+	byField, ok := o.Measure.(*ByField)
+	if !ok {
+		return 0
+	}
+	var first, second [2 * maxTieTextBytes]byte
+	return bytes.Compare(byField.appendValue(first[:0], a), byField.appendValue(second[:0], b))
 }
 
 // ByRoute measures how far off a route a resource is, or else how far along it.

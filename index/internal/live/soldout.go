@@ -49,8 +49,7 @@ func (s *Snapshot) SoldOut(ctx context.Context, request *search.Request) (found 
 func tilesWithSoldOut(tiling *generation.Tiling, m *match.Match) (numbers []int) {
 	for i := range tiling.Tiles {
 		entry := &tiling.Tiles[i]
-		available, _ := entry.Totals.Tally(m.Now)
-		if available.Count < int64(entry.Count) && m.Covers(entry.Prefix, 0) != match.None {
+		if entry.Totals.Available() < entry.Count && m.Covers(entry.Prefix, 0) != match.None {
 			numbers = append(numbers, i)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 // spatial is a condition that can judge most resources by their spots, without their records.
 type spatial interface {
 	coversSpot(spot grid.Spot) Coverage
+	coversAround(prefix grid.Prefix, metres float64) bool
 }
 
 // HasRing reports whether the match limits the distance from the caller.
@@ -63,4 +64,37 @@ func (a *Area) coversSpot(spot grid.Spot) Coverage {
 func (r *Corridor) coversSpot(spot grid.Spot) Coverage {
 	const spotM = 0.02
 	return coverageOf(r.passCircle(spot.Point(), spotM).Relation)
+}
+
+// CoversAround reports whether the match admits all that is on sale within some metres of a prefix.
+func (m *Match) CoversAround(prefix grid.Prefix, metres float64) bool {
+	if m.HasRing() && (Farthest(&m.Origin, prefix)+metres > m.Radius || max(0, m.Origin.ToPrefix(prefix)-metres) < m.MinDistance) {
+		return false
+	}
+	for _, condition := range m.Conditions {
+		if s, ok := condition.(spatial); !ok || !s.coversAround(prefix, metres) {
+			return false
+		}
+	}
+	return true
+}
+
+func (*Hiding) coversAround(grid.Prefix, float64) bool { return true }
+
+func (a *Area) coversAround(prefix grid.Prefix, metres float64) bool {
+	box := prefix.Box()
+	northward := metres * 180 / grid.HalfCircumference
+	box.South, box.North = box.South-northward, box.North+northward
+	eastward := northward / math.Cos(min(90, max(-box.South, box.North))*math.Pi/180)
+	box.West, box.East = box.West-eastward, box.East+eastward
+	// Past the antimeridian, or a pole, any longitude may be near.
+	if box.West < -180 || box.East > 180 {
+		box.West, box.East = -180, 180
+	}
+	return a.coversBox(box) == All
+}
+
+func (r *Corridor) coversAround(prefix grid.Prefix, metres float64) bool {
+	centre := prefix.Centre()
+	return coverageOf(r.passCircle(centre, halfDiagonal(prefix, centre)+metres).Relation) == All
 }

@@ -27,6 +27,8 @@ type Item struct {
 	previous *Item
 	// names has the Mask of each name that finds its category.
 	names uint64
+	// storedPlace is kept of a replaced resource, since totals may have left it out.
+	storedPlace record.Place
 }
 
 // Overlay is the changes up to one log entry. It is a snapshot: With returns
@@ -99,7 +101,7 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 			o.root = o.root.without(item.previous, path(item.previous), 0)
 		}
 		if item.previous == nil && before[id].Available {
-			stored := &Item{Locator: before[id].Locator}
+			stored := &Item{Locator: before[id].Locator, storedPlace: slices.Clone(before[id].Place())}
 			o.replaced = o.replaced.with(stored, path(stored), 0)
 		}
 		if item.Available {
@@ -123,7 +125,8 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 func (o *Overlay) Replaced(tiling string, prefix grid.Prefix) (tally tile.Tally, looked int) {
 	o.replaced.each(prefix, func(item *Item) {
 		looked++
-		if tiling == generation.All || tiling == item.Tiling {
+		_, isRepeat := item.storedPlace.PreferredIn(tiling)
+		if !isRepeat && (tiling == generation.All || tiling == item.Tiling) {
 			tally = tally.Plus(tile.TallyOf(item.Spot))
 		}
 	})

@@ -2,11 +2,9 @@ package page
 
 import (
 	"context"
-	"slices"
 
 	"lbs/index/internal/collect"
 	"lbs/index/internal/live"
-	"lbs/index/internal/match"
 	"lbs/index/internal/pagetoken"
 	"lbs/index/internal/search"
 	"lbs/internal/layout/record"
@@ -58,13 +56,12 @@ func (p *Page) Fill(order collect.Order, source Source, skip Skip) (err error) {
 
 // FillFromSearch is Fill from one search, whose K and After play no part.
 func (p *Page) FillFromSearch(ctx context.Context, s *live.Snapshot, request search.Request, skip Skip) error {
-	conditions := request.Conditions
 	read := func(dst []search.Hit, k int, after *pagetoken.Position) ([]search.Hit, error) {
 		request.K, request.After = k, after
 		// Each batch would otherwise sort all that the first rule has already ruled out.
 		if after != nil && len(p.rules) > 0 {
-			if notRuledOut, ok := p.rules[0].(match.Condition); ok {
-				request.Conditions = slices.Concat(conditions, []match.Condition{notRuledOut})
+			if groups, ok := p.rules[0].(*collect.Groups); ok {
+				request.Wanted = groups.Wants
 			}
 		}
 		err := p.Search(ctx, s, &request, func(hits []search.Hit) { dst = append(dst, hits...) })

@@ -32,7 +32,7 @@ func (p *Page) CountShown(r record.Record) {
 }
 
 func (p *Page) wasPromoted(r record.Record) bool {
-	return slices.ContainsFunc(p.Next.Promoted, func(id string) bool { return id == string(r.ID()) })
+	return slices.ContainsFunc(p.Next.Promoted, r.IsOfPlace)
 }
 
 // Shown returns the finished page: its Items, with the promoted among them. A short list closes up.

@@ -123,6 +123,11 @@ func (l *list) admit(c *ranking.Candidate, found record.Record) *match.Candidate
 	if c.Found >= 0 {
 		return &l.hits[c.Found]
 	}
+	return l.judge(found)
+}
+
+// judge returns what the match makes of a record, until the next call, or nil if it does not match.
+func (l *list) judge(found record.Record) *match.Candidate {
 	described := &l.lookups.admitted
 	described.Steps = 0
 	admitted := l.request.Admits(found, described)
@@ -197,5 +202,34 @@ func (l *list) current(ctx context.Context, candidates []ranking.Ranked) ([]reco
 	for j, found := range records {
 		work.records[moved[j]] = found
 	}
-	return work.records, err
+	if err != nil || !s.Reader.HasJoins() {
+		return work.records, err
+	}
+	return work.records, l.standIn(ctx, work.records)
+}
+
+// standIn replaces each record that does not match by the most trusted of its place that does, if any.
+func (l *list) standIn(ctx context.Context, records []record.Record) error {
+	var (
+		ids    []string
+		owners []int
+	)
+	for i, r := range records {
+		if r == nil || r.Place() == nil || l.judge(r) != nil {
+			continue
+		}
+		for link := range r.Place().Others() {
+			if link.Until > 0 && l.request.HasTiling(string(link.Tiling)) {
+				ids = append(ids, string(link.ID))
+				owners = append(owners, i)
+			}
+		}
+	}
+	others, err := l.snapshot.Records(ctx, ids)
+	for j, other := range slices.Backward(others) {
+		if l.judge(other) != nil {
+			records[owners[j]] = other
+		}
+	}
+	return err
 }

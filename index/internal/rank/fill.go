@@ -52,6 +52,10 @@ func (l *list) offer(c *ranking.Ranked, found record.Record) {
 	if admitted == nil || l.isExcludedVisit(c.Place.Key) {
 		return
 	}
+	// It was learned before its place was joined, which is listed under a key of its own.
+	if l.snapshot.Reader.HasJoins() && keyOf(admitted.Record) != c.Place.Key {
+		return
+	}
 	cost, tie := placeInPool(c)
 	if item := l.page.Offer(&search.Hit{Candidate: *admitted, Cost: cost}, tie[:]); item != nil {
 		item.Score = c.Odds / l.totalOdds
@@ -80,8 +84,8 @@ func (l *list) fillFromTail(ctx context.Context) error {
 	fromPool := len(l.page.Items())
 	l.page.Spare = len(pooled)
 	err := l.page.FillFromSearch(ctx, l.snapshot, request, func(found record.Record) bool {
-		key := ranking.KeyOf(found.ID())
-		return pooled[key] || l.person.Dislikes(key) || l.isExcludedVisit(key) || string(found.ID()) == l.query.SimilarTo
+		key := keyOf(found)
+		return pooled[key] || l.person.Dislikes(key) || l.isExcludedVisit(key) || found.IsOfPlace(l.query.SimilarTo)
 	})
 	tail := l.page.Items()[fromPool:]
 	for i := range tail {
@@ -91,8 +95,11 @@ func (l *list) fillFromTail(ctx context.Context) error {
 	return err
 }
 
+// keyOf returns the key that all records of a place share.
+func keyOf(r record.Record) uint64 { return ranking.KeyOf(r.PlaceID()) }
+
 func (l *list) hasVisited(place record.Record) bool {
-	return l.person.HasVisited(ranking.KeyOf(place.ID()))
+	return l.person.HasVisited(keyOf(place))
 }
 
 func (l *list) isExcludedVisit(key uint64) bool {

@@ -52,6 +52,9 @@ func (w *walk) chooseColumns() {
 			s.selectors = append(s.selectors, selector)
 		}
 	}
+	if w.aggregator != nil && w.reader.HasJoins() {
+		w.askFor(summary.MaxColumns, w.preferredSource())
+	}
 	if w.aggregator != nil {
 		w.askFor(summary.MaxColumns, w.aggregator.Sources()...)
 	} else if w.Measure != nil {

@@ -81,8 +81,9 @@ func (w *walk) takeByTotals(tiling *generation.Tiling, b *generation.Branch) boo
 	if !w.aggregator.TakesTotals(b.Prefix) {
 		return false
 	}
-	stored, noneExpired := tiling.Totals(*b).Tally(w.Now)
-	if !noneExpired {
+	totals := tiling.Totals(*b)
+	stored, noneExpired := totals.Tally(w.Now)
+	if !noneExpired || !w.settlesRepeats(b.Prefix, totals) {
 		return false
 	}
 	// A resource that has changed since is counted where the overlay has it.
@@ -119,6 +120,9 @@ func (w *walk) gatherDistrict(d *district, coverage match.Coverage) {
 	if g.sure != (summary.Set{}) {
 		w.doubtExpired(g, &d.Branch)
 		w.doubtReplaced(g)
+		if w.reader.HasJoins() {
+			w.dropRepeats(g)
+		}
 		left := w.aggregator.TakeMembers(&d.view, &g.sure)
 		g.unsure.Unite(&left)
 		w.updateWants()

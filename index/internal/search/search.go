@@ -27,6 +27,8 @@ type Request struct {
 	// K results follow the position After, if there is one.
 	K     int
 	After *pagetoken.Position
+	// Wanted, if set, thins the results. Unlike a condition, it does not change which record shows a place.
+	Wanted func(*match.Candidate) bool
 	// Meter is shared by all the searches of one query.
 	Meter *Meter
 	// Trace, if set, is called with each tile whose members are read.

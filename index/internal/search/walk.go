@@ -52,6 +52,7 @@ type walk struct {
 	batch     batch
 	summaries summaries
 	gathering gathering
+	joined    joined
 	text      textSearch
 	// fetched keeps the compiler from dropping the reads of prefetch.
 	fetched byte
@@ -94,6 +95,7 @@ func (w *walk) release() {
 	w.batch.reset()
 	w.summaries.reset()
 	w.gathering.district = nil
+	w.joined = joined{}
 	walks.Put(w)
 }
 
@@ -178,10 +180,23 @@ func (w *walk) judge(r record.Record, penalty float32) (cost float64, ok bool) {
 
 func (w *walk) take(cost float64) {
 	w.candidate.Steps = 0
-	w.collector.Take(&w.candidate, cost)
+	if w.isWanted(cost) {
+		w.collector.Take(&w.candidate, cost)
+		w.updateWants()
+	}
 	w.taken++
-	w.updateWants()
 	w.charge(w.candidate.Steps)
+}
+
+// isWanted makes the tests that are no conditions, of a candidate that matches.
+func (w *walk) isWanted(cost float64) bool {
+	if w.Wanted != nil && !w.Wanted(&w.candidate) {
+		return false
+	}
+	if !w.reader.HasJoins() {
+		return true
+	}
+	return (w.After == nil || cost >= w.After.Cost) && w.isFirstOfPlace(cost)
 }
 
 // cached returns a row if the cache has it.

@@ -77,6 +77,9 @@ func untilOvertaken(request *search.Request, listed, rival search.Hit) float64 {
 	a, b := listed.Record.Position(), rival.Record.Position()
 	halfGap := (rival.Cost - listed.Cost) / 2
 	switch {
+	case rival.Record.Place() != nil:
+		// Another record of its place may come from any side.
+		return halfGap
 	case a == b:
 		return math.Inf(1)
 	case request.Best || request.MaxLooseness > 0:

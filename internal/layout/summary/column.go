@@ -7,6 +7,7 @@ import (
 	"sort"
 	"unique"
 
+	"lbs/grid"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
@@ -43,6 +44,7 @@ type Row struct {
 
 	member  uint16
 	entries []entry
+	tiles   []tile.Members
 }
 
 type entry struct {
@@ -64,6 +66,18 @@ func (r *Row) Has(key uint32) bool {
 	return false
 }
 
+// Find returns the number of the member with an id, if that is at a spot in this summary.
+func (r *Row) Find(spot grid.Spot, id []byte) (member int, found bool) {
+	for _, members := range r.tiles {
+		if first, end := members.At(spot); first < end {
+			at, found := members.Find(spot, string(id))
+			return member + at, found
+		}
+		member += members.Len()
+	}
+	return 0, false
+}
+
 // Column is distinct values in the order of their keys, each with the members that have it.
 // Values are numbered from 0. Several may have one key, if their texts differ.
 type Column struct {
@@ -80,7 +94,7 @@ type Column struct {
 type value struct{ key, end uint32 }
 
 func (s *Summary) newColumn(source *Source, tiles []tile.Members, calendars Calendars, steps *int) Column {
-	row := Row{entries: make([]entry, 0, len(s.Members))}
+	row := Row{tiles: tiles, entries: make([]entry, 0, len(s.Members))}
 	for i := range s.OnSale.Between(0, len(s.Members)) {
 		row.member, row.Record = uint16(i), tiles[s.Members[i].Tile].Record(int(s.Members[i].Number))
 		if source.ReadsCalendars {

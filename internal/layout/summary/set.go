@@ -55,6 +55,13 @@ func (s *Set) Unite(other *Set) {
 	}
 }
 
+// Subtract takes all of another set out of s.
+func (s *Set) Subtract(other *Set) {
+	for i := range s {
+		s[i] &^= other[i]
+	}
+}
+
 // maskOf returns the bits of a word that are of the members from first up to end.
 func maskOf(word, first, end int) uint64 {
 	const all = ^uint64(0)

@@ -39,11 +39,16 @@ func (t Tally) Mean() grid.Spot {
 // so that a count need not read them and an order can pass them by. The zero
 // value is that of none.
 type Totals struct {
-	east, north uint64
-	count       uint32
-	// None expires before this Unix time.
+	// Of count resources, repeats give way to a preferred record of their place in the same tiling. east and north sum the rest.
+	east, north    uint64
+	count, repeats uint32
+	// None expires before this Unix time, nor any of those preferred records.
 	safeUntil     uint32
 	Price, Rating Span
+	// SpreadM is more than any repeat is from its preferred record. It is 0 if there is none.
+	SpreadM uint16
+	// JoinsTilings is true if a resource that is no repeat has a preferred record in another tiling.
+	JoinsTilings bool
 }
 
 // Span is the least and the greatest level of the amounts that are present. It is empty if there are none.
@@ -71,17 +76,22 @@ func (s Span) Plus(other Span) Span {
 	return Span{min(s.Least, other.Least), max(s.Greatest, other.Greatest)}
 }
 
-// TotalsOf returns the totals of some members.
-func TotalsOf(members []Member) (totals Totals) {
+// TotalsOf returns the totals of some members of a tiling.
+func TotalsOf(tiling string, members []Member) (totals Totals) {
 	for _, member := range members {
 		r := member.Record
 		if !r.Available() {
 			continue
 		}
 		tally := TallyOf(member.Spot)
-		one := Totals{east: tally.East, north: tally.North, count: 1, safeUntil: math.MaxUint32, Price: SpanOf(r.Price()), Rating: SpanOf(r.Rating())}
-		if r.Expires() {
-			one.safeUntil = uint32(max(0, min(r.ExpiresAt().Unix(), math.MaxUint32-1)))
+		one := Totals{east: tally.East, north: tally.North, count: 1, safeUntil: r.OnSaleUntil(), Price: SpanOf(r.Price()), Rating: SpanOf(r.Rating())}
+		if preferred, isRepeat := r.Place().PreferredIn(tiling); isRepeat {
+			one.east, one.north, one.repeats = 0, 0, 1
+			one.safeUntil = min(one.safeUntil, preferred.Until)
+			// The records of a place are at most verdict.MaxSpanM apart. The extra metres cover rounding.
+			one.SpreadM = uint16(grid.Distance(r.Position(), preferred.Spot.Point())) + 2
+		} else {
+			_, one.JoinsTilings = r.Place().PreferredIn("")
 		}
 		totals = totals.Plus(one)
 	}
@@ -97,22 +107,37 @@ func (t Totals) Plus(other Totals) Totals {
 		return t
 	}
 	return Totals{
-		east: t.east + other.east, north: t.north + other.north, count: t.count + other.count,
+		east: t.east + other.east, north: t.north + other.north, count: t.count + other.count, repeats: t.repeats + other.repeats,
+		SpreadM: max(t.SpreadM, other.SpreadM), JoinsTilings: t.JoinsTilings || other.JoinsTilings,
 		safeUntil: min(t.safeUntil, other.safeUntil), Price: t.Price.Plus(other.Price), Rating: t.Rating.Plus(other.Rating),
 	}
 }
 
-// Tally returns that of the resources, or false if some of them may have expired by a time.
+// Available returns how many resources there are, repeats too.
+func (t *Totals) Available() uint32 { return t.count }
+
+// Tally returns that of the resources that are no repeats, or false if some of them may have expired by a time.
 func (t *Totals) Tally(now time.Time) (Tally, bool) {
 	noneExpired := t.safeUntil == math.MaxUint32 || max(0, now.Unix()) < int64(t.safeUntil)
-	return Tally{int64(t.count), t.east, t.north}, noneExpired
+	return Tally{int64(t.count - t.repeats), t.east, t.north}, noneExpired
 }
+
+const hasJoins = 1 << 32
 
 // Append encodes t. Totals with a count of zero end there.
 //
 //	count | east | north | safe until(4) | least and greatest price(2 each) | the same of ratings
+//
+// If the count has the bit hasJoins, these follow it: repeats | spread | joins tilings(1)
 func (t *Totals) Append(dst []byte) []byte {
-	dst = binary.AppendUvarint(dst, uint64(t.count))
+	if t.repeats == 0 && !t.JoinsTilings {
+		dst = binary.AppendUvarint(dst, uint64(t.count))
+	} else {
+		dst = binary.AppendUvarint(dst, uint64(t.count)|hasJoins)
+		dst = binary.AppendUvarint(dst, uint64(t.repeats))
+		dst = binary.AppendUvarint(dst, uint64(t.SpreadM))
+		dst = wire.AppendBool(dst, t.JoinsTilings)
+	}
 	if t.count == 0 {
 		return dst
 	}
@@ -127,14 +152,16 @@ func (t *Totals) Append(dst []byte) []byte {
 
 // ReadTotals undoes Append.
 func ReadTotals(r *wire.Reader) Totals {
-	count := uint32(r.Uvarint())
-	if count == 0 {
-		return Totals{}
+	count := r.Uvarint()
+	t := Totals{count: uint32(count)}
+	if count&hasJoins != 0 {
+		t.repeats, t.SpreadM, t.JoinsTilings = uint32(r.Uvarint()), uint16(r.Uvarint()), r.Bool()
 	}
-	return Totals{
-		count: count, east: r.Uvarint(), north: r.Uvarint(), safeUntil: r.Uint32(),
-		Price: UnpackSpan(r.Uint32()), Rating: UnpackSpan(r.Uint32()),
+	if t.count > 0 {
+		t.east, t.north, t.safeUntil = r.Uvarint(), r.Uvarint(), r.Uint32()
+		t.Price, t.Rating = UnpackSpan(r.Uint32()), UnpackSpan(r.Uint32())
 	}
+	return t
 }
 
 // GobEncode lets the stages of a refresh pass totals on.

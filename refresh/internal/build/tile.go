@@ -222,7 +222,7 @@ func (t *tiler) divide(ctx context.Context, prefix grid.Prefix, members []tile.M
 	for _, member := range members {
 		entry.Best = min(entry.Best, member.Penalty)
 	}
-	entry.Totals = tile.TotalsOf(members)
+	entry.Totals = tile.TotalsOf(t.name, members)
 	slices.SortStableFunc(members, func(a, b tile.Member) int { return cmp.Compare(a.Spot, b.Spot) })
 	t.packed = tile.PackMembers(t.packed[:0], members)
 	entry.Members = generation.Rows{Run: t.run, Parts: uint32(blob.Parts(len(t.packed)))}
