@@ -102,6 +102,14 @@ func (t *Tokens) Source(first, end int) (start, stop int) {
 	return t.sources[t.List[first].start].start, t.sources[t.List[end-1].end-1].end
 }
 
+// Syllable returns the usual pinyin of a token, or nothing if it is no Chinese character.
+func (t *Tokens) Syllable(i int) string {
+	if g := t.glyphs[t.List[i].start]; g.count > 0 {
+		return syllabary().spelled[g.syllables[0]]
+	}
+	return ""
+}
+
 // maxRomanisations bounds the ways to spell a text whose characters have several readings.
 const maxRomanisations = 4
 

@@ -2,7 +2,6 @@ package likeness
 
 import (
 	"slices"
-	"strings"
 
 	"lbs/internal/text/lexicon"
 	"lbs/internal/text/traits"
@@ -32,12 +31,18 @@ type name struct {
 	// The first brandWords are a name of brand, if it is set.
 	brand      *lexicon.Brand
 	brandWords int
+	// kinds are what it says that its place is. They are set with the weights.
+	kinds lexicon.Kinds
 }
 
 // word is a run of letters or of digits, or one character of a script without spaces.
 type word struct {
 	start, end        uint16
 	character, digits bool
+	// noun is true if it says what kind of place this is.
+	noun bool
+	// syllable is the pinyin of a Chinese character.
+	syllable string
 	// key stands for the word, and pair for it and the next as one.
 	key, pair key
 	// weight is how well it tells places apart, up to 1.
@@ -52,7 +57,7 @@ func (n *name) read(t *words.Tokens, text []byte) {
 		folded := t.Folded(i, i+1)
 		isPossessive := i > 0 && len(folded) == 1 && folded[0] == 's' && token.Apart && !token.Spaced
 		if !isPossessive {
-			n.words = append(n.words, word{start: uint16(len(n.letters)), character: token.Character, digits: token.Digits})
+			n.words = append(n.words, word{start: uint16(len(n.letters)), character: token.Character, digits: token.Digits, syllable: t.Syllable(i)})
 		}
 		n.letters = append(n.letters, folded...)
 		n.words[len(n.words)-1].end = uint16(len(n.letters))
@@ -105,6 +110,17 @@ func (n *name) appendKeys(keys []key) []key {
 			keys = append(keys, k)
 		}
 	}
+	if len(n.words) > 1 && n.words[0].syllable != "" {
+		// This finds the name in pinyin, and with characters that sound the same.
+		var room [beginningLetters]rune
+		sound := room[:0]
+		for _, w := range n.words[:2] {
+			for _, letter := range w.syllable[:min(len(w.syllable), beginningLetters-len(sound))] {
+				sound = append(sound, letter)
+			}
+		}
+		keys = append(keys, keyOf(sound))
+	}
 	if n.brand != nil {
 		keys = append(keys, key(n.brand.Key>>32).whole())
 	}
@@ -116,128 +132,3 @@ func splitBranch(text []byte) (core, branch []byte) {
 	core = traits.CutBranch(text)
 	return core, text[len(core):]
 }
-
-// The weights of words.
-const (
-	// A word that n names of a block have weighs 1 / (1 + (n-1) × commonness).
-	commonness = 0.25
-	// These are factors: for a character, which is about half a word; for a word
-	// that says what kind of place it is; and for one that says nothing.
-	characterWeight = 0.5
-	kindWeight      = 0.4
-	fillerWeight    = 0.1
-)
-
-// fillers are words that one supplier has in a name and the next leaves out.
-var fillers = keysOf("the and of at in on for inc llc ltd co corp company gmbh pte de la le el 店 的")
-
-func keysOf(list string) map[key]bool {
-	keys := map[key]bool{}
-	for text := range strings.FieldsSeq(list) {
-		keys[keyOf(singular([]rune(text)))] = true
-	}
-	return keys
-}
-
-// weigh gives each word its weight in a block. t has the name's tokens.
-func (n *name) weigh(t *words.Tokens, b *Block) {
-	for i := range n.words {
-		w := &n.words[i]
-		count := max(1, b.keys[n.indexKey(i)].count)
-		if w.character && i > 0 && n.words[i-1].character {
-			count = max(count, b.keys[n.words[i-1].pair].count)
-		}
-		w.weight = 1 / (1 + float32(count-1)*commonness)
-		if w.character {
-			w.weight *= characterWeight
-		}
-		if fillers[w.key] {
-			w.weight *= fillerWeight
-		}
-	}
-	for first, end := range lexicon.Nouns(t) {
-		start, stop := len(t.Folded(0, first)), len(t.Folded(0, end))
-		for i := range n.words {
-			if w := &n.words[i]; start <= int(w.start) && int(w.start) < stop {
-				w.weight *= kindWeight
-			}
-		}
-	}
-}
-
-// How much of a word counts as found, when it is not there as it is.
-const (
-	typoCredit          = 0.9
-	beginningCredit     = 0.7
-	abbreviationCredit  = 0.6
-	loneCharacterCredit = 0.5
-)
-
-// credit returns how much of word i another name has, up to 1.
-func (n *name) credit(i int, other *name) (credit float32) {
-	if i < n.brandWords && n.brand == other.brand {
-		return 1
-	}
-	w := &n.words[i]
-	var pairBefore key
-	if i > 0 {
-		pairBefore = n.words[i-1].pair
-	}
-	for j := range other.words {
-		theirs := &other.words[j]
-		switch {
-		case theirs.key == w.key && !w.character:
-			return 1
-		case theirs.pair != 0 && (theirs.pair == w.pair || theirs.pair == pairBefore || theirs.pair == w.key):
-			return 1
-		case theirs.key == w.pair || theirs.key == pairBefore:
-			return 1
-		case theirs.key == w.key:
-			credit = max(credit, loneCharacterCredit)
-		case !w.character && !w.digits && n.letters[w.start] == other.letters[theirs.start]:
-			credit = max(credit, spellingCredit(n.text(w), other.text(theirs)))
-		}
-	}
-	return credit
-}
-
-// spellingCredit compares two different words that start with the same letter.
-func spellingCredit(a, b []rune) float32 {
-	const shortestBeginning, longestAbbreviation = 3, 4
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	shared := 0
-	for shared < len(a) && a[shared] == b[shared] {
-		shared++
-	}
-	switch {
-	case len(b) > beginningLetters && words.OneTypoApart(a, b):
-		return typoCredit
-	case shared >= shortestBeginning && shared >= len(a)-1:
-		return beginningCredit
-	case len(a) > 1 && len(a) <= longestAbbreviation && isSubsequence(a, b):
-		return abbreviationCredit
-	}
-	return 0
-}
-
-func isSubsequence(part, whole []rune) bool {
-	for _, letter := range whole {
-		if len(part) > 0 && part[0] == letter {
-			part = part[1:]
-		}
-	}
-	return len(part) == 0
-}
-
-// isMark reports whether word i is of the sort that alone tells neighbours apart, as in Hall 2, Tower B and 东区.
-func (n *name) isMark(i int) bool {
-	w := &n.words[i]
-	if w.character {
-		return strings.ContainsRune("一二三四五六七八九十东南西北", n.letters[w.start])
-	}
-	return w.digits || w.end-w.start == 1 || directions[w.key]
-}
-
-var directions = keysOf("north south east west")

@@ -106,19 +106,20 @@ type profile struct {
 	names []name
 	// namesakes is how many of its block have its whole name, itself too.
 	namesakes int32
-	// These have the keys of words, and of pairs of characters.
-	branch, street []key
-	// numbers are those of its address, and houseNumber the one of them that is the house's, or 0.
-	numbers     []key
-	houseNumber key
-	phones      []key
-	// filed is what its category says that it is, named what its name says, and branchNamed its branch.
-	filed, named lexicon.Kinds
-	// isGate is true if its branch is an entrance, as in 人民公园(东门).
-	isGate bool
+	// branch has the keys of its words, and of its pairs of characters.
+	branch  []key
+	address address
+	phones  []key
+	// filed is what its category says that it is.
+	filed lexicon.Kinds
+	// namedParts are those that its name or its branch say it is, as in 人民公园(东门).
+	namedParts partSet
+	// isOutlet is true if its branch is a business inside it, as in Grand Hotel - Lobby Bar.
+	isOutlet bool
 }
 
 func (m *Matcher) profileOf(b *Block, i int) *profile {
+	m.index(b)
 	if b.profiles[i] != nil {
 		return b.profiles[i]
 	}
@@ -137,24 +138,47 @@ func (m *Matcher) profileOf(b *Block, i int) *profile {
 		kept.letters = slices.Clone(kept.letters)
 		kept.words = slices.Clone(kept.words)
 		p.names = append(p.names, kept)
-		if len(p.names) == 1 {
-			p.named = lexicon.KindsOfName(&m.tokens)
-			p.namesakes = b.keys[kept.wholeKey()].count
+		if len(p.names) > 1 {
+			continue
 		}
-		if len(branch) > 0 {
-			m.name.read(&m.tokens, branch)
-			p.branch = m.name.appendWords(p.branch)
-			p.isGate = p.isGate || lexicon.KindsOfName(&m.tokens).Meets(entrances())
+		p.namesakes = b.keys[kept.wholeKey()].count
+		p.namedParts = partsAmong(kept.kinds)
+		if last := &kept.words[len(kept.words)-1]; gateWords[last.key] && !last.character {
+			p.namedParts |= gate
+		}
+		if m.name.read(&m.tokens, branch); len(m.name.words) > 0 {
+			p.addBranch(&m.name, lexicon.KindsOfName(&m.tokens))
 		}
 	}
 	for _, text := range texts.addresses {
 		m.name.read(&m.tokens, text)
-		p.addAddress(&m.name)
+		p.address.add(&m.name)
 	}
 	for _, text := range texts.phones {
 		p.phones = appendPhones(p.phones, text)
 	}
+	// A number that several have is a switchboard's or a chain's.
+	p.phones = slices.DeleteFunc(p.phones, func(k key) bool { return b.keys[k].count > 1 })
 	return p
+}
+
+var (
+	gateWords = keysOf("gate entrance exit 门 口")
+	// branchWords end the names of most branches.
+	branchWords = keysOf("store branch shop 店 路店 街店 分店 支行 场店")
+)
+
+func (p *profile) addBranch(branch *name, kinds lexicon.Kinds) {
+	p.branch = slices.DeleteFunc(branch.appendWords(nil), func(k key) bool { return branchWords[k] || addressWords[k] })
+	last := branch.words[len(branch.words)-1].key
+	switch {
+	case branchWords[last]:
+	case gateWords[last]:
+		p.namedParts |= gate
+	case kinds.IsTrade() && !kinds.Widened().Meets(hosts()):
+		p.namedParts |= partsAmong(kinds)
+		p.isOutlet = p.names[0].kinds.Widened().Meets(hosts())
+	}
 }
 
 // appendWords appends the keys of n's words and pairs of characters.
@@ -170,26 +194,9 @@ func (n *name) appendWords(keys []key) []key {
 	return keys
 }
 
-// notHouses are the words after a number that is no house's, as in 5th Avenue, 100米 and 3楼.
-var notHouses = keysOf("th nd rd 米 楼 层 幢 栋 室 f")
-
-func (p *profile) addAddress(address *name) {
-	p.street = address.appendWords(p.street)
-	for i := range address.words {
-		w := &address.words[i]
-		if !w.digits || i+1 < len(address.words) && notHouses[address.words[i+1].key] {
-			continue
-		}
-		if p.houseNumber == 0 {
-			p.houseNumber = w.key
-		}
-		p.numbers = append(p.numbers, w.key)
-	}
-}
-
 // locates reports whether word i of a name is part of p's branch or address.
 func (p *profile) locates(n *name, i int) bool {
-	has := func(k key) bool { return slices.Contains(p.branch, k) || slices.Contains(p.street, k) }
+	has := func(k key) bool { return slices.Contains(p.branch, k) || slices.Contains(p.address.words, k) }
 	w := &n.words[i]
 	if !w.character {
 		return has(w.key)

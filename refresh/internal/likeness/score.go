@@ -3,36 +3,16 @@ package likeness
 import (
 	"math"
 	"slices"
-	"sync"
-
-	"lbs/internal/text/lexicon"
 )
 
 // Threshold is the least score of two records that are one place.
 const Threshold = 0.5
 
-// evidence is what speaks for and against two records being one place.
-type evidence struct {
-	// most and least are the shares of each name, by weight, that the other has.
-	most, least float64
-	// shared is the weight that both have, and unshared the lesser of what each has alone.
-	shared, unshared float64
-	sameName         bool
-	// marksDiffer is true of Tower A and Tower B.
-	marksDiffer bool
-	metres      float64
-	// These are 1 if the records agree, -1 if they differ, and 0 if either does not say.
-	branch, house, phone, kind float64
-	// street is the share of the shorter address that the other has, less a half, or 0.
-	street float64
-	// isPart is true if one is a gate or the like of the other, and isTenant if one lies in the other.
-	isPart, isTenant bool
-	// isChain is true if others nearby have the name or it is a brand, and isWide if the place is large.
-	isChain, isWide bool
-}
+// leastShare of one name must be in the other, unless a phone number is shared. Most candidates end here.
+const leastShare = 0.3
 
 // Score returns how likely member i of one block and member j of another are to be one place, from 0 to 1.
-// They must be Candidates. Rounding differs with their order.
+// Rounding differs with their order.
 func (m *Matcher) Score(a *Block, i int, b *Block, j int) float64 {
 	e, worthScoring := m.compare(a, i, b, j)
 	if !worthScoring {
@@ -41,95 +21,87 @@ func (m *Matcher) Score(a *Block, i int, b *Block, j int) float64 {
 	return 1 / (1 + math.Exp(-e.logOdds()))
 }
 
+// evidence is what speaks for and against two records being one place.
+type evidence struct {
+	nameEvidence
+	addressEvidence
+	metres               float64
+	branch, phone, filed agreement
+	// isPart is true if just one is a gate, a car park or the like.
+	isPart bool
+	// isChain is true of a brand, and of a name that others nearby have.
+	isChain bool
+}
+
+// agreement is unknown if either record does not say.
+type agreement uint8
+
+const (
+	unknown agreement = iota
+	agrees
+	differs
+)
+
+func agreeIf(same bool) agreement {
+	if same {
+		return agrees
+	}
+	return differs
+}
+
+func (a agreement) weigh(ifAgrees, ifDiffers float64) float64 {
+	return [...]float64{unknown: 0, agrees: ifAgrees, differs: ifDiffers}[a]
+}
+
+func when(holds bool, weight float64) float64 {
+	if holds {
+		return weight
+	}
+	return 0
+}
+
+// logOdds adds up the evidence. The weights are a logistic regression's, rounded, on two suppliers of
+// Hangzhou: as they are, and with positions blurred and addresses and categories left out. Those of
+// phones, branches, marks, parts, tenants and chains are set by judgement, since that data has too few.
+func (e *evidence) logOdds() float64 {
+	// The prior leans towards two places, since a false join hides one.
+	const prior = -2.25
+	// Positions differ by usualM as a rule. Each chainM more makes another branch of a chain likelier.
+	const usualM, chainM = 30, 90
+	names := 2.2*min(e.shared, 2) - 3.6*min(e.conflicting, 1.5) - 0.8*min(e.extra, 2) + 0.75*e.most +
+		when(e.sameName, 0.9) + when(e.marksDiffer, -4)
+	kinds := e.named.weigh(0.95, -1) + e.filed.weigh(0, -0.75) + when(e.isPart || e.isTenant, -9)
+	addresses := min(0.8*e.street, 3*e.street) + when(e.sameAddress, 1) + e.house.weigh(0.45, -1.7) + when(e.nextDoor, 0.95)
+	contacts := e.branch.weigh(1, -3) + e.phone.weigh(4, -1.2)
+	distance := 1.1*math.Log1p(e.metres/usualM) + when(e.isChain, e.metres/chainM)
+	return prior + names + kinds + addresses + contacts - distance
+}
+
 func (m *Matcher) compare(a *Block, i int, b *Block, j int) (e evidence, worthScoring bool) {
 	p, q := m.profileOf(a, i), m.profileOf(b, j)
-	for x := range p.names {
-		for y := range q.names {
-			if ofNames := compareNames(p, &p.names[x], q, &q.names[y]); ofNames.most+ofNames.least > e.most+e.least {
-				e = ofNames
-			}
-		}
+	if len(p.names) == 0 || len(q.names) == 0 {
+		return e, false
 	}
-	e.phone = agreement(p.phones, q.phones)
-	if e.most < leastShare && e.phone <= 0 {
+	e.nameEvidence = compareNames(p, q)
+	e.phone = shareAny(p.phones, q.phones)
+	if e.most < leastShare && e.phone != agrees {
 		return e, false
 	}
 	e.metres = math.Hypot(Offset(a.Members[i].Spot, b.Members[j].Spot))
-	e.branch = agreement(p.branch, q.branch)
-	if p.houseNumber != 0 && q.houseNumber != 0 {
-		e.house = sign(slices.Contains(p.numbers, q.houseNumber) || slices.Contains(q.numbers, p.houseNumber))
+	e.branch = shareAny(p.branch, q.branch)
+	e.addressEvidence = compareAddresses(&p.address, &q.address)
+	ofP, ofQ := p.namedParts, q.namedParts
+	if !p.filed.IsEmpty() && !q.filed.IsEmpty() {
+		e.filed = agreeIf(p.filed.Meets(q.filed))
 	}
-	if len(p.street) > 0 && len(q.street) > 0 {
-		e.street = overlap(p.street, q.street) - 0.5
+	// A category alone cannot part two of one name, unless the other has one too.
+	if e.filed != unknown || !e.sameName {
+		ofP |= partsAmong(p.filed)
+		ofQ |= partsAmong(q.filed)
 	}
-	ofP, ofQ := p.filed.Or(p.named), q.filed.Or(q.named)
-	if !ofP.IsEmpty() && !ofQ.IsEmpty() {
-		e.kind = sign(ofP.IsAkin(ofQ))
-	}
-	e.isPart = p.isGate != q.isGate || !e.sameName && p.named.Meets(parts()) != q.named.Meets(parts())
-	e.isTenant = !e.sameName && p.named.Meets(hosts()) != q.named.Meets(hosts())
-	e.isChain = max(p.namesakes, q.namesakes) > 1 || p.isBrand() || q.isBrand()
-	e.isWide = ofP.Or(ofQ).Widened().Meets(wide())
+	e.isPart = ofP != ofQ || ofP&gate != 0 && e.branch == differs
+	e.isChain = max(p.namesakes, q.namesakes) > 1 || p.names[0].brand != nil || q.names[0].brand != nil || e.branch == differs
 	return e, true
-}
-
-func (p *profile) isBrand() bool { return len(p.names) > 0 && p.names[0].brand != nil }
-
-const leastShare = 0.3
-
-func (e *evidence) logOdds() float64 {
-	return -6 + 5*e.most + 4*e.least + e.house + 2*e.phone - e.metres/100
-}
-
-var (
-	entrances = kinds("entrance")
-	parts     = kinds("entrance", "parking", "atm", "toilets", "ev_charging", "bus_stop", "metro_station", "ticket_office", "parcel_locker")
-	hosts     = kinds("mall", "park", "square", "office_building", "business_park", "housing", "hospital", "university", "airport", "hotel", "stadium")
-	wide      = kinds("outdoors", "education", "hospital", "mall", "airport", "stadium", "golf", "cemetery", "locality", "housing", "business_park")
-)
-
-func kinds(ids ...string) func() lexicon.Kinds {
-	return sync.OnceValue(func() lexicon.Kinds { return lexicon.KindsByID(ids...) })
-}
-
-// locatingWeight is the factor for a word that the other name lacks, and that only says where the place is.
-const locatingWeight = 0.3
-
-func compareNames(p *profile, a *name, q *profile, b *name) evidence {
-	x, y := cover(a, b, p, q), cover(b, a, q, p)
-	e := evidence{
-		most: max(x.share(), y.share()), least: min(x.share(), y.share()),
-		shared: float64(x.found+y.found) / 2, unshared: float64(min(x.missing, y.missing)),
-		marksDiffer: x.missesMark && y.missesMark,
-	}
-	if a.wholeKey() == b.wholeKey() {
-		e = evidence{most: 1, least: 1, shared: float64(x.found+x.missing+y.found+y.missing) / 2, sameName: true}
-	}
-	return e
-}
-
-// coverage is the weight of a name's words that another has, and that it lacks.
-type coverage struct {
-	found, missing float32
-	missesMark     bool
-}
-
-func (c coverage) share() float64 { return float64(c.found / (c.found + c.missing)) }
-
-func cover(n, other *name, own, others *profile) (c coverage) {
-	for i := range n.words {
-		weight, credit := n.words[i].weight, n.credit(i, other)
-		c.found += credit * weight
-		if credit == 1 {
-			continue
-		}
-		if others.locates(n, i) || own.locates(n, i) {
-			weight *= locatingWeight
-		}
-		c.missing += (1 - credit) * weight
-		c.missesMark = c.missesMark || credit == 0 && n.isMark(i)
-	}
-	return c
 }
 
 // overlap returns the share of the shorter list that the other has.
@@ -146,16 +118,9 @@ func overlap(a, b []key) float64 {
 	return float64(shared) / float64(len(a))
 }
 
-func agreement(a, b []key) float64 {
+func shareAny(a, b []key) agreement {
 	if len(a) == 0 || len(b) == 0 {
-		return 0
+		return unknown
 	}
-	return sign(overlap(a, b) > 0)
-}
-
-func sign(agree bool) float64 {
-	if agree {
-		return 1
-	}
-	return -1
+	return agreeIf(overlap(a, b) > 0)
 }
