@@ -63,10 +63,13 @@ func parsed[Shape sized](ctx context.Context, ix *Index, meter *search.Meter, ke
 	return s, nil
 }
 
-// addAreas adds a query's box, polygon and route. The last of them places a query that has no position.
+// addAreas adds a query's covering, box, polygon and route. The last of them places a query that has no position.
 func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) error {
 	if q.Datum < datum.WGS84 || q.Datum > datum.BD09 {
 		return resource.Invalid("datum", "%d is not a datum", int(q.Datum))
+	}
+	if err := addCovering(q, r); err != nil {
+		return err
 	}
 	unplaced := q.Unplaced
 	standIn := func(position grid.Point) {

@@ -63,5 +63,8 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 			answer.Clusters[i].Lone = &lone[len(lone)-1]
 		}
 	}
-	return answer, nil
+	if q.WithArea {
+		err = ix.attachAreas(ctx, lone)
+	}
+	return answer, err
 }

@@ -48,7 +48,7 @@ type RoutePlace struct {
 // Resource decodes the result's resource.
 func (r *Result) Resource() resource.Resource { return r.record.Resource() }
 
-// Proto returns the resource as an encoded lbs.v1.Resource, which must not be modified.
+// Proto returns the resource as an encoded lbs.v1.Resource, which must not be modified. It is not for a query WithArea.
 func (r *Result) Proto() []byte { return r.record }
 
 // Answer is one page of results.
@@ -167,6 +167,9 @@ func (ix *Index) answer(ctx context.Context, q *Query, request search.Request, r
 	answer.Stale = answer.Stale || stale
 	answer.Understood = ix.understood(q, reading)
 	ix.highlight(q, reading, answer.Results)
+	if q.WithArea && err == nil {
+		err = ix.attachAreas(ctx, answer.Results)
+	}
 	return answer, err
 }
 

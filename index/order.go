@@ -41,8 +41,8 @@ func addFieldOrder(q *Query, r *search.Request) error {
 		return resource.Invalid("order_by", "%v", err)
 	case q.Sort != Nearest:
 		return resource.Invalid("order_by", "is an order of its own; leave out the sort")
-	case q.RadiusM == nil && q.BBox == "" && q.Polygon == "" && q.Route == "":
-		return resource.Invalid("order_by", "needs an area; add radius_m, bbox, polygon or route")
+	case q.RadiusM == nil && q.BBox == "" && q.Polygon == "" && q.Route == "" && !q.Covering:
+		return resource.Invalid("order_by", "needs an area; add radius_m, bbox, polygon, route or covering")
 	}
 	if r.Stay != nil {
 		order.ForStay()

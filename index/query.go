@@ -54,6 +54,10 @@ type Query struct {
 	RouteBufferM *float64
 	// RoutePrecision is the decimals of an encoded polyline. Zero is 5.
 	RoutePrecision int32
+	// Covering admits only what has an area or a reach that covers Position.
+	Covering bool
+	// WithArea gives each result's Resource its Area, which is otherwise left out.
+	WithArea bool
 	// OpenNow admits only what is open at Time, by its attribute opening_hours.
 	OpenNow bool
 	// CheckIn and CheckOut are dates such as "2027-02-01". A result has Units, by default 1, of one

@@ -69,9 +69,12 @@ func checkNotPast(checkIn resource.Date) error {
 
 // readMatching calls use with the current snapshot, in which it may search for a match.
 //
-// A stay is the one condition that needs more than a resource's record: it needs
-// its calendar too. So a stay is lent that snapshot's calendars while use runs.
+// Two conditions need more than a resource's record. While use runs, a stay
+// is lent that snapshot's calendars, and a covering its areas.
 func (ix *Index) readMatching(ctx context.Context, m *match.Match, use func(*Snapshot) error) (stale bool, err error) {
+	if covering := m.Covering(); covering != nil {
+		use = lendingAreas(ctx, covering, use)
+	}
 	return ix.catalogue.Read(ctx, func(s *Snapshot) error {
 		// A stay that is lent no calendars matches nothing, which is right if there are none.
 		if m.Stay == nil || !s.HasCalendars() {

@@ -35,7 +35,7 @@ type View struct {
 	Understood *Understood
 	// SafeRadiusM is a distance from the query's position. Anywhere nearer, the
 	// same resources are the answer, perhaps in another order. It is zero for
-	// a personal sort, an order by a field, groups and promotion.
+	// a personal sort, an order by a field, groups, promotion and Covering.
 	SafeRadiusM float64
 	Stale       bool
 	Stats       Stats
@@ -81,8 +81,11 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	if request.Open != nil {
 		request.Open.Watch()
 	}
-	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" && q.Promote == "" {
+	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" && q.Promote == "" && !q.Covering {
 		view.Stale, err = t.ix.readMatching(ctx, &request.Match, func(s *Snapshot) error { return view.look(ctx, s, &q, request) })
+		if q.WithArea && err == nil {
+			err = t.ix.attachAreas(ctx, view.Results)
+		}
 	} else {
 		var answer Answer
 		// The request has its reading by now, and its anchor's position.
@@ -135,7 +138,7 @@ func (v *View) look(ctx context.Context, s *Snapshot, q *Query, request search.R
 
 // holdsEverywhere reports whether a query's answer does not depend on the caller's position.
 func holdsEverywhere(q *Query) bool {
-	return q.Route != "" && !q.isRanked() && q.OrderBy == "" && q.RadiusM == nil && q.MinDistanceM == 0
+	return q.Route != "" && !q.isRanked() && q.OrderBy == "" && !q.Covering && q.RadiusM == nil && q.MinDistanceM == 0
 }
 
 // firstChange returns when the clock alone may next alter some results, or zero for never.

@@ -113,7 +113,7 @@ func (e Edit) decide(state live.State) (changelog.Change, error) {
 	}
 	var current *resource.Resource
 	if state.Exists {
-		current = new(state.Record.Resource())
+		current = new(state.Whole().Resource())
 	}
 	next, err := e.Apply(current)
 	switch {
@@ -138,7 +138,7 @@ func (e Edit) decide(state live.State) (changelog.Change, error) {
 	change.Mask = &e.Sets
 	if e.Sets.IsEmpty() {
 		// Apply may have changed current in place.
-		change.Mask = new(mask.Between(new(state.Record.Resource()), next))
+		change.Mask = new(mask.Between(new(state.Whole().Resource()), next))
 	}
 	return change, nil
 }

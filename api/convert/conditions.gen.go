@@ -23,6 +23,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
 		q.RoutePrecision = r.RoutePrecision
+		q.Covering = r.Covering
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn
@@ -41,6 +42,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
 		q.RoutePrecision = r.RoutePrecision
+		q.Covering = r.Covering
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn
@@ -59,6 +61,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
 		q.RoutePrecision = r.RoutePrecision
+		q.Covering = r.Covering
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn
@@ -77,6 +80,7 @@ func Conditions(request proto.Message) (q index.Query, err error) {
 		q.Route = r.Route
 		q.RouteBufferM = r.RouteBufferM
 		q.RoutePrecision = r.RoutePrecision
+		q.Covering = r.Covering
 		q.Filter = r.Filter
 		q.OpenNow = r.OpenNow
 		q.CheckIn = r.CheckIn

@@ -13,6 +13,7 @@ import (
 	"lbs/api/lbsv1"
 	"lbs/grid"
 	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/internal/hours/holiday"
@@ -69,19 +70,33 @@ func Resource(m *lbsv1.Resource, d datum.Datum) (resource.Resource, error) {
 	if m == nil {
 		m = new(lbsv1.Resource)
 	}
-	position, err := Position(m.Lat, m.Lon, d)
+	area, position, err := areaAndPosition(m, d)
 	if err != nil {
 		return resource.Resource{}, err
 	}
 	r := resource.Resource{
 		ID: m.Id, Name: m.Name, Category: m.Category, Position: position, Rating: m.Rating, RatingCount: m.RatingCount,
 		Price: m.Price, Tags: m.Tags, Unavailable: m.Available != nil && !*m.Available, Attributes: m.Attributes,
+		Area: area, ReachM: m.ReachM,
 	}
 	if r.ID == "" {
 		r.ID = resource.DeriveID(r.Name, position)
 	}
 	r.ExpiresAt, err = Time("expires_at", m.ExpiresAt)
 	return r, err
+}
+
+func areaAndPosition(m *lbsv1.Resource, d datum.Datum) (area shape.Area, position grid.Point, err error) {
+	if m.Area != "" {
+		if area, err = shape.ParseArea(m.Area, d); err != nil {
+			return nil, position, resource.Invalid("area", "%v", err)
+		}
+		if m.Lat == nil && m.Lon == nil {
+			return area, area.PointInside(), nil
+		}
+	}
+	position, err = Position(m.Lat, m.Lon, d)
+	return area, position, err
 }
 
 // ResourceMessage undoes Resource.
@@ -91,6 +106,7 @@ func ResourceMessage(r *resource.Resource, d datum.Datum) *lbsv1.Resource {
 		Id: r.ID, Name: r.Name, Category: r.Category, Lat: new(position.Lat()), Lon: new(position.Lon()),
 		Rating: r.Rating, RatingCount: r.RatingCount, Price: r.Price, Tags: r.Tags, Available: new(!r.Unavailable),
 		ExpiresAt: Timestamp(r.ExpiresAt), Attributes: r.Attributes, Popularity: r.Popularity, SameAs: r.SameAs,
+		Area: r.Area.GeoJSON(d), ReachM: r.ReachM,
 	}
 }
 

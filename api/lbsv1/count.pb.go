@@ -51,6 +51,8 @@ type CountRequest struct {
 	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
 	// The decimals of an encoded polyline: 5 by default, and 6 from Valhalla or with polyline6.
 	RoutePrecision int32 `protobuf:"varint,31,opt,name=route_precision,json=routePrecision,proto3" json:"route_precision,omitempty"`
+	// Only what has an area or a reach_m that covers the position, however far off it lies.
+	Covering bool `protobuf:"varint,45,opt,name=covering,proto3" json:"covering,omitempty"`
 	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
@@ -193,6 +195,13 @@ func (x *CountRequest) GetRoutePrecision() int32 {
 		return x.RoutePrecision
 	}
 	return 0
+}
+
+func (x *CountRequest) GetCovering() bool {
+	if x != nil {
+		return x.Covering
+	}
+	return false
 }
 
 func (x *CountRequest) GetFilter() string {
@@ -497,6 +506,8 @@ type ClustersRequest struct {
 	RouteBufferM *float64 `protobuf:"fixed64,20,opt,name=route_buffer_m,json=routeBufferM,proto3,oneof" json:"route_buffer_m,omitempty"`
 	// The decimals of an encoded polyline: 5 by default, and 6 from Valhalla or with polyline6.
 	RoutePrecision int32 `protobuf:"varint,31,opt,name=route_precision,json=routePrecision,proto3" json:"route_precision,omitempty"`
+	// Only what has an area or a reach_m that covers the position, however far off it lies.
+	Covering bool `protobuf:"varint,45,opt,name=covering,proto3" json:"covering,omitempty"`
 	// A condition, applied before k, as in `price < 300 AND tags:wifi`.
 	Filter string `protobuf:"bytes,8,opt,name=filter,proto3" json:"filter,omitempty"`
 	// Only what is open at the query's time, by its attribute opening_hours.
@@ -638,6 +649,13 @@ func (x *ClustersRequest) GetRoutePrecision() int32 {
 		return x.RoutePrecision
 	}
 	return 0
+}
+
+func (x *ClustersRequest) GetCovering() bool {
+	if x != nil {
+		return x.Covering
+	}
+	return false
 }
 
 func (x *ClustersRequest) GetFilter() string {
@@ -844,7 +862,7 @@ var File_lbs_v1_count_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_count_proto_rawDesc = "" +
 	"\n" +
-	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\x9c\x05\n" +
+	"\x12lbs/v1/count.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lbs/v1/resource.proto\x1a\x11lbs/v1/text.proto\"\xb8\x05\n" +
 	"\fCountRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -859,7 +877,8 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
 	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
 	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12'\n" +
-	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x16\n" +
+	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x1a\n" +
+	"\bcovering\x18- \x01(\bR\bcovering\x12\x16\n" +
 	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +
@@ -892,7 +911,7 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\x03min\x18\x03 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
 	"\x03max\x18\x04 \x01(\x01H\x01R\x03max\x88\x01\x01B\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_max\"\xaa\x05\n" +
+	"\x04_max\"\xc6\x05\n" +
 	"\x0fClustersRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +
@@ -907,7 +926,8 @@ const file_lbs_v1_count_proto_rawDesc = "" +
 	"\apolygon\x18\x12 \x01(\tR\apolygon\x12\x14\n" +
 	"\x05route\x18\x13 \x01(\tR\x05route\x12)\n" +
 	"\x0eroute_buffer_m\x18\x14 \x01(\x01H\x03R\frouteBufferM\x88\x01\x01\x12'\n" +
-	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x16\n" +
+	"\x0froute_precision\x18\x1f \x01(\x05R\x0eroutePrecision\x12\x1a\n" +
+	"\bcovering\x18- \x01(\bR\bcovering\x12\x16\n" +
 	"\x06filter\x18\b \x01(\tR\x06filter\x12\x19\n" +
 	"\bopen_now\x18\x15 \x01(\bR\aopenNow\x12\x19\n" +
 	"\bcheck_in\x18\x16 \x01(\tR\acheckIn\x12\x1b\n" +

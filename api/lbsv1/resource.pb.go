@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A place in the catalogue. Only its position is required.
+// A place in the catalogue. Only its position, or an area, is required.
 //
 // The field numbers are also those of the stored record, which a response
 // carries without re-encoding it.
@@ -34,9 +34,9 @@ type Resource struct {
 	Name string `protobuf:"bytes,12,opt,name=name,proto3" json:"name,omitempty"`
 	// Such as "hotel". Matched without regard to case.
 	Category string `protobuf:"bytes,11,opt,name=category,proto3" json:"category,omitempty"`
-	// Degrees north, in the request's datum. Required.
+	// Degrees north, in the request's datum. Without lat and lon, a point inside the area stands in.
 	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
-	// Degrees east, in the request's datum. Required.
+	// Degrees east, in the request's datum. Without lat and lon, a point inside the area stands in.
 	Lon *float64 `protobuf:"fixed64,2,opt,name=lon,proto3,oneof" json:"lon,omitempty"`
 	// The mean of its reviews, out of 5 unless the store has another scale. Absent if unrated.
 	Rating *float64 `protobuf:"fixed64,6,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
@@ -52,6 +52,11 @@ type Resource struct {
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// Anything else, to show or to filter by, as in `attributes.stars >= 4`.
 	Attributes map[string]string `protobuf:"bytes,13,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// It covers what is within this many metres of it, up to 1,000,000.
+	ReachM *float64 `protobuf:"fixed64,14,opt,name=reach_m,json=reachM,proto3,oneof" json:"reach_m,omitempty"`
+	// It covers this Polygon or MultiPolygon: GeoJSON text or WKT in the request's datum, of up to 50,000 vertices.
+	// It comes back as GeoJSON, and only from a get or an export, or when `fields` names it.
+	Area string `protobuf:"bytes,15,opt,name=area,proto3" json:"area,omitempty"`
 	// Output only. How many distinct people chose it, as of the last refresh.
 	Popularity int32 `protobuf:"varint,8,opt,name=popularity,proto3" json:"popularity,omitempty"`
 	// Changes with every write. Reads by id give it, and it is no part of the stored
@@ -177,6 +182,20 @@ func (x *Resource) GetAttributes() map[string]string {
 	return nil
 }
 
+func (x *Resource) GetReachM() float64 {
+	if x != nil && x.ReachM != nil {
+		return *x.ReachM
+	}
+	return 0
+}
+
+func (x *Resource) GetArea() string {
+	if x != nil {
+		return x.Area
+	}
+	return ""
+}
+
 func (x *Resource) GetPopularity() int32 {
 	if x != nil {
 		return x.Popularity
@@ -202,7 +221,7 @@ var File_lbs_v1_resource_proto protoreflect.FileDescriptor
 
 const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\n" +
-	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\x04\n" +
+	"\x15lbs/v1/resource.proto\x12\x06lbs.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x92\x05\n" +
 	"\bResource\x12\x0e\n" +
 	"\x02id\x18\t \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\f \x01(\tR\x04name\x12\x1a\n" +
@@ -219,11 +238,13 @@ const file_lbs_v1_resource_proto_rawDesc = "" +
 	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12@\n" +
 	"\n" +
 	"attributes\x18\r \x03(\v2 .lbs.v1.Resource.AttributesEntryR\n" +
-	"attributes\x12\x1e\n" +
+	"attributes\x12\x1c\n" +
+	"\areach_m\x18\x0e \x01(\x01H\x05R\x06reachM\x88\x01\x01\x12\x12\n" +
+	"\x04area\x18\x0f \x01(\tR\x04area\x12\x1e\n" +
 	"\n" +
 	"popularity\x18\b \x01(\x05R\n" +
 	"popularity\x12\x17\n" +
-	"\x04etag\x18( \x01(\tH\x05R\x04etag\x88\x01\x01\x12\x17\n" +
+	"\x04etag\x18( \x01(\tH\x06R\x04etag\x88\x01\x01\x12\x17\n" +
 	"\asame_as\x18) \x03(\tR\x06sameAs\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -233,7 +254,9 @@ const file_lbs_v1_resource_proto_rawDesc = "" +
 	"\a_ratingB\b\n" +
 	"\x06_priceB\f\n" +
 	"\n" +
-	"_availableB\a\n" +
+	"_availableB\n" +
+	"\n" +
+	"\b_reach_mB\a\n" +
 	"\x05_etagB\x0fZ\rlbs/api/lbsv1b\x06proto3"
 
 var (

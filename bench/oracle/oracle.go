@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/planar"
+
 	"lbs/bench/internal/geometry"
 	"lbs/grid"
 	"lbs/internal/layout/category"
@@ -39,6 +42,8 @@ type Query struct {
 	Polygon      geometry.Polygon
 	Route        *geometry.Route
 	RouteBufferM float64
+	// Covering asks for an area or a reach that covers the position.
+	Covering bool
 	// ShapeMarginM widens the polygon and the route's buffer. Below zero, it narrows them.
 	ShapeMarginM float64
 
@@ -62,6 +67,7 @@ type Match struct {
 type Oracle struct {
 	query  Query
 	origin grid.Origin
+	caller grid.Point    // which an anchor does not move
 	text   *meaning.Rule // nil for none
 }
 
@@ -73,17 +79,18 @@ func New(q Query) (*Oracle, error) {
 	if q.Reading == nil {
 		q.Reading = meaning.Literal(q.Text)
 	}
+	caller := q.Position
 	if anchor := q.Reading.Anchor; anchor != nil {
 		q.Position = anchor.Position
 	}
-	return &Oracle{query: q, origin: grid.NewOrigin(q.Position), text: q.Reading.Rule()}, nil
+	return &Oracle{query: q, caller: caller, origin: grid.NewOrigin(q.Position), text: q.Reading.Rule()}, nil
 }
 
 // Match reports whether a resource meets every condition, and how.
 func (o *Oracle) Match(r record.Record) (m Match, ok bool) {
 	q := &o.query
 	m.Distance = o.origin.Distance(r.Position())
-	if !q.offers(r) || !q.covers(r.Position(), m.Distance) {
+	if !q.offers(r) || !q.covers(r.Position(), m.Distance) || q.Covering && !serves(r, o.caller) {
 		return Match{}, false
 	}
 	if q.Route != nil {
@@ -139,4 +146,13 @@ func (q *Query) covers(p grid.Point, distance float64) bool {
 		return false
 	}
 	return true
+}
+
+// serves reports whether a resource's reach or area covers a point.
+func serves(r record.Record, p grid.Point) bool {
+	polygons := r.Area().MultiPolygon()
+	has := func(turn float64) bool {
+		return planar.MultiPolygonContains(polygons, orb.Point{p.Lon() + turn, p.Lat()})
+	}
+	return grid.Distance(p, r.Position()) <= r.ReachM() || has(0) || has(360) || has(-360)
 }

@@ -36,6 +36,17 @@ func Parse(text string) (orb.Geometry, error) {
 	return nil, ErrUnknownForm
 }
 
+var polygonStart = regexp.MustCompile(`(?is)^(?:SRID=\d+;\s*)?(?:(?:MULTI)?POLYGON\s*Z?M?\s*\(|GEOMETRYCOLLECTION.*POLYGON)|^\{.*Polygon"`)
+
+// MayHavePolygons is a quick test, which is false of points, of lines and of ordinary text.
+func MayHavePolygons(text string) bool {
+	if len(text) > 40 && wkbStart.MatchString(text) {
+		whole, err := parseWKB(text)
+		return err != nil || whole.Dimensions() == 2
+	}
+	return polygonStart.MatchString(text)
+}
+
 func damaged(err error) error { return fmt.Errorf("the geometry is damaged: %w", err) }
 
 // IsWKT is true of text that starts as well-known text does.

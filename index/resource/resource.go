@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"lbs/grid"
+	"lbs/grid/shape"
 )
 
 // Limits on one resource.
@@ -21,6 +22,7 @@ const (
 	MaxIDBytes       = 256
 	MaxCategoryBytes = 256
 	MaxTextBytes     = 64 << 10 // of its name, tags and attributes together
+	MaxReachM        = 1_000_000
 )
 
 // Resource is one place in the catalogue.
@@ -36,6 +38,9 @@ type Resource struct {
 	Unavailable bool      // sold out: kept, but in no answer
 	ExpiresAt   time.Time // in no answer from then on; zero for never
 	Attributes  map[string]string
+	// Area, from shape.ParseArea, and ReachM, a radius in metres, are what it covers. Either may be nil.
+	Area   shape.Area
+	ReachM *float64
 	// Popularity is how many distinct people chose it. Refresh sets it, and
 	// writes ignore it.
 	Popularity int32
@@ -70,6 +75,10 @@ func (r *Resource) Validate() error {
 		return Invalid("rating_count", "%d is negative", r.RatingCount)
 	case !r.ExpiresAt.IsZero() && (r.ExpiresAt.UTC().Year() < 1 || r.ExpiresAt.UTC().Year() > 9999):
 		return Invalid("expires_at", "is outside the years 1 to 9999")
+	case r.ReachM != nil && !(*r.ReachM >= 0 && *r.ReachM <= MaxReachM):
+		return Invalid("reach_m", "%v is outside 0 to %d metres", *r.ReachM, MaxReachM)
+	case r.Area.Check() != nil || len(r.Area.Polygons()) < len(r.Area):
+		return Invalid("area", "is not from shape.ParseArea")
 	}
 	return cmp.Or(
 		checkKey("id", r.ID, MaxIDBytes),

@@ -82,7 +82,7 @@ func importedRow(message *lbsv1.ImportRow, merge bool) (row reconcile.Row, err e
 	row.MadeUpID = given.Id == ""
 	row.StatesAvailability = given.Available != nil
 	row.Unplaced = merge && !row.MadeUpID && given.Lat == nil && given.Lon == nil
-	if row.Unplaced {
+	if row.Unplaced && given.Area == "" {
 		given = anywhere(given)
 	}
 	if row.Value, err = convert.Resource(given, datum.WGS84); err != nil {

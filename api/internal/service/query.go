@@ -50,6 +50,7 @@ func conditionsOf(ctx context.Context, request proto.Message, fields []string) (
 	if shown.fields, err = record.ParseFields(listed(fields)); err != nil {
 		return query, shown, resource.Invalid("fields", "%v", err)
 	}
+	query.WithArea = shown.fields.NamesArea()
 	return query, shown, nil
 }
 

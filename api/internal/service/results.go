@@ -32,6 +32,8 @@ const (
 	resultRoomField       = 15
 	resultLocalUntilField = 20
 
+	resourceAreaField = 15
+
 	matchFieldField = 1
 	matchStartField = 2
 	matchEndField   = 3
@@ -127,6 +129,9 @@ func (d *display) appendResource(dst []byte, field protowire.Number, r record.Re
 		dst = r.AppendAt(dst, d.datum.FromWGS84(r.Position()))
 	default:
 		dst = d.fields.Append(dst, r.AppendAt(nil, d.datum.FromWGS84(r.Position())))
+	}
+	if d.fields.NamesArea() {
+		dst = appendString(dst, resourceAreaField, r.Area().GeoJSON(d.datum))
 	}
 	return closeMessage(dst, start)
 }

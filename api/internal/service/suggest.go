@@ -64,6 +64,9 @@ func typingOf(ctx context.Context, request *lbsv1.SuggestRequest) (typing index.
 	if shown.fields, err = record.ParseFields(listed(request.Fields)); err != nil {
 		return typing, shown, resource.Invalid("fields", "%v", err)
 	}
+	if shown.fields.NamesArea() {
+		return typing, shown, resource.Invalid("fields", "a suggestion has no area; get the resource for that")
+	}
 	if request.Lat != nil || request.Lon != nil {
 		position, err := convert.Position(request.Lat, request.Lon, shown.datum)
 		if err != nil {

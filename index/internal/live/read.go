@@ -50,7 +50,7 @@ func (s *Snapshot) Get(ctx context.Context, ids ...string) (found map[string]res
 	found, etags = make(map[string]resource.Resource, len(ids)), make(map[string]string, len(ids))
 	for id, item := range state {
 		if item.Record != nil {
-			found[id] = s.Shown(item.Record).Resource()
+			found[id] = s.Shown(item.Whole()).Resource()
 			etags[id] = item.ETag()
 		}
 	}
@@ -60,13 +60,19 @@ func (s *Snapshot) Get(ctx context.Context, ids ...string) (found map[string]res
 // Each calls visit with every resource, sold out and expired ones too.
 func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error) error {
 	if all := s.Reader.Tiling(generation.All); all != nil {
+		withArea := s.Reader.AreaRestorer(ctx)
 		// A reader of its own keeps the pass from emptying the cache.
 		err := s.Reader.Uncached().EachTile(ctx, all, all.Span(0, grid.World.Last()), func(_ int, members tile.Members) error {
 			for i := range members.Len() {
-				if r := members.Record(i); overlay.Find(&s.Overlay, r.ID()) == nil {
-					if err := visit(r.Resource()); err != nil {
-						return err
-					}
+				if overlay.Find(&s.Overlay, members.Record(i).ID()) != nil {
+					continue
+				}
+				whole, err := withArea(members.Spot(i), members.Record(i))
+				if err != nil {
+					return err
+				}
+				if err := visit(whole.Resource()); err != nil {
+					return err
 				}
 			}
 			return nil
@@ -77,7 +83,7 @@ func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error
 	}
 	for _, id := range s.Overlay.IDs() {
 		if item := overlay.Find(&s.Overlay, id); item != nil && item.Exists {
-			if err := visit(item.Record.Resource()); err != nil {
+			if err := visit(item.Whole().Resource()); err != nil {
 				return err
 			}
 		}

@@ -55,9 +55,9 @@ func (s *Snapshot) lookup(ctx context.Context, wanted map[string]bool) (items, e
 		found[locator.ID] = &overlay.Item{Locator: locator, StoredHome: locator.CalendarHome()}
 	}
 	locators = slices.DeleteFunc(locators, func(l idpage.Locator) bool { return !l.Exists || !wanted[l.ID] })
-	records, err := s.Reader.Records(ctx, locators)
+	records, err := s.Reader.WholeRecords(ctx, locators)
 	for i, r := range records {
-		found[locators[i].ID].Record = slices.Clone(r)
+		found[locators[i].ID].Keep(slices.Clone(r))
 	}
 	return found, err
 }
@@ -71,7 +71,7 @@ func (s *Snapshot) after(item *overlay.Item, change *changelog.Change, entry uin
 	if change.Removes() {
 		next.StoredHome = calendar.Nowhere
 	}
-	next.Record = next.Apply(change, entry, item.Record)
+	next.Keep(next.Apply(change, entry, item.Whole()))
 	if !next.Exists {
 		return next
 	}
@@ -117,7 +117,7 @@ func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 			}
 			changed[change.ID] = after
 			logged.Changes++
-			logged.Bytes += len(change.ID) + len(after.Record)
+			logged.Bytes += len(change.ID) + len(after.Record) + len(after.Area)
 		}
 		logged.Last = entry.Number
 	}

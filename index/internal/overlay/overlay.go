@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"lbs/grid"
+	"lbs/grid/shape"
+	"lbs/internal/layout/area"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
@@ -18,13 +20,16 @@ import (
 // Item is the state of an id after a change. It never changes once added.
 type Item struct {
 	idpage.Locator
-	Record  record.Record // nil unless it exists
+	Record record.Record // nil unless it exists; without its area
+	// Area is all that it covers, its reach too.
+	Area    shape.Area
 	Penalty float32
 	// StoredHome is where the generation keeps the id's calendar, or Nowhere if it has been deleted since.
 	StoredHome calendar.Home
 
 	entry    uint64
 	previous *Item
+	covers   []area.Cover
 	// names has the Mask of each name that finds its category.
 	names uint64
 	// storedPlace is kept of a replaced resource, since totals may have left it out.
@@ -42,6 +47,7 @@ type Overlay struct {
 	root *Node
 	// replaced holds the generation's available resources whose ids have changed since, without their records.
 	replaced *Node
+	covers   *coverNode
 	// withNights holds, likewise, the available resources whose calendars have changed.
 	withNights *Node
 	// available is every item that has been, in the order that they came.
@@ -97,6 +103,7 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 			item.names |= Mask(name)
 		}
 		item.previous = Find(&o, id)
+		o.covers = o.covers.replacing(item)
 		if item.previous != nil && item.previous.Available {
 			o.root = o.root.without(item.previous, path(item.previous), 0)
 		}

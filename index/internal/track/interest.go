@@ -38,6 +38,7 @@ type Interest struct {
 	// Nothing matters beyond reach: the query's radius and the safe one together.
 	safeRadius, reach float64
 	candidate         match.Candidate
+	covering          *match.Covering
 }
 
 // NewInterest returns the interest in the results of a request, which may leave room for more, and
@@ -46,6 +47,7 @@ func NewInterest(request *search.Request, isFull bool, safeRadius float64, follo
 	in := &Interest{
 		match: request.Match, order: request.Order, followsClock: followsClock,
 		listed: make(map[string]bool, request.K), safeRadius: safeRadius, reach: request.Radius + safeRadius,
+		covering: request.Covering(),
 	}
 	if !isFull {
 		in.worst = math.Inf(1)
@@ -54,7 +56,8 @@ func NewInterest(request *search.Request, isFull bool, safeRadius float64, follo
 	// A place that is shut as it changes may open later, and only a new look sets the alarm for that.
 	in.match.Conditions = slices.DeleteFunc(slices.Clone(in.match.Conditions), func(c match.Condition) bool {
 		_, onHours := c.(*match.Open)
-		return onHours
+		_, onAreas := c.(*match.Covering)
+		return onHours || onAreas
 	})
 	return in
 }
@@ -100,6 +103,9 @@ func (in *Interest) concerns(c live.Change) bool {
 	}
 	if in.listed[c.Item.ID] || in.match.Steps() > dearSteps {
 		return true
+	}
+	if in.covering != nil && !in.covering.AdmitsWith(c.Item.Record, c.Item.Area) {
+		return false
 	}
 	if in.followsClock {
 		in.match.Now = time.Now()

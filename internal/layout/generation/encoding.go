@@ -30,6 +30,7 @@ var sections = []section{
 	{"traits", appendTraitsVersion, readTraitsVersion},
 	{"totals", appendTotals, readTotals},
 	{"bookings", appendBookings, readBookings},
+	{"covers", appendCoverLengths, readCoverLengths},
 	{"joins", appendJoins, readJoins},
 }
 

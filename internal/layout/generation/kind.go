@@ -1,6 +1,7 @@
 package generation
 
 import (
+	"lbs/internal/layout/area"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/postings"
@@ -17,6 +18,8 @@ const (
 	IDPage    Kind = 'i'
 	Postings  Kind = 'p'
 	Calendars Kind = 'c'
+	Areas     Kind = 'a'
+	Covers    Kind = 'v'
 )
 
 // kindOfRow is all that a generation needs to know about a kind.
@@ -38,6 +41,8 @@ var kinds = []kindOfRow{
 	{IDPage, func(value []byte) error { return idpage.Page(value).Check() }, idLists},
 	{Postings, func(value []byte) error { return postings.Page(value).Check() }, nil},
 	{Calendars, func(value []byte) error { return calendar.Page(value).Check() }, nil},
+	{Areas, area.CheckAreas, nil},
+	{Covers, area.CheckCovers, nil},
 }
 
 // packedFrom is the first format in which some kinds are stored more tightly than they are searched.

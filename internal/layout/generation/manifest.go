@@ -32,6 +32,8 @@ type Manifest struct {
 	People []byte
 	// Shelves has the rows of every other kind.
 	Shelves map[Kind]Shelf
+	// CoverLengths has a bit for each length of prefix that the shelf of covers has had.
+	CoverLengths uint32
 	// Searched are the settings' search attributes that the postings were made with.
 	Searched []string
 	// TraitsVersion is the traits.Version that they were made with.

@@ -68,6 +68,7 @@ const (
 	exists = 1 << iota
 	// hasETag says that Revised, Imported and Placed end the locator.
 	hasETag
+	hasArea
 )
 
 // Formats 1 and 2 had an entry's number in the place of Edited. That does no
@@ -78,6 +79,9 @@ func appendLocator(dst []byte, l *Locator) []byte {
 	flags := byte(hasETag)
 	if l.Exists {
 		flags |= exists
+	}
+	if l.HasArea {
+		flags |= hasArea
 	}
 	dst = wire.AppendBool(append(dst, flags), l.Available)
 	dst = binary.AppendUvarint(dst, uint64(l.Popularity))
@@ -114,6 +118,7 @@ func (p Page) Locator(i int) Locator {
 	l := Locator{ID: r.Text(), Tiling: r.Text(), Spot: grid.Spot(r.Uint64()), Fingerprint: r.Uint64()}
 	flags := r.Byte()
 	l.Exists = flags&exists != 0
+	l.HasArea = flags&hasArea != 0
 	l.Available = r.Bool()
 	l.Popularity = int32(r.Uvarint())
 	l.Written = r.Uvarint()

@@ -24,6 +24,8 @@ type Locator struct {
 	Fingerprint uint64
 	Available   bool
 	Popularity  int32
+	// HasArea is true if it has an area or a reach.
+	HasArea bool
 
 	// These tell an undo what has been written since its import. Written is the last log
 	// entry that put or deleted the resource. Edited has the fields that live
@@ -67,6 +69,7 @@ func (l *Locator) Hold(r record.Record) {
 	l.Tiling = TilingOf(string(r.Category()))
 	l.Spot = r.Position().Spot()
 	l.Fingerprint = r.Fingerprint()
+	l.HasArea = r.Covered() != nil
 }
 
 // Release makes l the locator of no resource.
@@ -76,6 +79,7 @@ func (l *Locator) Release() {
 	l.Tiling = ""
 	l.Spot = 0
 	l.Fingerprint = 0
+	l.HasArea = false
 	l.Imported = 0
 	l.Placed = Version{}
 }

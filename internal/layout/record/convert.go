@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"lbs/grid"
+	"lbs/grid/shape"
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
 )
@@ -53,6 +54,10 @@ func appendField(dst []byte, tag uint64, field any) []byte {
 		}
 	case *map[string]string:
 		dst = appendMap(dst, tag, *value)
+	case *shape.Area:
+		if len(*value) > 0 {
+			dst = wire.AppendBytes(binary.AppendUvarint(dst, tag), *value)
+		}
 	}
 	return dst
 }
@@ -112,6 +117,8 @@ func decodeField(field any, stored []byte) {
 		}
 	case *time.Time:
 		*value = timeOf(stored)
+	case *shape.Area:
+		*value = slices.Clone(stored)
 	case *[]string:
 		*value = append(*value, string(stored))
 	case *map[string]string:

@@ -40,7 +40,11 @@ func ParseFields(names []string) (f Fields, err error) {
 // All reports whether f leaves nothing out.
 func (f *Fields) All() bool { return f.numbers == 0 && f.attributes == nil }
 
-// Append appends the chosen fields of r. They are an encoded lbs.v1.Resource, but no longer a Record.
+// NamesArea reports whether f names the area, which is sent only then.
+func (f *Fields) NamesArea() bool { return f.numbers&bitOf(tagArea) != 0 }
+
+// Append appends the chosen fields of r, but for the area, which the caller turns into text.
+// They are an encoded lbs.v1.Resource, but no longer a Record.
 func (f *Fields) Append(dst []byte, r Record) []byte {
 	if f.All() {
 		return append(dst, r...)
@@ -48,7 +52,7 @@ func (f *Fields) Append(dst []byte, r Record) []byte {
 	for rest := []byte(r); len(rest) > 0; {
 		tag := firstTag(rest)
 		value, next := take(rest)
-		if f.numbers&bitOf(tag) != 0 || tag == tagAttribute && slices.Contains(f.attributes, string(find(value, tagKey))) {
+		if f.numbers&bitOf(tag) != 0 && tag != tagArea || tag == tagAttribute && slices.Contains(f.attributes, string(find(value, tagKey))) {
 			dst = append(dst, rest[:len(rest)-len(next)]...)
 		}
 		rest = next

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/grid/shape"
 	"lbs/index/resource"
 )
 
@@ -28,6 +29,8 @@ const (
 	tagCategory    = 11<<3 | 2
 	tagName        = 12<<3 | 2
 	tagAttribute   = 13<<3 | 2
+	tagReach       = 14<<3 | 1
+	tagArea        = 15<<3 | 2
 
 	tagSeconds = 1 << 3
 	tagNanos   = 2 << 3
@@ -71,6 +74,8 @@ var Table = []Field{
 	{Name: "available", tag: tagAvailable, Bit: 1 << 7, In: func(r *resource.Resource) any { return (*unavailable)(&r.Unavailable) }},
 	{Name: "expires_at", tag: tagExpiresAt, Bit: 1 << 8, In: func(r *resource.Resource) any { return &r.ExpiresAt }},
 	{Name: "attributes", tag: tagAttribute, Bit: 1 << 9, In: func(r *resource.Resource) any { return &r.Attributes }},
+	{Name: "reach_m", tag: tagReach, Bit: 1 << 10, In: func(r *resource.Resource) any { return &r.ReachM }},
+	{Name: "area", tag: tagArea, Bit: 1 << 11, In: func(r *resource.Resource) any { return &r.Area }},
 	{Name: "popularity", tag: tagPopularity, Derived: true, In: func(r *resource.Resource) any { return &r.Popularity }},
 }
 
@@ -118,6 +123,8 @@ func (f *Field) Same(a, b *resource.Resource) bool {
 		return slices.Equal(*value, *f.In(b).(*[]string))
 	case *map[string]string:
 		return maps.Equal(*value, *f.In(b).(*map[string]string))
+	case *shape.Area:
+		return slices.Equal(*value, *f.In(b).(*shape.Area))
 	default:
 		return reflect.DeepEqual(value, f.In(b))
 	}

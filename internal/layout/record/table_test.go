@@ -7,12 +7,17 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index/resource"
 )
+
+var triangle, _ = shape.ParseArea("POLYGON((0 0,1 0,1 1,0 0))", datum.WGS84)
 
 var full = resource.Resource{
 	ID: "i", Name: "n", Category: "c", Position: grid.MustPoint(1, 2), Rating: new(4.5), RatingCount: 7, Price: new(0.0), Tags: []string{"t", "u"},
 	Unavailable: true, ExpiresAt: time.Unix(5, 6).UTC(), Attributes: map[string]string{"a": "b", "k": ""}, Popularity: 9,
+	ReachM: new(8.0), Area: triangle,
 }
 
 func TestTheTableHasEveryFieldOfAResource(t *testing.T) {
@@ -34,8 +39,10 @@ func TestTheTableHasEveryFieldOfAResource(t *testing.T) {
 }
 
 func TestStoredBytesStayAsTheyAre(t *testing.T) {
+	const zero, one = "0000000000000000", "000000000000f03f"
 	const want = "09000000000000f03f" + "110000000000000040" + "1800" + "220408051006" + "290000000000000000" + "310000000000001240" + "3807" +
-		"4a0169" + "520174520175" + "5a0163" + "62016e" + "6a060a0161120162" + "6a030a016b"
+		"4a0169" + "520174520175" + "5a0163" + "62016e" + "6a060a0161120162" + "6a030a016b" + "710000000000002040" +
+		"7a59" + "7054000000" + "50000000" + zero + one + zero + zero + one + zero + one + one + zero + zero
 	stored := Append(nil, &full)
 	if got := hex.EncodeToString(stored); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)

@@ -19,6 +19,9 @@ func (m *Mapper[T]) Fields(names []string) []string {
 			fields[other.column] = attributePrefix + "`" + other.name + "`"
 		}
 	}
+	if l.geometry >= 0 && fields[l.geometry] == "" && m.kind.keepsRest && !l.barred[fieldArea] {
+		fields[l.geometry] = fieldArea.String()
+	}
 	for f, column := range l.columns {
 		switch f := field(f); {
 		case column < 0, f == noField:

@@ -127,7 +127,7 @@ func TestShapesOfJSON(t *testing.T) {
 		},
 		{name: "a GeoJSON point as a member", text: `[{"name":"a","location":{"type":"Point","coordinates":[12,55]}}]`, want: `"a" 55,12`},
 		{
-			name: "ArcGIS", report: "one page of more", want: `"a" 1,2 map[OBJECTID:1]; "b" 1,2`,
+			name: "ArcGIS", report: "one page of more", want: `"a" 1,2 map[OBJECTID:1]; "b" 1,2 area=[[[[0 0] [0 2] [4 2] [4 0] [0 0]]]]`,
 			text: `{"spatialReference":{"wkid":4326},"fields":[{"name":"NAME"}],"features":[{"attributes":{"OBJECTID":1,"NAME":"a"},"geometry":{"x":2,"y":1}},` +
 				`{"attributes":{"NAME":"b"},"geometry":{"rings":[[[0,0],[0,2],[4,2],[4,0],[0,0]]]}}],"exceededTransferLimit":true}`,
 		},
@@ -159,7 +159,7 @@ func TestWhatAFileDeclares(t *testing.T) {
 	must(0, archive.Close())
 	checkAll(t, resourcesIn, []example{
 		{name: "GeoArrow point", text: fixture("parquet/geoarrow-point.parquet"), want: "#a 55,12 map[lat:1 lon:2]"},
-		{name: "GeoArrow polygons", text: fixture("parquet/geoarrow-multipolygon.parquet"), want: "#a 1,2"},
+		{name: "GeoArrow polygons", text: fixture("parquet/geoarrow-multipolygon.parquet"), want: "#a 1,2 area=[[[[0 0] [4 0] [4 2] [0 2] [0 0]]]]"},
 		{name: "GeoParquet's CRS", text: fixture("parquet/tokyo-datum.parquet"), refusal: "EPSG:4301…ogr2ogr"},
 		{name: "degrees beside it", text: fixture("parquet/tokyo-datum-and-degrees.parquet"), want: "#a 1,2 map[g:010100000000000000000000000000000000000000]"},
 		{name: "lists and maps", text: fixture("parquet/lists.parquet"), want: `#a 1,2 map[m:{"1":{"k":["x","y"]},"2":null} n:[[1,2],[],null,[3]]]; #b 1,2; #c 1,2 map[m:{"3":{"k":[]}}]`},

@@ -19,6 +19,8 @@ const (
 	fieldLat
 	fieldLon
 	fieldPosition
+	fieldArea
+	fieldReach
 	fieldRating
 	fieldRatingCount
 	fieldPrice
@@ -89,6 +91,8 @@ var headings = [fieldCount]string{
 	fieldLat:         "lat latitude latitude_deg lat_deg wgs84_lat lat_wgs84 wgs84纬度 " + latitudeWords + " | y point_y breite",
 	fieldLon:         "lon lng longitude long longitude_deg lon_deg wgs84_lon wgs84_lng lon_wgs84 lng_wgs84 wgs84经度 " + longitudeWords + " | x point_x länge",
 	fieldPosition:    "position " + positionWords + " | location point 位置",
+	fieldArea:        "area",
+	fieldReach:       "reach_m",
 	fieldRating:      "rating 评分 評分 overall_rating avg_rating score",
 	fieldRatingCount: "rating_count review_count ratings_count reviews_count user_ratings_total comment_num 评论数 评价数 点评数 评分人数 | reviews",
 	fieldPrice:       "price 价格 價格 人均 人均消费 人均价格 均价 票价 cost",

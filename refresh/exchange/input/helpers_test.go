@@ -58,6 +58,8 @@ func describe(value any) string {
 		b.add(v.Unavailable, "%s", "unavailable")
 		b.add(!v.ExpiresAt.IsZero(), "until=%s", v.ExpiresAt.Format(time.RFC3339Nano))
 		b.add(len(v.Attributes) > 0, "%v", v.Attributes)
+		b.add(v.ReachM != nil, "reach=%v", v.ReachM)
+		b.add(v.Area != nil, "area=%v", v.Area.MultiPolygon())
 	case event.Event:
 		b.add(true, "%s", v.Time.UTC().Format(time.RFC3339Nano))
 		for i, text := range []string{v.UserID, v.SessionID, v.DeviceID, v.CookieID, v.OpenID, v.CustomerID, v.ResourceID, v.Page, string(v.Type), v.EventID, v.RequestID} {

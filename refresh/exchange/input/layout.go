@@ -12,10 +12,14 @@ type layout struct {
 	columns [fieldCount]int // -1 for a field that no column holds
 	ranks   [fieldCount]int
 	barred  [fieldCount]bool // the options or a dialect have settled these
-	others  []other
-	levels  []int   // the columns whose headings are compounds for a category
-	packed  []int   // the columns that may hold an object of fields
-	former  *layout // format 1's, if that gives other ids
+	// geometry is the column that could be the position, even if lat and lon are, or -1.
+	geometry int
+	// beside are the columns of lat and lon, or -1. They outrank the geometry if that is an area.
+	beside [2]int
+	others []other
+	levels []int   // the columns whose headings are compounds for a category
+	packed []int   // the columns that may hold an object of fields
+	former *layout // format 1's, if that gives other ids
 
 	mayBeShifted   bool     // nothing says that the positions are not a Chinese map's
 	lack           error    // why no record with these names can be good
@@ -33,7 +37,7 @@ type other struct {
 }
 
 func newLayout(names []string) *layout {
-	l := &layout{names: names, twin: -1}
+	l := &layout{names: names, twin: -1, geometry: -1}
 	for f := range l.columns {
 		l.columns[f] = -1
 	}
@@ -68,6 +72,11 @@ func (l *layout) doubt(format string, args ...any) {
 
 // choosePosition keeps either the two columns of a position or the one.
 func (l *layout) choosePosition() {
+	l.geometry = l.columns[fieldPosition]
+	l.beside = [2]int{l.columns[fieldLat], l.columns[fieldLon]}
+	if l.ranks[fieldLat] >= rankLastResort || l.ranks[fieldPosition] <= rankMapped {
+		l.beside = [2]int{-1, -1}
+	}
 	halved := l.has(fieldLat) != l.has(fieldLon)
 	stated := l.ranks[fieldPosition] <= rankMapped || l.ranks[fieldPosition] == rankDeclared && l.ranks[fieldLat] > rankMapped
 	if l.has(fieldPosition) && (halved || stated) {

@@ -175,7 +175,7 @@ func (m *Mapper[T]) adopt(names []string) {
 		return
 	}
 	for _, f := range m.kind.fields {
-		if m.layout.has(f) && (f != fieldCategory || !m.overridesCategory()) {
+		if m.layout.has(f) && f != fieldArea && (f != fieldCategory || !m.overridesCategory()) {
 			m.report.noteMapped(f.String(), names[m.layout.columns[f]])
 		}
 	}
@@ -206,7 +206,7 @@ func (m *Mapper[T]) adopt(names []string) {
 
 func (m *Mapper[T]) recognise(names []string) format.Recognition {
 	l := m.naming.layOut(names)
-	found := format.Recognition{Enough: m.kind.lacks(l, &m.options) == "", Named: !m.kind.keepsRest || l.has(fieldID) || l.has(fieldName)}
+	found := format.Recognition{Enough: m.kind.lacks(l, &m.options) == "" && !l.hasOnlyArea(), Named: !m.kind.keepsRest || l.has(fieldID) || l.has(fieldName)}
 	for f, column := range l.columns {
 		if column >= 0 && !slices.Contains(l.columns[:f], column) {
 			found.Known++

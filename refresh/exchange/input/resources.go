@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -26,25 +27,34 @@ var resources = &kind[resource.Resource]{
 	fields: resourceFields, vocabulary: newVocabulary(resourceFields), dialects: resourceDialects, keepsRest: true, build: buildResource,
 	lacks: func(l *layout, options *Options) string {
 		switch {
-		case l.hasPosition(), options.Merge && l.has(fieldID):
+		case l.hasPosition(), l.has(fieldArea) && l.rivalPositions == "", options.Merge && l.has(fieldID):
 			return ""
 		case l.rivalPositions != "":
 			return "there are several positions, " + l.rivalPositions + ": choose with Options.Map lat=COLUMN,lon=COLUMN"
 		case options.Merge:
 			return "there is no id: name its column with Options.Map id=COLUMN"
 		}
-		return "there is no position: name its columns with Options.Map lat=COLUMN Options.Map lon=COLUMN, or Options.Map position=COLUMN"
+		return noPosition
 	},
 }
 
+const noPosition = "there is no position: name its columns with Options.Map lat=COLUMN Options.Map lon=COLUMN, or Options.Map position=COLUMN"
+
 func buildResource(r *row) (res resource.Resource, err error) {
+	if res.Area, err = r.area(); err != nil {
+		return res, err
+	}
 	var placed bool
-	res.Position, placed, err = r.position()
+	res.Position, placed, err = r.ownPosition()
 	switch {
 	case err != nil:
 		return res, err
 	case !placed && r.options.Merge && r.text(fieldID) != "":
 		r.notes.Unplaced = true
+	case !placed && res.Area != nil:
+		res.Position = r.centroid()
+	case !placed && r.layout.hasOnlyArea():
+		return res, fmt.Errorf("%s; the columns are %s", noPosition, listNames(r.layout.names))
 	case !placed:
 		return res, resource.Invalid("position", "the coordinates are empty: fill in lat and lon")
 	case res.Position == (grid.Point{}):
@@ -57,9 +67,12 @@ func buildResource(r *row) (res resource.Resource, err error) {
 	if err := r.identify(&res); err != nil {
 		return res, err
 	}
+	if !placed && res.Area != nil && !res.Area.Contains(res.Position) {
+		res.Position = res.Area.PointInside()
+	}
 	r.readAttributes(&res)
 	r.readCategory(&res)
-	if err := cmp.Or(r.readPlainFields(&res), r.readAvailability(&res)); err != nil {
+	if err := cmp.Or(r.readPlainFields(&res), r.readReach(&res), r.readAvailability(&res)); err != nil {
 		return res, err
 	}
 	if res.Rating != nil && *res.Rating > cmp.Or(r.options.RatingMax, defaultRatingMax) {
@@ -121,9 +134,13 @@ func setAttribute(res *resource.Resource, name, value string) {
 
 func (r *row) readAttributes(res *resource.Resource) {
 	for _, other := range r.layout.others {
-		if text := r.tidy(r.values[other.column].Text); text != "" {
+		if text := r.tidy(r.values[other.column].Text); text != "" && (other.mapped || !r.isOfArea(other.column)) {
 			setAttribute(res, other.name, text)
 		}
+	}
+	// Many a column of that name holds square metres, or the name of a district.
+	if text := r.text(fieldArea); text != "" && !r.isOfArea(r.layout.columns[fieldArea]) {
+		setAttribute(res, r.column(fieldArea), text)
 	}
 	if address, _ := cutAddress(r.text(fieldPosition)); address != "" && !geometry.IsWKT(r.text(fieldPosition)) {
 		setAttribute(res, r.column(fieldPosition), address)
@@ -168,7 +185,7 @@ func readTags(text string) (tags []string) {
 // readPlainFields reads by their types the fields that have no rules of their own.
 func (r *row) readPlainFields(res *resource.Resource) (err error) {
 	for _, s := range storedFields {
-		if s.field == fieldID || s.field == fieldName || s.field == fieldCategory || r.text(s.field) == "" {
+		if s.field == fieldID || s.field == fieldName || s.field == fieldCategory || s.field == fieldReach || r.text(s.field) == "" {
 			continue
 		}
 		switch value := s.In(res).(type) {

@@ -71,7 +71,7 @@ var positionExamples = []example{
 	{name: "pair against the order", text: "coords;id\n120,31;a", options: input.Options{PairOrder: "lat,lon"}, refusal: "does not fit Options.PairOrder lat,lon"},
 	{name: "heading gives the order", text: "LngLat|id\n12,5; 55,5|a", want: "#a 55.5,12.5"},
 	{name: "letters give the order", text: "position|id\n12.5E, 55.5N|a", want: "#a 55.5,12.5"},
-	{name: "WKT", text: "wkt;id\nPOINT (12 55);a\n\"SRID=4326;point z(1 2 3)\";b\nPOLYGON((0 0, 4 0, 4 2, 0 2, 0 0));c", want: "#a 55,12; #b 2,1; #c 1,2"},
+	{name: "WKT", text: "wkt;id\nPOINT (12 55);a\n\"SRID=4326;point z(1 2 3)\";b\nPOLYGON((0 0, 4 0, 4 2, 0 2, 0 0));c", want: "#a 55,12; #b 2,1; #c 1,2 area=[[[[0 0] [4 0] [4 2] [0 2] [0 0]]]]"},
 	{name: "empty WKT", text: "wkt\nPOINT EMPTY", refusal: "line 2: position"},
 	{name: "WKB", text: "geom\n0101000020E6100000000000000000F03F0000000000000040", want: "2,1"},
 	{name: "an address is no position", text: "name,location\na,Main Street", refusal: `"location"…neither a pair`},
@@ -110,11 +110,11 @@ var jsonExamples = []example{
 		want: "#B0 31.2,121.5 rating=4.5 map[typecode:1]", report: "Options.Datum",
 	},
 	{
-		name: "polygon", want: "#p 1,2 map[lat:9]",
+		name: "polygon", want: "#p 1,2 map[lat:9] area=[[[[0 0] [1 0] [4 0] [4 2] [0 2] [0 0]]]]",
 		text: `{"id":0,"properties":{"id":"p","lat":9},"geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[4,0],[4,2],[0,2],[0,0]]]}}`,
 	},
 	{
-		name: "polygon across the antimeridian", want: "1,-179.5",
+		name: "polygon across the antimeridian", want: "1,-179.5 area=[[[[179 0] [182 0] [182 2] [179 2] [179 0]]]]",
 		text: `{"type":"Feature","geometry":{"type":"MultiPolygon","coordinates":[[[[179,0],[-178,0],[-178,2],[179,2],[179,0]]]]}}`,
 	},
 	{name: "null coordinate", text: `{"type":"Feature","geometry":{"type":"Point","coordinates":[1,null]}}`, refusal: "not a number"},

@@ -28,6 +28,7 @@ type row struct {
 	report      *Report
 	latitudes   float64 // the sum of the rows' so far: see isTotal
 	notes       Notes
+	areaColumn  int // the one that gave the row its area, or -1
 
 	lookAhead func(settled func() bool) // nil if there is no file to look in
 	stream    bool                      // no store can be asked which id a record has had

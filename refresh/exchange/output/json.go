@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"lbs/grid/datum"
 	"lbs/index/resource"
 )
 
@@ -66,12 +67,15 @@ func (w *linesWriter[T]) Close() error { return w.out.Flush() }
 type featureWriter struct {
 	linesWriter[resource.Resource]
 	separator string
+	// ofArea are the properties of a feature whose geometry is its area.
+	ofArea []column[resource.Resource]
 }
 
 func newFeatureWriter(out *bufio.Writer, columns []column[resource.Resource]) (*featureWriter, error) {
 	w := &featureWriter{separator: "\n"}
 	w.out = out
-	w.columns = slices.DeleteFunc(columns, func(c column[resource.Resource]) bool { return c.name == "lat" || c.name == "lon" })
+	w.ofArea = slices.DeleteFunc(columns, func(c column[resource.Resource]) bool { return c.name == "area" })
+	w.columns = slices.DeleteFunc(slices.Clone(w.ofArea), func(c column[resource.Resource]) bool { return c.name == "lat" || c.name == "lon" })
 	_, err := out.WriteString(`{"type":"FeatureCollection","features":[`)
 	return w, err
 }
@@ -79,10 +83,17 @@ func newFeatureWriter(out *bufio.Writer, columns []column[resource.Resource]) (*
 func (w *featureWriter) Write(r *resource.Resource) error {
 	w.line.WriteString(w.separator + `{"type":"Feature","id":`)
 	w.line.add(r.ID)
-	w.line.WriteString(`,"geometry":{"type":"Point","coordinates":`)
-	w.line.add([]float64{r.Position.Lon(), r.Position.Lat()})
-	w.line.WriteString(`},"properties":`)
-	addRow(&w.line, w.columns, r)
+	properties := w.columns
+	if len(r.Area) > 0 {
+		properties = w.ofArea
+		w.line.WriteString(`,"geometry":` + r.Area.GeoJSON(datum.WGS84))
+	} else {
+		w.line.WriteString(`,"geometry":{"type":"Point","coordinates":`)
+		w.line.add([]float64{r.Position.Lon(), r.Position.Lat()})
+		w.line.WriteString("}")
+	}
+	w.line.WriteString(`,"properties":`)
+	addRow(&w.line, properties, r)
 	w.line.WriteString("}")
 	w.separator = ",\n"
 	return w.line.moveTo(w.out)

@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index/event"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
@@ -34,13 +36,29 @@ func NewWriter(w io.Writer, format string) (Writer[resource.Resource], error) {
 	var columns []column[resource.Resource]
 	for _, f := range record.Table {
 		if !f.Derived {
-			columns = append(columns, column[resource.Resource]{f.Name, f.Value})
+			columns = append(columns, column[resource.Resource]{f.Name, valueOf(f)})
 		}
 	}
 	if format == "geojson" {
 		return newFeatureWriter(bufio.NewWriterSize(w, bufferBytes), columns)
 	}
 	return newWriter(w, format, columns)
+}
+
+// valueOf leaves out an area or a reach that a resource lacks, as most do.
+func valueOf(f record.Field) func(*resource.Resource) any {
+	if f.Name != "area" && f.Name != "reach_m" {
+		return f.Value
+	}
+	return func(r *resource.Resource) any {
+		if !f.IsSet(r) {
+			return absent{}
+		}
+		if area, isArea := f.Value(r).(shape.Area); isArea {
+			return area.GeoJSON(datum.WGS84)
+		}
+		return f.Value(r)
+	}
 }
 
 // NewNightWriter returns a Writer of nights, for the format jsonl or csv.

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"reflect"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"lbs/bench/synthetic"
 	"lbs/grid"
 	"lbs/index/event"
 	"lbs/index/resource"
@@ -46,6 +48,11 @@ var (
 			r.Tags = rapid.SliceOfN(text, 1, 3).Draw(t, "tags")
 			r.Attributes = rapid.MapOfN(text, text, 1, 3).Draw(t, "attributes")
 			r.ExpiresAt = time.Unix(rapid.Int64Range(-6e10, 2e11).Draw(t, "expiry"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanos")).UTC()
+		}
+		if rapid.Bool().Draw(t, "covers") {
+			centre := grid.MustPoint(rapid.Float64Range(-70, 70).Draw(t, "area's lat"), r.Position.Lon())
+			r.Area = synthetic.DrawArea(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "area"), 0)), centre, 100_000)
+			r.ReachM = rapid.Ptr(rapid.Float64Range(0, resource.MaxReachM), true).Draw(t, "reach")
 		}
 		return r
 	})
@@ -100,7 +107,7 @@ func TestTheTextOfEachFormat(t *testing.T) {
 	place := resource.Resource{ID: "a", Name: "<b>", Position: grid.MustPoint(1.5, 2), Price: new(1.234), Popularity: 3}
 	const properties = `"rating":null,"rating_count":0,"price":1.234,"tags":[],"available":true,"expires_at":null,"attributes":{}}`
 	for format, want := range map[string]string{
-		"csv":   "\ufeffid,name,category,lat,lon,rating,rating_count,price,tags,available,expires_at,attributes\na,<b>,,1.5,2,,0,1.2340,,true,,\n",
+		"csv":   "\ufeffid,name,category,lat,lon,rating,rating_count,price,tags,available,expires_at,attributes,reach_m,area\na,<b>,,1.5,2,,0,1.2340,,true,,,,\n",
 		"jsonl": `{"id":"a","name":"<b>","category":"","lat":1.5,"lon":2,` + properties + "\n",
 		"geojson": `{"type":"FeatureCollection","features":[` + "\n" + `{"type":"Feature","id":"a","geometry":{"type":"Point","coordinates":[2,1.5]},` +
 			`"properties":{"id":"a","name":"<b>","category":"",` + properties + "}\n]}\n",

@@ -7,6 +7,8 @@
 //	match     by geohash   settles the places that the edits can affect, and emits more edits
 //	tile      by geohash   applies the edits to tiles, splitting and joining them
 //	calendar  by geohash   applies changed nights to calendars, and moves those whose resources moved
+//	area      by geohash   stores the areas that have changed, and emits their covers
+//	cover     by geohash   applies those to the pages of covers
 //	list      by geohash   recomputes the shortlists that the edits can reach
 //	terms     by geohash   compares the changed tiles' texts, and emits postings
 //	postings  by term      applies those to the pages of the search box's index
@@ -34,6 +36,8 @@ const (
 	stageMatch    = "match"
 	stageTile     = "tile"
 	stageCalendar = "calendar"
+	stageArea     = "area"
+	stageCover    = "cover"
 	stageList     = "list"
 	stageTerms    = "terms"
 	stagePostings = "postings"
@@ -166,6 +170,9 @@ func (w *Worker) Build(ctx context.Context, job Job) (next *generation.Manifest,
 		return nil, result, err
 	}
 	if err := w.rebookAll(ctx, &job, p, &merged.Rebookings, next); err != nil {
+		return nil, result, err
+	}
+	if err := w.shelveAreas(ctx, &job, p, &merged.Areas, next); err != nil {
 		return nil, result, err
 	}
 	if err := w.listAll(ctx, &job, next, &result); err != nil {

@@ -172,10 +172,11 @@ func readRecordsBefore(ctx context.Context, base *generation.Reader, batch []*co
 	for _, c := range batch {
 		if c.hasBefore() && len(c.before) == 0 {
 			lacking = append(lacking, c)
-			locators = append(locators, idpage.Locator{ID: c.id, Tiling: generation.All, Spot: c.spot})
+			// Any may have an area, and neighbours share its page.
+			locators = append(locators, idpage.Locator{ID: c.id, Tiling: generation.All, Spot: c.spot, HasArea: true})
 		}
 	}
-	records, err := base.Records(ctx, locators)
+	records, err := base.WholeRecords(ctx, locators)
 	for i, stored := range records {
 		lacking[i].before = stored
 	}

@@ -108,7 +108,8 @@ func replacesWhole(logged loggedChange) bool {
 }
 
 func (in *inbox) applyRow(live state, r row, meanwhile []loggedChange) (_ state, err error) {
-	if !live.Exists && !r.placed() {
+	// A row with an area has a point inside it, which only a new resource takes.
+	if !live.Exists && !r.placed() && r.record.Area() == nil {
 		in.counts.Unknown++
 		in.refuse(r, "has no position, and there is no such resource to merge it into; give it one, or use ImportOptions.SkipConflicts to leave it out")
 		return live, nil

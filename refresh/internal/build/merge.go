@@ -20,8 +20,8 @@ import (
 )
 
 type mergeOutput struct {
-	Pages                          map[int]generation.Rows
-	Edits, Rebookings, Comparisons scratch.Shuffle
+	Pages                                 map[int]generation.Rows
+	Edits, Areas, Rebookings, Comparisons scratch.Shuffle
 	// Additions counts the revisions in each task's part of the history.
 	Additions []int
 	// Bookings is how many more the id pages hold.
@@ -43,6 +43,7 @@ func (w *Worker) mergeAll(ctx context.Context, job *Job, p *plan, next *generati
 		}
 		next.Bookings += output.Bookings
 		all.Edits.Include(&output.Edits)
+		all.Areas.Include(&output.Areas)
 		all.Rebookings.Include(&output.Rebookings)
 		all.Comparisons.Include(&output.Comparisons)
 		all.Additions = append(all.Additions, output.Additions...)
@@ -58,13 +59,13 @@ type merger struct {
 	run  uint32
 	base *generation.Reader
 	// calendars is the base with a cache, for an undo.
-	calendars                      *generation.Reader
-	edits, rebookings, comparisons *scratch.Writer
-	additions                      *history.Writer
-	rows                           blob.Writer
-	written                        map[int]generation.Rows
-	bookings                       int // how many more the pages hold
-	item                           []byte
+	calendars                             *generation.Reader
+	edits, areas, rebookings, comparisons *scratch.Writer
+	additions                             *history.Writer
+	rows                                  blob.Writer
+	written                               map[int]generation.Rows
+	bookings                              int // how many more the pages hold
+	item                                  []byte
 }
 
 const pagesPerRead = 256
@@ -79,7 +80,7 @@ func (w *Worker) merge(ctx context.Context, in *input, task int) (*mergeOutput, 
 		inbox: inbox{plan: p, pages: map[int]map[string]*news{}}, run: w.run, base: base, written: map[int]generation.Rows{},
 		edits: scratch.NewWriter(w.store, w.run, editsName, task), rows: blob.Writer{Store: w.store, Table: store.Tiles},
 		rebookings: scratch.NewWriter(w.store, w.run, rebookingsName, task), comparisons: scratch.NewWriter(w.store, w.run, comparisonsName, task),
-		additions: history.NewWriter(w.store, w.run, task),
+		additions: history.NewWriter(w.store, w.run, task), areas: scratch.NewWriter(w.store, w.run, areaEditsName, task),
 	}
 	if p.Import != nil && p.Import.Undoes != nil {
 		m.calendars = generation.NewReader(w.store, base.Manifest, undoCacheBytes, 0)
@@ -108,6 +109,9 @@ func (w *Worker) merge(ctx context.Context, in *input, task int) (*mergeOutput, 
 func (m *merger) close(ctx context.Context) (_ *mergeOutput, err error) {
 	output := &mergeOutput{Pages: m.written, Bookings: m.bookings, Counts: m.counts, Fault: m.fault}
 	if output.Edits, err = m.edits.Close(ctx); err != nil {
+		return nil, err
+	}
+	if output.Areas, err = m.areas.Close(ctx); err != nil {
 		return nil, err
 	}
 	if output.Rebookings, err = m.rebookings.Close(ctx); err != nil {
@@ -207,7 +211,7 @@ func (m *merger) readRecords(ctx context.Context, page []idpage.Locator, incomin
 			wanted = append(wanted, locator)
 		}
 	}
-	records, err := m.base.Records(ctx, wanted)
+	records, err := m.base.WholeRecords(ctx, wanted)
 	for i, stored := range records {
 		incoming[wanted[i].ID].stored = stored
 	}
@@ -265,13 +269,13 @@ func (m *merger) emitEdits(ctx context.Context, old, next *idpage.Locator, lates
 			return err
 		}
 	}
-	if !next.Exists {
-		return nil
-	}
-	if latest == nil {
+	if next.Exists && latest == nil {
 		return fmt.Errorf("resource %q is on an id page and in no tile: %w", old.ID, wire.ErrCorrupt)
 	}
-	return m.emit(ctx, next, edit{kind: insert, record: latest.With(next.Available, next.Popularity)})
+	if err := m.emitArea(ctx, old, next, latest); err != nil || !next.Exists {
+		return err
+	}
+	return m.emit(ctx, next, edit{kind: insert, record: latest.WithArea(nil).With(next.Available, next.Popularity)})
 }
 
 // include adds what a merge task counted.

@@ -47,6 +47,7 @@ type plan struct {
 	Cuts []Position
 	// CalendarCuts divide the calendars among the calendar tasks, and ComparisonCuts the map among the compare tasks.
 	CalendarCuts, ComparisonCuts shelve.Cuts
+	AreaCuts, CoverCuts          shelve.Cuts
 }
 
 // Position is a cell of a tiling.
@@ -106,6 +107,8 @@ func newPlan(ctx context.Context, s store.Store, job *Job) (*plan, error) {
 	}
 	// Each resource is in two tilings.
 	p.Cuts = chooseCuts(base, samples, taskCount(2*work))
+	p.AreaCuts = p.cutsOn(base.Shelves[generation.Areas])
+	p.CoverCuts = p.cutsOn(base.Shelves[generation.Covers])
 	p.CalendarCuts = chooseCalendarCuts(base, taskCount(rebooked))
 	p.ComparisonCuts = chooseCalendarCuts(base, taskCount(work+rebooked))
 	return p, nil

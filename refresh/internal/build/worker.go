@@ -51,6 +51,10 @@ func (w *Worker) Do(ctx context.Context, name string, task int) error {
 		return stage.Do(ctx, w.runner, name, task, w.tile)
 	case stageCalendar:
 		return stage.Do(ctx, w.runner, name, task, w.rebook)
+	case stageArea:
+		return stage.Do(ctx, w.runner, name, task, w.editAreas)
+	case stageCover:
+		return stage.Do(ctx, w.runner, name, task, w.editCovers)
 	case stageList:
 		return stage.Do(ctx, w.runner, name, task, w.list)
 	case stageTerms:

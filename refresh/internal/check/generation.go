@@ -106,12 +106,17 @@ func (c *checker) compareTiles(ctx context.Context, r *generation.Reader, tiling
 	for i := range numbers {
 		numbers[i] = i
 	}
+	withArea := r.AreaRestorer(ctx)
 	return r.EachTile(ctx, tiling, numbers, func(number int, members tile.Members) error {
 		var sum uint64
 		misplaced := false
 		for i := range members.Len() {
-			l := idpage.Locator{ID: string(members.Record(i).ID())}
-			l.Hold(members.Record(i))
+			whole, err := withArea(members.Spot(i), members.Record(i))
+			if err != nil {
+				return err
+			}
+			l := idpage.Locator{ID: string(whole.ID())}
+			l.Hold(whole)
 			sum += hashOf(&l)
 			misplaced = misplaced || l.Spot != members.Spot(i)
 		}

@@ -54,7 +54,7 @@ func (t *Tally) Note(before, after record.Record) (wrecked bool) {
 	if after == nil {
 		harm(&t.Removed, "")
 	} else {
-		if metres := distance(before.Position(), after.Position()); metres > FarM {
+		if metres := distance(before.Position(), after.Position()); metres > FarM && !isRedrawn(before, after) {
 			harm(&t.Moved, fmt.Sprintf(" by %.1f km", metres/1000))
 		}
 		lost := lostNumber(before, after)
@@ -81,6 +81,12 @@ func distance(from, to grid.Point) float64 {
 		return 0
 	}
 	return grid.Distance(from, to)
+}
+
+// isRedrawn is true if both areas have one of the two positions, which may well be points that stand in for them.
+func isRedrawn(before, after record.Record) bool {
+	return before.Area().Contains(after.Position()) && after.Area().Contains(after.Position()) ||
+		before.Area().Contains(before.Position()) && after.Area().Contains(before.Position())
 }
 
 func isAnotherCategory(from, to []byte) bool {
@@ -111,6 +117,10 @@ func lostText(before, after record.Record) string {
 		return "category"
 	case before.AnyTag(anyTag) && !after.AnyTag(anyTag):
 		return "tags"
+	case before.Area() != nil && after.Area() == nil:
+		return "area"
+	case before.Covered() != nil && after.Covered() == nil:
+		return "reach"
 	}
 	if name, lost := before.AttributeMissingFrom(after); lost {
 		return fmt.Sprintf("attribute %.60q", name)

@@ -25,6 +25,7 @@ type ConditionFlags struct {
 	Route          textOrFile    `name:"route" placeholder:"TEXT|@FILE" help:"Only along this line: an encoded polyline, lon,lat;lon,lat, GeoJSON or WKT."`
 	RouteBufferM   *units.Metres `name:"route-buffer" placeholder:"DISTANCE" help:"How far off the route. Default: 500m."`
 	RoutePrecision int32         `name:"route-precision" placeholder:"N" help:"The decimals of an encoded polyline. Default: 5."`
+	Covering       bool          `name:"covering" help:"Only what has an area or a reach that covers the position."`
 	Filter         string        `name:"filter" placeholder:"EXPR" help:"A condition, as in 'price < 300 AND tags:wifi'."`
 	OpenNow        bool          `name:"open-now" help:"Only what is open at --time, by its opening_hours."`
 	CheckIn        string        `name:"check-in" placeholder:"DATE" help:"Only what is on sale on every night from this date, as in 2027-02-01."`
@@ -51,6 +52,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
 		r.RoutePrecision = f.RoutePrecision
+		r.Covering = f.Covering
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn
@@ -72,6 +74,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
 		r.RoutePrecision = f.RoutePrecision
+		r.Covering = f.Covering
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn
@@ -93,6 +96,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
 		r.RoutePrecision = f.RoutePrecision
+		r.Covering = f.Covering
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn
@@ -114,6 +118,7 @@ func (f *ConditionFlags) Fill(request proto.Message) {
 		r.Route = string(f.Route)
 		r.RouteBufferM = (*float64)(f.RouteBufferM)
 		r.RoutePrecision = f.RoutePrecision
+		r.Covering = f.Covering
 		r.Filter = f.Filter
 		r.OpenNow = f.OpenNow
 		r.CheckIn = f.CheckIn

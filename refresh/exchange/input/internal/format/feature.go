@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,20 +10,15 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/encoding/wkt"
 
 	"lbs/grid/geometry"
 )
 
 // addPosition must come first in a record, so as to outrank properties of the same names.
 func (r *Record) addPosition(p orb.Point) {
-	r.add("lat", Value{Text: strconv.FormatFloat(p.Lat(), 'f', -1, 64), Kind: Number})
-	r.add("lon", Value{Text: strconv.FormatFloat(p.Lon(), 'f', -1, 64), Kind: Number})
-}
-
-func (r *Record) addCentre(geoJSON string) error {
-	centre, err := geometry.CentreOfText(geoJSON)
-	r.addPosition(centre)
-	return err
+	r.add("lat", Value{Text: strconv.FormatFloat(p.Lat(), 'f', -1, 64), Kind: Number, OfGeometry: true})
+	r.add("lon", Value{Text: strconv.FormatFloat(p.Lon(), 'f', -1, 64), Kind: Number, OfGeometry: true})
 }
 
 // addUnder copies the members of one nested object, and returns how many there were.
@@ -47,12 +43,12 @@ func rebuildFeature(record, feature *Record) error {
 	if err := geometry.CheckCRS(feature.Get("crs.properties.name").Text); err != nil {
 		return err
 	}
-	if text := feature.Get("geometry").Text; text != "" {
-		if err := record.addCentre(text); err != nil {
-			return err
-		}
+	var properties Record
+	properties.addUnder("properties.", feature)
+	if err := record.addGeometry(feature.Get("geometry").Text, &properties); err != nil {
+		return err
 	}
-	record.addUnder("properties.", feature)
+	record.addUnder("", &properties)
 	// Beside an id property, the feature's own id is often just a row number.
 	hasID := slices.ContainsFunc(record.Names, func(name string) bool { return strings.EqualFold(name, "id") })
 	if id := feature.Get("id"); id.Text != "" && !hasID {
@@ -76,8 +72,7 @@ func (r *Record) esriGeometry() string {
 		return geoJSON("MultiLineString", paths)
 	}
 	if rings := r.Get("geometry.rings").Text; rings != "" {
-		// Esri lists islands and holes alike. Each counts as an island, which moves a centre little.
-		return geoJSON("MultiPolygon", "["+strings.ReplaceAll(rings, "]],[[", "]]],[[[")+"]")
+		return geoJSON("MultiPolygon", nestEsriRings(rings))
 	}
 	return ""
 }
@@ -97,15 +92,12 @@ func rebuildEsriFeature(record, feature *Record) error {
 			return err
 		}
 	}
-	if text := feature.esriGeometry(); text != "" {
-		if err := record.addCentre(text); err != nil {
-			return err
-		}
-	}
 	attributes, err := new(Flattener).Flatten([]byte(feature.Get("attributes").Text))
-	if attributes != nil {
-		record.addUnder("", attributes)
+	attributes = cmp.Or(attributes, new(Record))
+	if err := record.addGeometry(feature.esriGeometry(), attributes); err != nil {
+		return err
 	}
+	record.addUnder("", attributes)
 	return err
 }
 
@@ -153,6 +145,7 @@ func addElementPosition(record, element *Record) error {
 	var way orb.Geometry = orb.LineString(outline)
 	if outline.Closed() {
 		way = outline
+		record.add("area", Value{Text: wkt.MarshalString(outline), OfGeometry: true})
 	}
 	centre, err := geometry.Centre(way)
 	record.addPosition(centre)

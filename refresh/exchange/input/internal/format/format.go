@@ -38,6 +38,8 @@ type Value struct {
 	Kind Kind
 	// Rounded marks a whole number that is too long for a workbook to have kept its last digits.
 	Rounded bool
+	// OfGeometry marks what a feature has in the place of its geometry: its area, and the coordinates of its centroid.
+	OfGeometry bool
 }
 
 // Record is one row. Its slices last until the next one is read.

@@ -130,7 +130,7 @@ const maxDayCount = 3_000_000
 func (t *table[T]) settle(c *columns, decoded *debezium.Record) (err error) {
 	for i, field := range c.fields {
 		switch field {
-		case "lat", "lon", "price", "rating", "rating_count", "amount":
+		case "lat", "lon", "price", "rating", "rating_count", "reach_m", "amount":
 			err = checkDecimal(c.values[i], decoded)
 		case "expires_at", "time", "date":
 			c.values[i], err = t.settleCount(c.values[i], decoded)

@@ -150,6 +150,7 @@ func (r *Resources) update(decoded *debezium.Record, row *columns, id string) (u
 	} else {
 		u.given, err = r.whole.mapper.Convert(row.names, row.values)
 	}
+	u.standsAlone = placeless && decoded.Source == nil && u.given.Area != nil
 	u.given.ID = cmp.Or(id, u.given.ID)
 	return u, err
 }

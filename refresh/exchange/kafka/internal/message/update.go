@@ -19,10 +19,17 @@ type update struct {
 	given resource.Resource
 	// A patch sets only the named parts. Anything else sets all but the withheld ones.
 	patch, needsCurrent bool
-	named, withheld     []part
+	// standsAlone is true of a patch with an area, which is enough to make a resource of.
+	standsAlone     bool
+	named, withheld []part
 }
 
 func (u *update) apply(current *resource.Resource) (*resource.Resource, error) {
+	if current == nil && u.standsAlone {
+		created := u.given
+		created.Position = created.Area.PointInside()
+		return &created, nil
+	}
 	if current == nil && u.needsCurrent {
 		return nil, fmt.Errorf("the message has no position, and there is no resource %q to change", u.given.ID)
 	}
@@ -51,6 +58,19 @@ func (p part) copy(to, from *resource.Resource, named []part) {
 			if !slices.Contains(named, part{column: name}) {
 				to.Attributes[name] = value
 			}
+		}
+	case "position":
+		// A geometry is the area too, unless it is a point.
+		if from.Area != nil {
+			to.Area = from.Area
+		}
+		p.copyField(to, from)
+	case "area":
+		delete(to.Attributes, p.column)
+		if text, isNoArea := from.Attributes[p.column]; isNoArea {
+			to.Attributes[p.column] = text
+		} else {
+			to.Area = from.Area
 		}
 	case input.Closure:
 		to.Unavailable = to.Unavailable || from.Unavailable
