@@ -8,6 +8,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 
 	"lbs/bench/synthetic"
 	"lbs/grid"
+	"lbs/index/resource"
 	"lbs/refresh/exchange/output"
 )
 
@@ -31,6 +33,8 @@ type GenerateOptions struct {
 	Searches int
 	// The first Hotels hotels have a calendar of so many Nights from End on, for each of so many Rooms.
 	Hotels, Nights, Rooms int
+	// Suppliers adds two suppliers' listings of Resources each, and the pairs of them that are one place.
+	Suppliers bool
 }
 
 // Generate writes a synthetic country into a folder, and returns the files' paths.
@@ -62,6 +66,9 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	if o.Hotels > 0 && o.Nights > 0 {
 		files = append(files, part{"calendar.csv", g.writeCalendar})
 	}
+	if o.Suppliers {
+		files = append(files, part{"suppliers.csv", g.writeListings}, part{"same.csv", g.writeSame})
+	}
 	var paths []string
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
@@ -84,16 +91,22 @@ type generator struct {
 }
 
 func (g generator) writeResources(ctx context.Context, w io.Writer) error {
+	return writeAll(ctx, w, g.country.Resources(g.Resources))
+}
+
+func writeAll(ctx context.Context, w io.Writer, lists ...iter.Seq[resource.Resource]) error {
 	out, err := output.NewWriter(w, "csv")
 	if err != nil {
 		return err
 	}
-	for r := range g.country.Resources(g.Resources) {
-		if err = errors.Join(ctx.Err(), out.Write(&r)); err != nil {
-			break
+	for _, list := range lists {
+		for r := range list {
+			if err := errors.Join(ctx.Err(), out.Write(&r)); err != nil {
+				return errors.Join(err, out.Close())
+			}
 		}
 	}
-	return errors.Join(err, out.Close())
+	return out.Close()
 }
 
 func (g generator) writeQueries(ctx context.Context, w io.Writer) error {
