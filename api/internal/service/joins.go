@@ -20,7 +20,7 @@ import (
 )
 
 // A page of joins ends at either of these.
-const joinsPerPage, tilesPerPage = 5000, 256
+const joinsPerPage, tilesPerPage = 1000, 128
 
 // ListJoins goes through the places in the order of their cells. A token is a
 // cell and how many of its places have been listed, so it outlasts a refresh.
