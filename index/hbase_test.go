@@ -46,6 +46,8 @@ func TestOnHBase(t *testing.T) {
 	t.Run("typed queries match a scan", TestTypedQueriesMatchAScan)
 	t.Run("understood queries match a scan", TestUnderstoodQueriesMatchAScan)
 	t.Run("covering matches a scan", func(t *testing.T) { checkCovering(t, modeltest.Clustered) })
+	t.Run("joined places match a scan", func(t *testing.T) { checkJoinedPlaces(t, modeltest.Clustered, 0) })
+	t.Run("promotion matches a scan", TestPromotionAndRanksMatchAScan)
 	t.Run("known cases", TestKnownCases)
 	t.Run("pages across changes", TestPagesNeitherRepeatNorSkipAcrossChanges)
 	t.Run("writes are linearizable", TestWritesAreLinearizableWhileAppendsFail)

@@ -9,27 +9,8 @@ import (
 
 	"lbs/bench/synthetic"
 	"lbs/index"
-	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
 )
-
-// twoSuppliers returns about that many records. The second supplier has half of the first's places, some 30 m off and at other prices.
-func twoSuppliers(country *synthetic.Country, count int) (records []resource.Resource) {
-	random := rand.New(rand.NewPCG(3, 3))
-	for r := range country.Resources(count * 2 / 3) {
-		other := r
-		r.ID, other.ID = sources[0]+":"+r.ID, sources[1]+":"+r.ID
-		other.Position = r.Position.Move(360*random.Float64(), 30*random.ExpFloat64())
-		if r.Price != nil {
-			other.Price = new(*r.Price + float64(random.IntN(21)))
-		}
-		records = append(records, r)
-		if random.IntN(2) == 0 {
-			records = append(records, other)
-		}
-	}
-	return records
-}
 
 func cpuTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
@@ -41,19 +22,19 @@ func cpuTime(b *testing.B) time.Duration {
 // It leaves out the cost of a call, which is the same for both.
 func BenchmarkJoins(b *testing.B) {
 	country := synthetic.NewCountry(1)
-	records := twoSuppliers(country, *benchResources)
+	records := slices.Collect(country.Listings(0, *benchResources/2))
+	records = slices.AppendSeq(records, country.Listings(1, *benchResources/2))
 	var indexes [2]*index.Index
-	for i, joined := range [][]string{{}, sources} {
+	for i, joined := range [][]string{{}, synthetic.Suppliers} {
 		s := modeltest.Memory(b)
 		indexes[i] = modeltest.Open(b, s, index.Options{})
 		_, err := indexes[i].UpdateSettings(b.Context(), index.Settings{JoinSources: joined})
 		must(b, err)
 		modeltest.Import(b, s, records...)
 		must(b, indexes[i].Sync(b.Context()))
-		counts, err := indexes[i].Count(b.Context(), index.Query{}, index.Facets{})
-		must(b, err)
-		b.Logf("%d records are %d places with the sources %v", len(records), counts.Total, joined)
 	}
+	places, err := indexes[1].Count(b.Context(), index.Query{}, index.Facets{})
+	must(b, err)
 	list := func(ix *index.Index, q index.Query) error {
 		_, err := ix.Nearby(b.Context(), q)
 		return err
@@ -105,7 +86,9 @@ func BenchmarkJoins(b *testing.B) {
 					for i, ix := range indexes {
 						start := cpuTime(b)
 						for _, q := range turn {
-							must(b, c.ask(ix, q))
+							if err := c.ask(ix, q); err != nil {
+								b.Fatal(err)
+							}
 						}
 						spent[i] += cpuTime(b) - start
 					}
@@ -122,6 +105,7 @@ func BenchmarkJoins(b *testing.B) {
 			b.ReportMetric(float64(spent[0].Microseconds())/asked, "µs-apart")
 			b.ReportMetric(float64(spent[1].Microseconds())/asked, "µs-joined")
 			b.ReportMetric(float64(spent[1])/float64(spent[0]), "ratio")
+			b.ReportMetric(float64(len(records))/float64(places.Total), "records/place")
 		})
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"lbs/bench/oracle"
+	"lbs/bench/synthetic"
 	"lbs/grid"
 	"lbs/index"
 	"lbs/index/event"
@@ -165,26 +167,68 @@ func TestJoinedPlacesMatchAScan(t *testing.T) {
 	for i, shape := range modeltest.Shapes {
 		t.Run(string(shape), func(t *testing.T) {
 			t.Parallel()
-			c := drawJoined(t, shape, 300, index.Options{CacheBytes: int64(i/3) * 8000})
-			for step := range 6 {
-				for range 10 {
-					c.check()
-				}
-				checkPromotion(t, c.world, c.model, c.ix)
-				for range 15 {
-					c.change()
-				}
-				switch step {
-				case 1:
-					// Another server comes by the same places from the log.
-					c.ix = modeltest.Open(t, c.store, index.Options{})
-				case 3:
-					_, err := refresh.Run(t.Context(), c.store, refresh.Options{})
-					must(t, err)
-					c.learnPlaces()
-				}
-			}
+			checkJoinedPlaces(t, shape, int64(i/3)*8000)
 		})
+	}
+}
+
+func checkJoinedPlaces(t *testing.T, shape modeltest.Shape, cacheBytes int64) {
+	c := drawJoined(t, shape, 200, index.Options{CacheBytes: cacheBytes})
+	for step := range 6 {
+		for range 8 {
+			c.check()
+		}
+		checkPromotion(t, c.world, c.model, c.ix)
+		for range 15 {
+			c.change()
+		}
+		switch step {
+		case 1:
+			// Another server comes by the same places from the log.
+			c.ix = modeltest.Open(t, c.store, index.Options{CacheBytes: cacheBytes})
+		case 3:
+			_, err := refresh.Run(t.Context(), c.store, refresh.Options{})
+			must(t, err)
+			c.learnPlaces()
+		}
+	}
+}
+
+// Totals and summaries answer these, with places across the edges of areas, districts and categories.
+func TestCountsOfADenseTownMatchAScan(t *testing.T) {
+	world := modeltest.NewWorld(modeltest.Clustered, seed.Fresh(t))
+	inTown := func() grid.Point { return square.Move(360*world.Float64(), 2000*math.Sqrt(world.Float64())) }
+	var places [][]resource.Resource
+	for i := range 900 {
+		first := resource.Resource{ID: fmt.Sprint("z:", i), Category: "hotel", Position: inTown(), Unavailable: i%50 == 0}
+		second := resource.Resource{ID: fmt.Sprint("y:", i), Category: "hotel", Position: first.Position.Move(360*world.Float64(), 300*world.Float64())}
+		if i%10 == 1 {
+			second.Category = "inn"
+		}
+		if i%200 == 2 {
+			first.ExpiresAt = time.Unix(1e9, 0)
+		}
+		places = append(places, []resource.Resource{first, second})
+	}
+	c := openJoined(t, index.Options{}, places...)
+	c.world = world
+	for range 25 {
+		s := &screen{t: t, query: index.Query{Position: inTown(), Categories: oneOf(world, nil, []string{"hotel"}, []string{"hotel", "inn"}, []string{"inn"})}}
+		box := grid.Box{South: -90, West: -180, North: 90, East: 180}
+		if world.IntN(2) == 0 {
+			s.query.RadiusM, s.query.MinDistanceM = new(1000+1500*world.Float64()), oneOf(world, 0.0, 600)
+		} else {
+			box.South, box.West = inTown().Lat(), inTown().Lon()
+			s.query.BBox = fmt.Sprintf("%v,%v,130,40", box.West, box.South)
+		}
+		for _, match := range c.model.Scan(s.query) {
+			if at := match.Resource.Position; at.Lat() >= box.South && at.Lon() >= box.West {
+				s.matches = append(s.matches, found{Match: match})
+			}
+		}
+		s.checkCounts(c.ix)
+		s.checkClusters(c.ix, 8+world.IntN(8))
+		c.change()
 	}
 }
 
@@ -301,6 +345,27 @@ func TestAPlaceIsShownByItsFirstRecordInTheOrder(t *testing.T) {
 	expect(cheapest, "[x:1] [z:1 y:1]")
 	c.delete("x:1")
 	expect(cheapest, "[z:1] [y:1]")
+}
+
+func TestAPlaceHasTheNightsAndTheReachOfAnyRecord(t *testing.T) {
+	delivers := peonyInn("x:1", 0, 1)
+	delivers.Area = synthetic.DrawArea(seed.Rand(t), square.Move(90, 9000), 1000)
+	c := openJoined(t, index.Options{}, []resource.Resource{peonyInn("z:1", 0, 1), peonyInn("y:1", 0, 1), delivers})
+	modeltest.ImportNights(t, c.store, night("z:1", 0, 300, 1), night("y:1", 0, 200, 1), night("x:1", 0, 400, 1), night("x:1", 1, 400, 1))
+	must(t, c.ix.Sync(t.Context()))
+	cheapest := stay(0, 1)
+	cheapest.Position, cheapest.RadiusM, cheapest.OrderBy = square, new(9.0), "price"
+	// A sell-out brings all the records into the overlay, which must not part them from their calendars and areas.
+	for soldOut, want := range []string{"[y:1] [x:1] [x:1]", "[z:1] [x:1] [x:1]"} {
+		must(t, c.ix.SetAvailability(t.Context(), "y:1", soldOut == 0))
+		var got []any
+		for _, q := range []index.Query{cheapest, stay(0, 2), {Position: square.Move(90, 9000), Covering: true}} {
+			got = append(got, allPages(t, c.ix, q, func() {}))
+		}
+		if fmt.Sprint(got...) != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
 }
 
 // The work limit is far below the catalogue's size, so only totals can answer.

@@ -53,7 +53,7 @@ func (w *walk) comesFirst(link *record.Link, moreTrusted bool, cost float64) boo
 	if link.Until == 0 || !w.AllCategories() && !w.searches(link.Tiling) {
 		return false
 	}
-	if w.aggregator != nil && w.surelyMatches(link) {
+	if w.aggregator != nil && w.coversLink(link) == match.All {
 		return true
 	}
 	if w.byDistance() && !w.FavoursFame() && w.Origin.ToSpot(link.Spot) > cost {
@@ -78,9 +78,12 @@ func (w *walk) searches(tiling []byte) bool {
 	return len(w.tilings) > 0 && w.tilings[0].Name == string(tiling) || w.HasTiling(string(tiling))
 }
 
-// surelyMatches reports whether a record in one of the tilings matches, if only its place and its expiry count.
-func (w *walk) surelyMatches(link *record.Link) bool {
-	return max(0, w.Now.Unix()) < int64(link.Until) && w.CoversSpot(link.Spot) == match.All
+// coversLink says whether a record in one of the tilings matches, as far as its spot and its expiry can tell.
+func (w *walk) coversLink(link *record.Link) match.Coverage {
+	if max(0, w.Now.Unix()) >= int64(link.Until) {
+		return match.Some
+	}
+	return w.CoversSpot(link.Spot)
 }
 
 // follow returns the record that a link leads to, or nil if the walk has stopped.

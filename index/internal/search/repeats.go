@@ -5,6 +5,7 @@ import (
 
 	"lbs/grid"
 	"lbs/index/internal/match"
+	"lbs/internal/base/wire"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/summary"
@@ -15,9 +16,8 @@ import (
 // them: those that give way to a preferred record of their place. Totals leave them
 // out, and a summary has a column with a value for each preferred record of each member.
 //
-// The key of a value is the number of the preferred member, or one of these:
+// A value's key is the number of that record in the district, or one of these. Its text is  spot(8) | until(4).
 const (
-	// inAnotherDistrict has the text  spot(8) | until(4).
 	inAnotherDistrict = summary.MaxMembers + iota
 	// inAnotherTiling has the tiling's name for its text.
 	inAnotherTiling
@@ -30,13 +30,16 @@ var (
 
 func addPreferred(row *summary.Row, allCategories bool) {
 	for link := range row.Record.Place().Preferred() {
-		if member, found := row.Find(link.Spot, link.ID); found {
-			row.Add(uint32(member), nil)
-		} else if allCategories || string(link.Tiling) == idpage.TilingOf(string(row.Record.Category())) {
-			row.Add(inAnotherDistrict, binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(link.Spot)), link.Until))
-		} else {
+		if !allCategories && string(link.Tiling) != idpage.TilingOf(string(row.Record.Category())) {
 			row.Add(inAnotherTiling, link.Tiling)
+			continue
 		}
+		member, found := row.Find(link.Spot, link.ID)
+		if !found {
+			member = inAnotherDistrict
+		}
+		text := binary.LittleEndian.AppendUint64(nil, uint64(link.Spot))
+		row.Add(uint32(member), binary.LittleEndian.AppendUint32(text, link.Until))
 	}
 }
 
@@ -73,22 +76,19 @@ func (w *walk) dropRepeats(g *gathering) {
 
 // preferredMatches says whether the record of a value matches.
 func (w *walk) preferredMatches(g *gathering, column *summary.Column, value int) match.Coverage {
-	switch key, text := int(column.Key(value)), column.Text(value); key {
-	case inAnotherTiling:
-		if !w.searches(text) {
-			return match.None
-		}
-	case inAnotherDistrict:
-		link := record.Link{Spot: grid.Spot(binary.LittleEndian.Uint64(text)), Until: binary.LittleEndian.Uint32(text[8:])}
-		if w.surelyMatches(&link) {
-			return match.All
-		}
-	default:
-		if g.sure.Has(key) {
-			return match.All
-		}
+	key := int(column.Key(value))
+	if key < inAnotherDistrict && g.sure.Has(key) {
+		return match.All
 	}
-	return match.Some
+	text := column.Text(value)
+	if key == inAnotherTiling {
+		if w.searches(text) {
+			return match.Some
+		}
+		return match.None
+	}
+	r := wire.NewReader(text)
+	return w.coversLink(&record.Link{Spot: grid.Spot(r.Uint64()), Until: r.Uint32()})
 }
 
 // settlesRepeats reports whether the totals of a prefix in which everything matches leave out just its repeats.

@@ -13,12 +13,12 @@ const tagSameAs = 41<<3 | 2
 // Shown returns r as an answer has it: without its place, and with the ids
 // of the others in same_as, but for those in a tiling that is private.
 func (r Record) Shown(isPrivate func(tiling []byte) bool) Record {
-	place := r.Place()
-	if place == nil {
+	alone := r.Alone()
+	if len(alone) == len(r) {
 		return r
 	}
-	shown := append(make([]byte, 0, len(r)), r.Alone()...)
-	for link := range place.Others() {
+	shown := append(make([]byte, 0, len(r)), alone...)
+	for link := range Place(find(r[len(alone):], tagPlace)).Others() {
 		if !isPrivate(link.Tiling) {
 			shown = wire.AppendBytes(binary.AppendUvarint(shown, tagSameAs), link.ID)
 		}
