@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"lbs/grid"
 	"lbs/grid/geometry"
@@ -163,6 +165,10 @@ func (r *row) readAttributes(res *resource.Resource) {
 
 // jsonText returns a string's text, and any other value but null as JSON.
 func jsonText(value json.RawMessage) (text string, ok bool) {
+	// Most strings have nothing to decode, and decoding them would be a tenth of the time to read a file.
+	if bytes.HasPrefix(value, []byte(`"`)) && !bytes.Contains(value, []byte(`\`)) && utf8.Valid(value) {
+		return string(value[1 : len(value)-1]), true
+	}
 	if json.Unmarshal(value, &text) != nil {
 		text = string(value)
 	}
