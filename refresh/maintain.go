@@ -20,8 +20,8 @@ type Schedule struct {
 	KeepExpired time.Duration
 	// Options apply to each refresh.
 	Options Options
-	// Rest, if set, says how many times as long as it works a refresh should
-	// now rest, to leave the processor to queries.
+	// Rest, if set, says how many times as long as it works a refresh, a collection
+	// or an embedded store's compaction should now rest, to leave the processor to queries.
 	Rest func() float64
 }
 
@@ -49,6 +49,9 @@ func Maintain(ctx context.Context, s store.Store, ix *index.Index, schedule Sche
 	}
 	if err := PutIntoService(ctx, s); err != nil && ctx.Err() == nil {
 		slog.Error("the store is a copy that may hold erased people", "error", err)
+	}
+	if local, isLocal := s.(store.Local); isLocal && schedule.Rest != nil {
+		local.Pace(schedule.Rest)
 	}
 	m := maintainer{Schedule: schedule, store: s, index: ix, started: time.Now()}
 	var jobs sync.WaitGroup
@@ -103,20 +106,23 @@ func (m *maintainer) refreshIfDue(ctx context.Context) (wait time.Duration) {
 
 // refresh returns once the index answers from the result.
 func (m *maintainer) refresh(ctx context.Context, options Options) (Report, error) {
-	paced := ctx
-	if m.Rest != nil {
-		paced = pace.With(ctx, m.Rest)
-	}
-	report, err := Run(paced, m.store, options)
+	report, err := Run(m.paced(ctx), m.store, options)
 	if err != nil {
 		return report, err
 	}
 	return report, m.index.Sync(ctx)
 }
 
+func (m *maintainer) paced(ctx context.Context) context.Context {
+	if m.Rest == nil {
+		return ctx
+	}
+	return pace.With(ctx, m.Rest)
+}
+
 func (m *maintainer) collect(ctx context.Context) (wait time.Duration) {
 	if !m.index.Status().Stale {
-		collectGarbage(ctx, m.store, m.Options)
+		collectGarbage(m.paced(ctx), m.store, m.Options)
 	}
 	return collectEvery
 }

@@ -163,6 +163,9 @@ type Local interface {
 
 	// Verify tests the checksums of what a scan would not read, such as indexes.
 	Verify(ctx context.Context) error
+
+	// Pace has the upkeep of the files rest as many times as long as it works as a function says.
+	Pace(restPerWork func() float64)
 }
 
 // Room is the space on a disk.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -30,6 +31,8 @@ const (
 type disk struct {
 	vfs.FS
 	dir string
+	// restPerWork is nil unless the store is paced.
+	restPerWork atomic.Pointer[func() float64]
 
 	// running is held for reading by each change to a file.
 	running sync.RWMutex
@@ -187,7 +190,11 @@ func (d *disk) Rename(from, to string) error {
 }
 
 func (d *disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return d.openToWrite(func() (vfs.File, error) { return d.FS.Create(name, category) })
+	file, err := d.openToWrite(func() (vfs.File, error) { return d.FS.Create(name, category) })
+	if err != nil {
+		return nil, err
+	}
+	return d.paced(name, file), nil
 }
 
 func (d *disk) OpenReadWrite(name string, category vfs.DiskWriteCategory, options ...vfs.OpenOption) (vfs.File, error) {

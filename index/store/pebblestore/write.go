@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -101,8 +102,21 @@ func (d *driver) Swap(ctx context.Context, table store.Table, key, column string
 	return err == nil, err
 }
 
-// Delete removes columns one by one: many range tombstones slow every read.
+// rowsPerDelete keeps a batch to about a millisecond: its commit cannot rest, and other writes wait for it.
+const rowsPerDelete = 512
+
+// Delete takes the rows in order, in which each is near the last.
 func (d *driver) Delete(ctx context.Context, table store.Table, keys ...string) error {
+	for some := range slices.Chunk(slices.Sorted(slices.Values(keys)), rowsPerDelete) {
+		if err := d.deleteRows(ctx, table, some); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// deleteRows removes columns one by one: many range tombstones slow every read.
+func (d *driver) deleteRows(ctx context.Context, table store.Table, keys []string) error {
 	return d.commit(ctx, table, 0, func(batch *pebble.Batch) error {
 		return d.withIterator(table, nil, nil, func(iter *pebble.Iterator) error {
 			for i, key := range keys {
