@@ -78,6 +78,25 @@ func (o *Origin) ToSpot(s Spot) float64 {
 	return o.Distance(s.Point()) - farSlack
 }
 
+// Limits within which Roughly holds.
+const (
+	roughReach, roughLeastCos = 50_000, 0.2
+	// RoughShare of a distance, and RoughMetres more, cover the error of Roughly.
+	RoughShare, RoughMetres = 2e-4, 0.05
+)
+
+// IsFlatWithin reports whether Roughly can tell what is within some metres from what is not.
+func (o *Origin) IsFlatWithin(metres float64) bool {
+	return metres <= roughReach && o.cosLat > roughLeastCos
+}
+
+// Roughly returns about the distance to a spot, in a few multiplications.
+func (o *Origin) Roughly(s Spot) float64 {
+	north := float64(int64(uint32(s))-int64(uint32(o.spot))) * radiansPerNorthStep
+	east := float64(int32(s>>32-o.spot>>32)) * radiansPerEastStep
+	return EarthRadius * math.Sqrt(north*north+o.cosLat*math.Abs(o.cosLat-north*o.sinLat)*east*east)
+}
+
 // Plane is a flat map around an origin, for many bounds in a small area.
 type Plane struct {
 	origin                  Spot
@@ -131,6 +150,16 @@ func (o *Origin) ToPrefix(p Prefix) float64 {
 		}
 	}
 	return o.toMeridian(eastGap, south, north) - farSlack
+}
+
+// ToEdge returns a distance that no point is nearer than if it is outside the origin's own prefix of a length.
+func (o *Origin) ToEdge(length int) float64 {
+	width, height := uint64(1)<<(32-(length+1)/2), uint64(1)<<(32-length/2)
+	west, south := uint64(o.spot.east())&(width-1), uint64(o.spot.north())&(height-1)
+	north := float64(int64(min(south, height-south))) * radiansPerNorthStep
+	east := float64(int64(min(west, width-west))) * radiansPerEastStep
+	// The sine of the way to a meridian is this cosine times the sine of the gap.
+	return EarthRadius*min(north, o.cosLat*east*(1-east*east/6)) - spotSlack
 }
 
 // smallBoxBits is the length from which a box, 156 km tall at most, is about

@@ -96,6 +96,9 @@ func TestBoundsAreBelowAndNearTheDistance(t *testing.T) {
 			if bound > distance || math.Abs(a.Lat()) < 70 && bound < distance*0.999-2 {
 				t.Fatalf("ToSpot = %v, distance = %v", bound, distance)
 			}
+			if rough := origin.Roughly(b.Spot()); origin.IsFlatWithin(min(rough, distance)) && math.Abs(rough-distance) > distance*grid.RoughShare+grid.RoughMetres {
+				t.Fatalf("Roughly = %v, distance = %v", rough, distance)
+			}
 			if plane, ok := origin.Plane(distance); ok {
 				if bound := plane.ToSpot(b.Spot()); bound > distance || bound < distance*0.8-1 {
 					t.Fatalf("on the plane, ToSpot = %v, distance = %v", bound, distance)
@@ -104,6 +107,9 @@ func TestBoundsAreBelowAndNearTheDistance(t *testing.T) {
 			for length := range grid.CellBits + 1 {
 				if bound := origin.ToPrefix(b.Cell().Prefix(length)); bound > distance {
 					t.Fatalf("ToPrefix at %d bits = %v, distance = %v", length, bound, distance)
+				}
+				if bound := origin.ToEdge(length); bound > distance && !a.Cell().Prefix(length).Contains(b.Cell()) {
+					t.Fatalf("ToEdge at %d bits = %v, distance = %v", length, bound, distance)
 				}
 			}
 			if bound := origin.ToPrefix(b.Cell().Prefix(grid.CellBits)); math.Abs(a.Lat()) < 70 && bound < distance*0.999-900 {

@@ -54,7 +54,13 @@ func (ix *Index) Clusters(ctx context.Context, q Query, zoom int) (answer Cluste
 	}
 	answer = Clusters{Understood: gathered.understood, Stale: gathered.stale, Stats: gathered.stats}
 	answer.Clusters = make([]Cluster, len(clusters))
-	lone := make([]Result, 0, len(clusters)/2)
+	loners := 0
+	for _, cluster := range clusters {
+		if cluster.Lone != nil {
+			loners++
+		}
+	}
+	lone := make([]Result, 0, loners)
 	for i, cluster := range clusters {
 		answer.Clusters[i] = Cluster{Position: cluster.Mean().Point(), Count: int(cluster.Count)}
 		if cluster.Lone != nil {

@@ -89,7 +89,7 @@ func parsePairs(text string) (line orb.LineString, _ error) {
 
 func parsePolyline(text string, decimals int) (orb.LineString, error) {
 	codec := polyline.Codec{Dim: 2, Scale: math.Pow10(decimals)}
-	coordinates, _, err := codec.DecodeFlatCoords(nil, []byte(text))
+	coordinates, _, err := codec.DecodeFlatCoords(make([]float64, 0, min(len(text)/2, 2*MaxVertices)), []byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("is a damaged polyline (%w); send all of it, percent-encoded in a URL and with its backslashes doubled in JSON", err)
 	}

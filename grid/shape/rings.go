@@ -32,6 +32,7 @@ func newPolygon(parts orb.MultiPolygon) (*Polygon, error) {
 				return nil, fmt.Errorf("ring %d is open; repeat its first position at its end", number)
 			}
 			vertices = slices.Compact(vertices)
+			p.edges = slices.Grow(p.edges, len(vertices))
 			for j := 1; j < len(vertices); j++ {
 				p.edges = append(p.edges, edge{from: vertices[j-1], to: vertices[j], part: int32(part), ring: number, ofHole: i > 0})
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/paulmach/orb"
 
@@ -44,13 +45,14 @@ func newRoute(lines orb.MultiLineString, d datum.Datum) (*Route, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.stops = slices.Grow(r.stops, len(vertices))
 		for i, v := range vertices {
 			point := d.ToWGS84(grid.MustPoint(v.lat, math.Remainder(v.lon, 360)))
 			positions++
 			switch {
 			case positions == 1:
 				r.start = point
-				r.stops = []stop{{at: vectorOf(point)}}
+				r.stops = append(r.stops, stop{at: vectorOf(point)})
 			case i == 0:
 				// A leg with no direction is only its two ends.
 				r.stops = append(r.stops, stop{at: vectorOf(point), alongM: r.stops[len(r.stops)-1].alongM})

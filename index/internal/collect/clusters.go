@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"slices"
 
 	"lbs/grid"
@@ -124,8 +123,18 @@ func (c *Clusters) Wants() Wants {
 }
 
 // Result returns the clusters by column from the west, and then from the south, or false if they are too many.
-func (c *Clusters) Result() ([]Cluster, bool) {
-	c.clusters = slices.DeleteFunc(c.clusters, func(cluster Cluster) bool { return cluster.Count == 0 })
-	slices.SortFunc(c.clusters, func(a, b Cluster) int { return cmp.Compare(a.cell, b.cell) })
-	return c.clusters, len(c.clusters) <= c.most
+func (c *Clusters) Result() ([]*Cluster, bool) {
+	// Sorting the cells alone is several times quicker.
+	cells := make([]grid.Spot, 0, len(c.clusters))
+	for i := range c.clusters {
+		if c.clusters[i].Count > 0 {
+			cells = append(cells, c.clusters[i].cell)
+		}
+	}
+	slices.Sort(cells)
+	sorted := make([]*Cluster, len(cells))
+	for i, cell := range cells {
+		sorted[i] = &c.clusters[c.numbers[cell]]
+	}
+	return sorted, len(c.clusters) <= c.most
 }

@@ -15,8 +15,8 @@ type valueTable struct {
 	entries []valueEntry
 	// buckets is an open hash table of the entries' numbers plus one, by their keys.
 	buckets []int32
-	// recent spares the common values the work of making their keys.
-	recent *[recentValues]recentValue
+	// recent has entries' numbers by a quick hash of their spelling. It spares the common values the work of making their keys.
+	recent [recentValues]int32
 	// Buffers for the key of a new value and of a kept one.
 	newKey, keptKey []byte
 }
@@ -28,11 +28,6 @@ type valueEntry struct {
 	count    int32
 	// last is the serial number of the last resource counted, which may have a tag twice.
 	last int32
-}
-
-type recentValue struct {
-	spelling []byte
-	entry    int32
 }
 
 const (
@@ -58,14 +53,11 @@ func (t *valueTable) count(f *field.Field, value []byte, serial int, steps *int)
 
 // entry returns that of a value which is not empty. The next call may move it.
 func (t *valueTable) entry(f *field.Field, value []byte, steps *int) *valueEntry {
-	if t.recent == nil {
-		t.recent = new([recentValues]recentValue)
-	}
 	recent := &t.recent[quickHash(value)%recentValues]
-	if !bytes.Equal(recent.spelling, value) {
-		*recent = recentValue{value, t.find(f, value, steps)}
+	if len(t.entries) == 0 || !bytes.Equal(t.entries[*recent].spelling, value) {
+		*recent = t.find(f, value, steps)
 	}
-	return &t.entries[recent.entry]
+	return &t.entries[*recent]
 }
 
 func quickHash(value []byte) uint32 {
@@ -115,6 +107,7 @@ func (e *valueEntry) prefer(spelling []byte) {
 }
 
 func (t *valueTable) grow() {
+	t.entries = slices.Grow(t.entries, firstBuckets/2)
 	t.buckets = make([]int32, max(firstBuckets, 2*len(t.buckets)))
 	for number := range t.entries {
 		probe := int(t.entries[number].hash)

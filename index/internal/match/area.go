@@ -86,6 +86,10 @@ type Corridor struct {
 	Decimals int
 	Datum    datum.Datum
 	Meter    Charger
+
+	// A walk asks about each prefix twice: for its coverage, and for its cost.
+	lastPrefix  grid.Prefix
+	lastPassing shape.Passing
 }
 
 // Admits implements Condition.
@@ -98,8 +102,11 @@ func (r *Corridor) Admits(c *Candidate, _ time.Time) (ok bool) {
 
 // Pass says what holds for all of a prefix.
 func (r *Corridor) Pass(prefix grid.Prefix) shape.Passing {
-	centre := prefix.Centre()
-	return r.passCircle(centre, halfDiagonal(prefix, centre))
+	if prefix != r.lastPrefix {
+		centre := prefix.Centre()
+		r.lastPrefix, r.lastPassing = prefix, r.passCircle(centre, halfDiagonal(prefix, centre))
+	}
+	return r.lastPassing
 }
 
 func (r *Corridor) passCircle(centre grid.Point, radiusM float64) shape.Passing {

@@ -32,24 +32,19 @@ func (m *Match) CoversSpot(spot grid.Spot) Coverage {
 }
 
 func (m *Match) ringCoversSpot(spot grid.Spot) Coverage {
-	nearest := m.Origin.ToSpot(spot)
+	var distance, doubt float64
+	if m.Origin.IsFlatWithin(m.Radius) {
+		distance, doubt = m.Origin.Roughly(spot), m.Radius*grid.RoughShare+grid.RoughMetres
+	} else {
+		distance, doubt = m.Origin.Distance(spot.Point()), roundingM
+	}
 	switch {
-	case nearest > m.Radius:
+	case distance > m.Radius+doubt:
 		return None
-	case max(0, nearest) >= m.MinDistance && m.pastSpot(spot, nearest)+roundingM <= m.Radius:
+	case distance <= m.Radius-doubt && (m.MinDistance == 0 || distance >= m.MinDistance+doubt):
 		return All
 	}
 	return Some
-}
-
-// pastSpot returns a distance that a spot is no farther than, but for roundingM. nearest is Origin.ToSpot's.
-func (m *Match) pastSpot(spot grid.Spot, nearest float64) float64 {
-	// Nearby, and away from the poles, nearest falls short by far less than this share.
-	const nearbyM, mostLat, shortfall = 20_000, 70, 0.001
-	if nearest < nearbyM && math.Abs(m.Position.Lat()) < mostLat {
-		return nearest * (1 + shortfall)
-	}
-	return m.Origin.Distance(spot.Point())
 }
 
 func (*Hiding) coversSpot(grid.Spot) Coverage { return All }

@@ -51,7 +51,7 @@ func (w *walk) addTile(tiling *generation.Tiling, b *generation.Branch) {
 	number, _ := b.Tile()
 	w.trace(b.Prefix)
 	if w.summaries.wanted {
-		if d := tiling.DistrictOf(number); d != nil {
+		if d := tiling.DistrictAt(b.Prefix.First()); d != nil {
 			w.reader.NoteRead(d, b.Len())
 		}
 	}

@@ -82,7 +82,7 @@ func (w *walk) askFor(most int, sources ...*summary.Source) (inUse bool) {
 // isSummarisedHere reports whether the caller's own districts have the columns that the conditions select by.
 func (w *walk) isSummarisedHere() bool {
 	return len(w.summaries.selectors) > 0 && !slices.ContainsFunc(w.searched, func(s searchedTiling) bool {
-		d := s.tiling.DistrictOf(s.own)
+		d := s.tiling.DistrictAt(w.Origin.Cell())
 		return d == nil || w.reader.Summary(d, w.summaries.sources) == nil
 	})
 }

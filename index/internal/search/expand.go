@@ -47,6 +47,7 @@ type nodeKind uint8
 
 const (
 	storedPrefix nodeKind = iota // tiling and stored, and district within one that has been entered
+	roughPrefix                  // tiling and stored, queued by a rough bound
 	livePrefix                   // live
 	oneMember                    // district and number
 	restInOrder                  // district and number: the members with that value or a later one
@@ -55,6 +56,8 @@ const (
 const (
 	// fewToQueue members are queued sooner one by one than by halving their prefix.
 	fewToQueue = 32
+	// fewToTrim members are left to be ruled out one by one, if they come up.
+	fewToTrim = 128
 	// queuedInOrder members are taken from the column of an order at a time.
 	queuedInOrder = 4
 )
@@ -68,6 +71,8 @@ func (w *walk) expand() {
 		switch n := e.queue.pop(); n.kind {
 		case storedPrefix:
 			w.openStored(n.tiling, n.stored, n.district)
+		case roughPrefix:
+			w.queueStored(n.tiling, n.stored, nil)
 		case livePrefix:
 			w.openLive(n.live)
 		case oneMember:
@@ -90,13 +95,27 @@ func (w *walk) queueRoots() {
 		if w.aggregator != nil {
 			w.gatherIn(s.tiling, &s.root, match.Some, nil)
 		} else {
-			w.queueStored(s.tiling, &s.root, nil)
+			w.queueAroundCaller(s.tiling, &s.root)
 		}
 	}
 	if root := w.overlay.Root(); root != nil {
 		w.expansion.liveTilings = w.liveTilings()
 		w.queueLive(root)
 	}
+}
+
+// queueAroundCaller goes straight down to the caller's district. Most of the
+// halves that it passes never come up, so a rough bound is enough for them.
+func (w *walk) queueAroundCaller(tiling *generation.Tiling, b *generation.Branch) {
+	cell := w.Origin.Cell()
+	for _, isTile := b.Tile(); !isTile && tiling.District(b) == nil; _, isTile = b.Tile() {
+		own, other := tiling.HalvesAt(b, cell)
+		if cost, wanted := w.boundAt(w.Origin.ToEdge(own.Prefix.Bits()), other.Best); wanted {
+			w.expansion.queue.push(cost, node{kind: roughPrefix, tiling: tiling, stored: other})
+		}
+		b = own
+	}
+	w.queueStored(tiling, b, nil)
 }
 
 // queueStored queues a prefix of a tiling, unless nothing in it is wanted.
@@ -118,6 +137,7 @@ func (w *walk) openStored(tiling *generation.Tiling, b *generation.Branch, d *di
 	if d == nil {
 		d = w.enter(tiling, b)
 		if d != nil && w.orderOf(d) != nil {
+			w.trim(d, b)
 			w.queueChangedCalendars(d)
 			w.queueInOrder(d, 0)
 			return
@@ -143,6 +163,9 @@ func (w *walk) queueMembers(d *district, b *generation.Branch) {
 		least, _ = w.boundIn(b.Prefix, b.Best, d.Tiling.Totals(*b))
 	}
 	for i := range d.chosen.Between(d.Range(b)) {
+		w.fetched += byte(d.view.Members[i].Spot)
+	}
+	for i := range d.chosen.Between(d.Range(b)) {
 		w.queueMember(d, i, least)
 	}
 }
@@ -166,6 +189,22 @@ func (w *walk) orderOf(d *district) *summary.Column {
 		return nil
 	}
 	return d.view.Column(w.Measure.Source())
+}
+
+// trim rules out the larger parts of a branch that are outside the query's area, since a column is in no order of place.
+func (w *walk) trim(d *district, b *generation.Branch) {
+	if _, isTile := b.Tile(); isTile || d.chosen.CountBetween(d.Range(b)) <= fewToTrim {
+		return
+	}
+	halves := d.Tiling.Halves(*b)
+	for i := range halves {
+		switch w.Covers(halves[i].Prefix, w.Origin.ToPrefix(halves[i].Prefix)) {
+		case match.None:
+			d.chosen.RemoveBetween(d.Range(&halves[i]))
+		case match.Some:
+			w.trim(d, &halves[i])
+		}
+	}
 }
 
 // queueInOrder queues a few members from that column, from a value on, and then the rest as one node.

@@ -108,8 +108,8 @@ func (w *walk) sortOut(g *gathering, b *generation.Branch, coverage match.Covera
 		case match.Some:
 			g.unsure.Add(i)
 		}
-		w.charge(1)
 	}
+	w.charge(g.chosen.CountBetween(first, end))
 }
 
 func (w *walk) gatherDistrict(d *district, coverage match.Coverage) {

@@ -42,12 +42,16 @@ const (
 	planeMargin = 1.1
 	// hopelessSample resources are examined before the lists are given up.
 	hopelessSample = 16
+	// maxShortlists are worth reading. With more tilings, each gives few of the results, and its own tile is cheaper than its list.
+	maxShortlists = 8
 	// choosyOneIn is the share of resources below which the lists run out of matches.
 	choosyOneIn = 12
 )
 
 // shortlistsMayProve reports whether the shortlists are worth reading.
-func (w *walk) shortlistsMayProve() bool { return w.byDistance() && !w.isSummarisedHere() }
+func (w *walk) shortlistsMayProve() bool {
+	return w.byDistance() && len(w.searched) <= maxShortlists && !w.isSummarisedHere()
+}
 
 func (w *walk) rescoreShortlists() {
 	w.readShortlists()
@@ -82,14 +86,15 @@ func (w *walk) found() int { return w.K - w.wants.Lacking }
 func (w *walk) readShortlists() {
 	for i := range w.searched {
 		s := &w.searched[i]
-		slot := w.reader.ShortlistSlot(s.tiling, s.own)
-		own := &s.tiling.Tiles[s.own]
+		number := s.tiling.Find(w.Origin.Cell())
+		slot := w.reader.ShortlistSlot(s.tiling, number)
+		own := &s.tiling.Tiles[number]
 		s.list = shortlist{entries: w.cached(slot), nearestBound: own.NearestBound, bestBound: own.BestBound}
 		if s.list.entries == nil {
 			w.toRead = append(w.toRead, slot)
 		}
 		w.prefetch(s.list.entries)
-		s.list.offCentre = w.Origin.Distance(s.tiling.Prefix(s.own).Centre()) + proofSlack
+		s.list.offCentre = w.Origin.Distance(s.tiling.Prefix(number).Centre()) + proofSlack
 	}
 	if len(w.toRead) == 0 {
 		return

@@ -62,9 +62,7 @@ type walk struct {
 type searchedTiling struct {
 	tiling *generation.Tiling
 	root   generation.Branch
-	// own is the number of the caller's tile.
-	own int
-	// list is that tile's shortlist, if it has been rescored to its end.
+	// list is the shortlist of the caller's tile, if it has been rescored to its end.
 	list shortlist
 }
 
@@ -77,7 +75,7 @@ func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overl
 	w.chooseColumns()
 	w.tilings = reader.AppendTilings(w.tilings, w.Tilings)
 	for _, tiling := range w.tilings {
-		w.searched = append(w.searched, searchedTiling{tiling: tiling, root: tiling.Root(), own: tiling.Find(w.Origin.Cell())})
+		w.searched = append(w.searched, searchedTiling{tiling: tiling, root: tiling.Root()})
 	}
 }
 

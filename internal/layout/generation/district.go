@@ -30,12 +30,19 @@ func (t *Tiling) District(b *Branch) *District {
 	return &t.districts[b.district-1]
 }
 
-// DistrictOf returns the district that holds a tile, or nil.
-func (t *Tiling) DistrictOf(number int) *District {
-	if found := t.districtsOver(number, number+1); len(found) > 0 {
-		return &found[0]
+// DistrictAt returns the district that holds a cell, or nil.
+func (t *Tiling) DistrictAt(cell grid.Cell) *District {
+	b := &t.root
+	for b.district == 0 && b.index >= 0 {
+		b, _ = t.HalvesAt(b, cell)
 	}
-	return nil
+	return t.District(b)
+}
+
+// HalvesAt returns the half of a fork that holds a cell, and the other.
+func (t *Tiling) HalvesAt(fork *Branch, cell grid.Cell) (own, other *Branch) {
+	halves, side := &t.forks[fork.index], cell>>(grid.CellBits-1-fork.Prefix.Bits())&1
+	return &halves[side], &halves[1-side]
 }
 
 // districtsOver returns those that have any of the tiles from first up to end.
@@ -80,10 +87,7 @@ func (d *District) tiles() []Tile { return d.Tiling.Tiles[d.firstTile:d.endTile]
 func (d *District) TileAt(cell grid.Cell) *Branch {
 	b := &d.Branch
 	for b.index >= 0 {
-		halves := d.Tiling.Halves(*b)
-		if b = &halves[0]; !b.Prefix.Contains(cell) {
-			b = &halves[1]
-		}
+		b, _ = d.Tiling.HalvesAt(b, cell)
 	}
 	return b
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"sort"
 	"unique"
 
 	"lbs/grid"
@@ -81,7 +80,6 @@ func (r *Row) Find(spot grid.Spot, id []byte) (member int, found bool) {
 // Column is distinct values in the order of their keys, each with the members that have it.
 // Values are numbered from 0. Several may have one key, if their texts differ.
 type Column struct {
-	name    unique.Handle[string]
 	values  []value
 	members []uint16
 	// textEnds is nil if no value has a text.
@@ -110,7 +108,7 @@ func (s *Summary) newColumn(source *Source, tiles []tile.Members, calendars Cale
 		return bytes.Compare(a.text, b.text)
 	}
 	slices.SortFunc(row.entries, compare)
-	c := Column{name: source.name, source: source, members: make([]uint16, len(row.entries))}
+	c := Column{source: source, members: make([]uint16, len(row.entries))}
 	for i, e := range row.entries {
 		c.members[i] = e.member
 		if i+1 == len(row.entries) || compare(e, row.entries[i+1]) != 0 {
@@ -154,11 +152,11 @@ func (c *Column) start(value int) uint32 {
 
 // Between returns the members that have a key from low to high, inclusive.
 func (c *Column) Between(low, high uint32) (found Set) {
+	// Reading on is quicker than halving, which would wait for memory at each step.
 	first := 0
-	if low > 0 {
-		first = sort.Search(len(c.values), func(i int) bool { return c.values[i].key >= low })
+	for first < len(c.values) && c.values[first].key < low {
+		first++
 	}
-	// Reading on is quicker than a second search, which would wait for memory at each step.
 	end := first
 	for end < len(c.values) && c.values[end].key <= high {
 		end++

@@ -75,6 +75,13 @@ func (s *Set) AddBetween(other *Set, first, end int) {
 	}
 }
 
+// RemoveBetween takes the members from first up to end out of s.
+func (s *Set) RemoveBetween(first, end int) {
+	for word := first / wordBits; word*wordBits < end; word++ {
+		s[word] &^= maskOf(word, first, end)
+	}
+}
+
 // CountBetween returns how many members s has from first up to end.
 func (s *Set) CountBetween(first, end int) (count int) {
 	for word := first / wordBits; word*wordBits < end; word++ {

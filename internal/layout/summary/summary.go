@@ -25,6 +25,8 @@ type Summary struct {
 	// OnSale is the members that are not sold out. No column has any other.
 	OnSale  Set
 	columns []Column
+	// names are those of the columns' sources. Here they are found without a wait for memory.
+	names [MaxColumns]unique.Handle[string]
 }
 
 // Member says where a resource is, on the map and in its tile.
@@ -65,7 +67,7 @@ func (s *Summary) Lacks(sources []*Source) (count int) {
 
 func (s *Summary) column(name unique.Handle[string]) *Column {
 	for i := range s.columns {
-		if s.columns[i].name == name {
+		if s.names[i] == name {
 			return &s.columns[i]
 		}
 	}
@@ -77,23 +79,34 @@ func (s *Summary) With(sources []*Source, tiles []tile.Members, calendars Calend
 	with := &Summary{Members: s.Members, OnSale: s.OnSale}
 	for _, source := range sources {
 		if known := s.column(source.name); known != nil {
-			with.columns = append(with.columns, *known)
+			with.add(*known)
 		} else {
-			with.columns = append(with.columns, s.newColumn(source, tiles, calendars, steps))
+			with.add(s.newColumn(source, tiles, calendars, steps))
 		}
 	}
 	for _, other := range s.columns {
-		if len(with.columns) < MaxColumns && with.column(other.name) == nil {
-			with.columns = append(with.columns, other)
-		}
+		with.add(other)
 	}
 	return with
 }
 
+// add adds a column, if it is new and there is room.
+func (s *Summary) add(c Column) {
+	if len(s.columns) < MaxColumns && s.column(c.source.name) == nil {
+		s.names[len(s.columns)] = c.source.name
+		s.columns = append(s.columns, c)
+	}
+}
+
 // WithoutCalendars returns s without the columns that were made from calendars.
 func (s *Summary) WithoutCalendars() *Summary {
-	columns := slices.DeleteFunc(slices.Clone(s.columns), func(c Column) bool { return c.source.ReadsCalendars })
-	return &Summary{Members: s.Members, OnSale: s.OnSale, columns: columns}
+	without := &Summary{Members: s.Members, OnSale: s.OnSale}
+	for _, c := range s.columns {
+		if !c.source.ReadsCalendars {
+			without.add(c)
+		}
+	}
+	return without
 }
 
 // Sources returns those of its columns.
