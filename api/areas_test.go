@@ -18,7 +18,7 @@ func TestAreasOverJSON(t *testing.T) {
 	sentBack := regexp.QuoteMeta(strconv.Quote(zone))
 	expectReply(t, server, "POST /v1/resources:upsert",
 		`{"datum":"gcj02","resources":[{"id":"zone","area":`+strconv.Quote(zone)+`},{"id":"bike","lat":31.21,"lon":121.5,"reach_m":2000}]}`, ok, "zone")
-	expectReply(t, server, "GET /v1/resources/zone?datum=gcj02", "", ok, `(?s)"lat": ?31\.2[45].*`+sentBack)
+	expectReply(t, server, "GET /v1/resources:get?id=zone&datum=gcj02", "", ok, `(?s)"lat": ?31\.2[45].*`+sentBack)
 	if found := expectReply(t, server, covering+"&datum=gcj02", "", ok, `(?s)^.*"bike".*"zone".*$`); strings.Contains(found[0], "Polygon") {
 		t.Errorf("a list has an area that it did not ask for: %s", found[0])
 	}
@@ -27,7 +27,7 @@ func TestAreasOverJSON(t *testing.T) {
 	expectReply(t, server, "GET /v1/count?lat=31.201&lon=121.499&covering=true", "", ok, `"total": ?1\b`)
 
 	expectReply(t, server, "POST /v1/resources:update", `{"update_mask":"price","resources":[{"id":"zone","price":5}]}`, ok, "zone")
-	expectReply(t, server, "GET /v1/resources/zone?datum=gcj02", "", ok, sentBack)
+	expectReply(t, server, "GET /v1/resources:get?id=zone&datum=gcj02", "", ok, sentBack)
 	expectReply(t, server, "POST /v1/resources:update", `{"update_mask":"area,reach_m","resources":[{"id":"zone"},{"id":"bike"}]}`, ok, "zone")
 	expectReply(t, server, "GET /v1/count?lat=31.25&lon=121.45&covering=true", "", ok, `"total": ?0\b`)
 
