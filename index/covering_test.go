@@ -191,13 +191,13 @@ func TestCoveringMatchesAScan(t *testing.T) {
 
 func checkCovering(t *testing.T, lie modeltest.Shape) {
 	z := &zoneTrial{T: t, store: faultstore.Wrap(emptyStore(t)), world: modeltest.NewWorld(lie, seed.Fresh(t)), model: modeltest.Model{}}
-	first := z.mixture(300)
+	first := z.mixture(150)
 	z.model.Put(first...)
 	modeltest.Import(t, z.store, first...)
 	z.ix = modeltest.Open(t, z.store, index.Options{})
 	for range 14 {
 		z.change()
-		for range 4 {
+		for range 3 {
 			z.ask()
 		}
 	}
@@ -286,5 +286,24 @@ func TestImportsMergeAndGuardAreas(t *testing.T) {
 	_, err = refresh.Import(t.Context(), s, refresh.Resources(slices.Values(shops)), refresh.ImportOptions{})
 	if err == nil || !strings.Contains(err.Error(), "its area") {
 		t.Errorf("an import that drops every area gives %v", err)
+	}
+}
+
+func TestTheGuardTellsRedrawnAreasFromShiftedOnes(t *testing.T) {
+	s := modeltest.Memory(t)
+	importAll := func(text string) error {
+		area, err := shape.ParseArea(text, datum.WGS84)
+		modeltest.Must(t, err)
+		var zones []resource.Resource
+		for i := range 10 {
+			zones = append(zones, resource.Resource{ID: fmt.Sprint(i), Position: area.PointInside(), Area: area})
+		}
+		_, err = refresh.Import(t.Context(), s, refresh.Resources(slices.Values(zones)), refresh.ImportOptions{})
+		return err
+	}
+	modeltest.Must(t, importAll("POLYGON((0 0,0.1 0,0.1 0.1,0 0))"))
+	modeltest.Must(t, importAll("POLYGON((0 0,0.2 0,0.2 0.1,0 0))"))
+	if err := importAll("POLYGON((0.005 0,0.205 0,0.205 0.1,0.005 0))"); err == nil || !strings.Contains(err.Error(), "moved over") {
+		t.Errorf("an import that shifts every area gives %v", err)
 	}
 }

@@ -60,7 +60,7 @@ func (a *AreasAround) Has(r record.Record) bool {
 	}
 	home := r.Position().Cell()
 	candidate, found := a.find(home, id)
-	if !found || a.Err != nil {
+	if !found || !candidate.HasPolygons || a.Err != nil {
 		return false
 	}
 	// Its squares do not tell its polygons from its reach.

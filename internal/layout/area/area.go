@@ -81,20 +81,26 @@ func CheckAreas(page []byte) error {
 	return keyed.Page(page).Check(func(value []byte) error { return Read(value).Area.Check() })
 }
 
-const squaresBytes = 16
+// Where the parts of a cover's value start.
+const (
+	insideAt      = 8
+	hasPolygonsAt = 16
+	tilingAt      = 17
+)
 
 // Encode returns a value for the shelf of covers:
 //
-//	touched(8) | inside(8) | tiling
-func (c *Cover) Encode(tiling []byte) []byte {
-	value := binary.LittleEndian.AppendUint64(make([]byte, 0, squaresBytes+len(tiling)), c.Touched)
-	return append(binary.LittleEndian.AppendUint64(value, c.Inside), tiling...)
+//	touched(8) | inside(8) | has polygons(1) | tiling
+func (c *Cover) Encode(of *Stored) []byte {
+	value := binary.LittleEndian.AppendUint64(make([]byte, 0, tilingAt+len(of.Tiling)), c.Touched)
+	value = binary.LittleEndian.AppendUint64(value, c.Inside)
+	return append(wire.AppendBool(value, of.Area.Polygons() != nil), of.Tiling...)
 }
 
 // CheckCovers returns an error unless a page of covers is safe to use.
 func CheckCovers(page []byte) error {
 	return keyed.Page(page).Check(func(value []byte) error {
-		if len(value) < squaresBytes {
+		if len(value) < tilingAt {
 			return wire.ErrCorrupt
 		}
 		return nil
@@ -114,6 +120,8 @@ type Candidate struct {
 	Home       grid.Cell
 	// Sure is false if only the area itself can tell.
 	Sure bool
+	// HasPolygons is false if it has only a reach.
+	HasPolygons bool
 }
 
 // Each calls visit with the candidates whose resources lie in a prefix, until it returns false. It reports whether it got to the end.
@@ -121,12 +129,16 @@ func (r *Run) Each(homes grid.Prefix, visit func(Candidate) bool) bool {
 	last := CoverKey(r.Prefix, homes.Last())
 	for i := r.Page.Search(CoverKey(r.Prefix, homes.First())); i < r.Page.Len() && r.Page.Key(i) <= last; i++ {
 		entry := r.Page.Entry(i)
-		cover := Cover{Touched: binary.LittleEndian.Uint64(entry.Value), Inside: binary.LittleEndian.Uint64(entry.Value[squaresBytes/2:])}
+		cover := Cover{Touched: binary.LittleEndian.Uint64(entry.Value), Inside: binary.LittleEndian.Uint64(entry.Value[insideAt:])}
 		relation := cover.At(r.Square)
 		if relation == shape.Outside {
 			continue
 		}
-		if !visit(Candidate{ID: entry.ID, Tiling: entry.Value[squaresBytes:], Home: grid.Cell(entry.Key), Sure: relation == shape.Inside}) {
+		candidate := Candidate{
+			ID: entry.ID, Tiling: entry.Value[tilingAt:], Home: grid.Cell(entry.Key),
+			Sure: relation == shape.Inside, HasPolygons: entry.Value[hasPolygonsAt] != 0,
+		}
+		if !visit(candidate) {
 			return false
 		}
 	}

@@ -76,7 +76,9 @@ func (r *row) ownPosition() (p grid.Point, ok bool, err error) {
 // centroid returns that of the row's area. A made-up id comes from it, even where it lies outside.
 func (r *row) centroid() grid.Point {
 	centre, _ := geometry.CentreOfText(strings.TrimSpace(r.values[r.areaColumn].Text)) // It has been read as an area.
-	return r.options.Datum.ToWGS84(grid.MustPoint(centre.Lat(), math.Remainder(centre.Lon(), 360)))
+	// Only a stray point in a collection can put it off the map, and then a point inside stands in.
+	p, _ := grid.NewPoint(centre.Lat(), math.Remainder(centre.Lon(), 360))
+	return r.options.Datum.ToWGS84(p)
 }
 
 var otherUnit = regexp.MustCompile(`(?i)km|kilom|mi|ft|公里|千米`)

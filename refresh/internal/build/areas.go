@@ -102,7 +102,7 @@ func (w *Worker) editAreas(ctx context.Context, in *input, task int) (*areaOutpu
 		for _, cover := range covers {
 			output.CoverLengths |= 1 << cover.Prefix.Bits()
 		}
-		for _, entry := range coverChanges(edit, before.Prefixes(), covers, after.Tiling) {
+		for _, entry := range coverChanges(edit, before.Prefixes(), covers, &after) {
 			if err := p.CoverCuts.Send(ctx, coverEdits, entry); err != nil {
 				return nil, err
 			}
@@ -119,10 +119,10 @@ func (w *Worker) editAreas(ctx context.Context, in *input, task int) (*areaOutpu
 }
 
 // coverChanges returns the edits that take an area from under some prefixes, and enter its new covers.
-func coverChanges(of keyed.Entry, old []grid.Prefix, covers []area.Cover, tiling []byte) (edits []keyed.Entry) {
+func coverChanges(of keyed.Entry, old []grid.Prefix, covers []area.Cover, stored *area.Stored) (edits []keyed.Entry) {
 	home := area.HomeOf(of.Key)
 	for _, cover := range covers {
-		edits = append(edits, keyed.Entry{Key: area.CoverKey(cover.Prefix, home), ID: of.ID, Value: cover.Encode(tiling)})
+		edits = append(edits, keyed.Entry{Key: area.CoverKey(cover.Prefix, home), ID: of.ID, Value: cover.Encode(stored)})
 		old = slices.DeleteFunc(old, func(prefix grid.Prefix) bool { return prefix == cover.Prefix })
 	}
 	for _, prefix := range old {

@@ -13,6 +13,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/paulmach/orb/planar"
+
 	"lbs/grid"
 	"lbs/internal/base/fold"
 	"lbs/internal/layout/record"
@@ -83,10 +85,17 @@ func distance(from, to grid.Point) float64 {
 	return grid.Distance(from, to)
 }
 
-// isRedrawn is true if both areas have one of the two positions, which may well be points that stand in for them.
+// isRedrawn is true of an area that has grown or shrunk, and so taken along the point that stands
+// in for it. One that is only shifted, as by a wrong datum, keeps its size.
 func isRedrawn(before, after record.Record) bool {
-	return before.Area().Contains(after.Position()) && after.Area().Contains(after.Position()) ||
-		before.Area().Contains(before.Position()) && after.Area().Contains(before.Position())
+	const leastChange = 0.01
+	old, next := before.Area(), after.Area()
+	overlap := old.Contains(after.Position()) || next.Contains(before.Position())
+	if old == nil || next == nil || !overlap {
+		return false
+	}
+	growth := planar.Area(next.MultiPolygon()) / planar.Area(old.MultiPolygon())
+	return math.Abs(growth-1) > leastChange
 }
 
 func isAnotherCategory(from, to []byte) bool {
