@@ -33,6 +33,8 @@ type GenerateOptions struct {
 	Searches int
 	// The first Hotels hotels have a calendar of so many Nights from End on, for each of so many Rooms.
 	Hotels, Nights, Rooms int
+	// Zones is how many more resources deliver to an area.
+	Zones int
 	// Suppliers adds two suppliers' listings of Resources each, and the pairs of them that are one place.
 	Suppliers bool
 }
@@ -45,8 +47,8 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	if o.People < 0 || o.Events < o.People || o.People == 0 && o.Events > 0 {
 		return nil, errors.New("--events needs --people, and must give each of them at least one")
 	}
-	if min(o.Searches, o.Hotels, o.Nights, o.Rooms) < 0 {
-		return nil, errors.New("--searches, --hotels, --nights and --rooms must not be below 0")
+	if min(o.Searches, o.Hotels, o.Nights, o.Rooms, o.Zones) < 0 {
+		return nil, errors.New("--searches, --hotels, --nights, --rooms and --zones must not be below 0")
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -68,6 +70,9 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	}
 	if o.Suppliers {
 		files = append(files, part{"suppliers.csv", g.writeListings}, part{"same.csv", g.writeSame})
+	}
+	if o.Zones > 0 {
+		files = append(files, part{"zones.csv", g.writeZones})
 	}
 	var paths []string
 	for _, f := range files {
@@ -92,6 +97,10 @@ type generator struct {
 
 func (g generator) writeResources(ctx context.Context, w io.Writer) error {
 	return writeAll(ctx, w, g.country.Resources(g.Resources))
+}
+
+func (g generator) writeZones(ctx context.Context, w io.Writer) error {
+	return writeAll(ctx, w, g.country.Zones(g.Zones, synthetic.DeliveryRadiusM))
 }
 
 func writeAll(ctx context.Context, w io.Writer, lists ...iter.Seq[resource.Resource]) error {

@@ -20,6 +20,7 @@ type benchGenCommand struct {
 	Hotels    int       `default:"100000" help:"How many hotels have a calendar, at most (default ${default})."`
 	Nights    int       `default:"30" help:"How many nights each calendar has (default ${default})."`
 	Rooms     int       `default:"1" help:"How many room types each hotel has (default ${default})."`
+	Zones     int       `placeholder:"N" help:"How many restaurants with delivery areas, in zones.csv. Default: none."`
 	People    int       `placeholder:"N" help:"How many people, whose behaviour goes into events.csv. Default: none."`
 	Events    int       `placeholder:"N" help:"How many events in all. Default: 20 for each person."`
 	End       time.Time `format:"2006-01-02" placeholder:"YYYY-MM-DD" help:"The events fall in the 90 days before this, and the calendars begin on it. Default: today."`
@@ -29,7 +30,7 @@ type benchGenCommand struct {
 
 func (c *benchGenCommand) Run(ctx context.Context) error {
 	paths, err := bench.Generate(ctx, c.Dir, bench.GenerateOptions{
-		Seed: c.Seed, Resources: c.Resources, Queries: c.Queries, Searches: c.Searches, Hotels: c.Hotels, Nights: c.Nights, Rooms: c.Rooms, Suppliers: c.Suppliers,
+		Seed: c.Seed, Resources: c.Resources, Queries: c.Queries, Searches: c.Searches, Hotels: c.Hotels, Nights: c.Nights, Rooms: c.Rooms, Zones: c.Zones, Suppliers: c.Suppliers,
 		People: c.People, Events: cmp.Or(c.Events, eventsEach*c.People), End: cmp.Or(c.End, time.Now().UTC().Truncate(24*time.Hour)),
 	})
 	for _, path := range paths {
