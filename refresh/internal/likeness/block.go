@@ -5,7 +5,7 @@
 // indexes its records by keys, which are the beginnings of words, pairs of
 // characters, whole names and phone numbers. That serves twice:
 //
-//   - Only records that share a key are scored, and a key that many have is
+//   - Only records that share some keys are scored, and a key that many have is
 //     passed over. So a crowd takes time in proportion to its size.
 //   - A word counts for less the more of its block's names have it. So the name of
 //     the town or of the mall says little, in any language.
@@ -29,9 +29,8 @@ const Version = 2
 const (
 	// A key that over crowdedKey records of a block have finds none of them.
 	crowdedKey = 32
-	// A word that over rareKey have finds only those within besideM.
-	rareKey = 3
-	besideM = 60
+	// Two records are scored if they share a whole key, or one in keysPerShared of the fewer's.
+	keysPerShared = 4
 )
 
 // Block is the records of one source in one cell.
@@ -65,7 +64,25 @@ type Matcher struct {
 	texts      texts
 	name       name
 	keys       []key
+	sharers    []sharer
 	candidates []int32
+	// The slabs hold what profiles keep, in few allocations.
+	letterSlab slab[rune]
+	wordSlab   slab[word]
+	byteSlab   slab[byte]
+	keySlab    slab[key]
+}
+
+type slab[T any] []T
+
+// keep returns a copy of some items.
+func (s *slab[T]) keep(items []T) []T {
+	const slabItems = 4096
+	if len(*s)+len(items) > cap(*s) {
+		*s = make([]T, 0, max(slabItems, len(items)))
+	}
+	*s = append(*s, items...)
+	return slices.Clip((*s)[len(*s)-len(items):])
 }
 
 // Candidates returns the members of another block that are worth scoring against
@@ -73,30 +90,42 @@ type Matcher struct {
 func (m *Matcher) Candidates(own *Block, i int, other *Block) []int32 {
 	m.index(own)
 	m.index(other)
-	m.candidates = m.candidates[:0]
+	m.sharers = m.sharers[:0]
 	from := own.Members[i].Spot
-	for _, p := range own.postings[own.starts[i]:own.starts[i+1]] {
+	for _, p := range own.postingsOf(i) {
 		theirs, shared := other.keys[p.key]
-		if !shared {
+		if !shared || max(theirs.count, own.keys[p.key].count) > crowdedKey {
 			continue
-		}
-		count := max(theirs.count, own.keys[p.key].count)
-		if count > crowdedKey {
-			continue
-		}
-		reach := float64(ReachM)
-		if count > rareKey && !p.key.isWhole() {
-			reach = besideM
 		}
 		for at := theirs.last; at >= 0; at = other.postings[at].previous {
-			j := other.postings[at].member
-			if isWithin(from, other.Members[j].Spot, reach) {
-				m.candidates = append(m.candidates, j)
+			if j := other.postings[at].member; isWithin(from, other.Members[j].Spot, ReachM) {
+				m.sharers = append(m.sharers, sharer{j, p.key.isWhole()})
 			}
 		}
 	}
-	slices.Sort(m.candidates)
-	return slices.Compact(m.candidates)
+	slices.SortFunc(m.sharers, func(a, b sharer) int { return int(a.member - b.member) })
+	m.candidates = m.candidates[:0]
+	for rest := m.sharers; len(rest) > 0; {
+		j, shared, whole := rest[0].member, 0, false
+		for ; len(rest) > 0 && rest[0].member == j; rest = rest[1:] {
+			shared++
+			whole = whole || rest[0].whole
+		}
+		if whole || shared*keysPerShared >= min(len(own.postingsOf(i)), len(other.postingsOf(int(j)))) {
+			m.candidates = append(m.candidates, j)
+		}
+	}
+	return m.candidates
+}
+
+// sharer is a member that has one key in common with another.
+type sharer struct {
+	member int32
+	whole  bool
+}
+
+func (b *Block) postingsOf(member int) []posting {
+	return b.postings[b.starts[member]:b.starts[member+1]]
 }
 
 // Namesake returns where the only member of another block lies that has
@@ -104,7 +133,7 @@ func (m *Matcher) Candidates(own *Block, i int, other *Block) []int32 {
 func (m *Matcher) Namesake(own *Block, i int, other *Block) (grid.Spot, bool) {
 	m.index(own)
 	m.index(other)
-	for _, p := range own.postings[own.starts[i]:own.starts[i+1]] {
+	for _, p := range own.postingsOf(i) {
 		if theirs := other.keys[p.key]; p.key.isWhole() && theirs.count == 1 && own.keys[p.key].count == 1 {
 			return other.Members[other.postings[theirs.last].member].Spot, true
 		}
@@ -143,7 +172,7 @@ func (m *Matcher) keysOf(r record.Record) []key {
 	for _, text := range texts.names {
 		core, _ := splitBranch(text)
 		m.name.read(&m.tokens, core)
-		m.keys = m.name.appendKeys(m.keys)
+		m.keys = m.name.appendKeys(m.keys, &m.tokens)
 	}
 	for _, text := range texts.phones {
 		m.keys = appendPhones(m.keys, text)

@@ -21,8 +21,8 @@ type nameEvidence struct {
 }
 
 func compareNames(p, q *profile) (best nameEvidence) {
-	for i := range p.names {
-		for j := range q.names {
+	for i := 0; i < len(p.names) && !best.sameName; i++ {
+		for j := 0; j < len(q.names) && !best.sameName; j++ {
 			if e := compareName(&p.names[i], p, &q.names[j], q); i+j == 0 || e.most+e.least > best.most+best.least {
 				best = e
 			}

@@ -2,6 +2,7 @@ package likeness
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"lbs/internal/text/lexicon"
 	"lbs/internal/text/traits"
@@ -31,7 +32,10 @@ type name struct {
 	// The first brandWords are a name of brand, if it is set.
 	brand      *lexicon.Brand
 	brandWords int
-	// kinds are what it says that its place is. They are set with the weights.
+
+	// The rest is set with the weights. spelled is the letters, with Chinese characters in pinyin.
+	spelled []byte
+	// kinds are what it says that its place is.
 	kinds lexicon.Kinds
 }
 
@@ -41,8 +45,8 @@ type word struct {
 	character, digits bool
 	// noun is true if it says what kind of place this is.
 	noun bool
-	// syllable is the pinyin of a Chinese character.
-	syllable string
+	// spelledStart and spelledEnd are its place in its name's spelled.
+	spelledStart, spelledEnd uint16
 	// key stands for the word, and pair for it and the next as one.
 	key, pair key
 	// weight is how well it tells places apart, up to 1.
@@ -52,12 +56,12 @@ type word struct {
 // read replaces n with the name in a text, whose tokens it leaves in t.
 func (n *name) read(t *words.Tokens, text []byte) {
 	t.Read(text)
-	*n = name{letters: n.letters[:0], words: n.words[:0]}
+	*n = name{letters: n.letters[:0], words: n.words[:0], spelled: n.spelled[:0]}
 	for i, token := range t.List[:min(len(t.List), maxWords)] {
 		folded := t.Folded(i, i+1)
 		isPossessive := i > 0 && len(folded) == 1 && folded[0] == 's' && token.Apart && !token.Spaced
 		if !isPossessive {
-			n.words = append(n.words, word{start: uint16(len(n.letters)), character: token.Character, digits: token.Digits, syllable: t.Syllable(i)})
+			n.words = append(n.words, word{start: uint16(len(n.letters)), character: token.Character, digits: token.Digits})
 		}
 		n.letters = append(n.letters, folded...)
 		n.words[len(n.words)-1].end = uint16(len(n.letters))
@@ -69,6 +73,10 @@ func (n *name) read(t *words.Tokens, text []byte) {
 			w.pair = keyOf(singular(n.letters[w.start:n.words[i+1].end]))
 		}
 	}
+}
+
+// findBrand takes the longest common brand that the name begins with. t has its tokens.
+func (n *name) findBrand(t *words.Tokens) {
 	for end, brand := range lexicon.BrandsAt(t, 0) {
 		if brand.Common && end <= maxWords {
 			length := len(t.Folded(0, end))
@@ -101,7 +109,8 @@ func (n *name) indexKey(i int) key {
 
 func (n *name) wholeKey() key { return keyOf(singular(n.letters)).whole() }
 
-func (n *name) appendKeys(keys []key) []key {
+// appendKeys appends those under which the name is indexed. t has its tokens.
+func (n *name) appendKeys(keys []key, t *words.Tokens) []key {
 	if len(n.words) == 0 {
 		return keys
 	}
@@ -110,21 +119,49 @@ func (n *name) appendKeys(keys []key) []key {
 			keys = append(keys, k)
 		}
 	}
-	if len(n.words) > 1 && n.words[0].syllable != "" {
+	if len(n.words) > 1 && t.Syllable(0) != "" {
 		// This finds the name in pinyin, and with characters that sound the same.
 		var room [beginningLetters]rune
 		sound := room[:0]
-		for _, w := range n.words[:2] {
-			for _, letter := range w.syllable[:min(len(w.syllable), beginningLetters-len(sound))] {
+		for i := range 2 {
+			syllable := t.Syllable(i)
+			for _, letter := range syllable[:min(len(syllable), beginningLetters-len(sound))] {
 				sound = append(sound, letter)
 			}
 		}
 		keys = append(keys, keyOf(sound))
 	}
+	n.findBrand(t)
 	if n.brand != nil {
 		keys = append(keys, key(n.brand.Key>>32).whole())
 	}
 	return append(keys, n.wholeKey())
+}
+
+// spell sets spelled. t has the name's tokens.
+func (n *name) spell(t *words.Tokens) {
+	token := 0
+	for i := range n.words {
+		w := &n.words[i]
+		// A possessive is a token and no word.
+		for len(t.Folded(0, token)) < int(w.start) {
+			token++
+		}
+		w.spelledStart = uint16(len(n.spelled))
+		if syllable := t.Syllable(token); syllable != "" {
+			n.spelled = append(n.spelled, syllable...)
+		} else {
+			for _, letter := range n.text(w) {
+				n.spelled = utf8.AppendRune(n.spelled, letter)
+			}
+		}
+		w.spelledEnd = uint16(len(n.spelled))
+	}
+}
+
+// spelling returns that of the words from first through last.
+func (n *name) spelling(first, last int) []byte {
+	return n.spelled[n.words[first].spelledStart:n.words[last].spelledEnd]
 }
 
 // splitBranch parts a name from what tells its branches or gates apart, as in 星巴克(南京路店).

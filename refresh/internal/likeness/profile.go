@@ -135,8 +135,9 @@ func (m *Matcher) profileOf(b *Block, i int) *profile {
 		}
 		m.name.weigh(&m.tokens, b)
 		kept := m.name
-		kept.letters = slices.Clone(kept.letters)
-		kept.words = slices.Clone(kept.words)
+		kept.letters = m.letterSlab.keep(kept.letters)
+		kept.words = m.wordSlab.keep(kept.words)
+		kept.spelled = m.byteSlab.keep(kept.spelled)
 		p.names = append(p.names, kept)
 		if len(p.names) > 1 {
 			continue
@@ -146,14 +147,18 @@ func (m *Matcher) profileOf(b *Block, i int) *profile {
 		if last := &kept.words[len(kept.words)-1]; gateWords[last.key] && !last.character {
 			p.namedParts |= gate
 		}
-		if m.name.read(&m.tokens, branch); len(m.name.words) > 0 {
+		m.name.read(&m.tokens, branch)
+		if len(m.name.words) > 0 {
 			p.addBranch(&m.name, lexicon.KindsOfName(&m.tokens))
 		}
 	}
+	p.address.words = m.keys[:0]
 	for _, text := range texts.addresses {
 		m.name.read(&m.tokens, text)
 		p.address.add(&m.name)
 	}
+	m.keys = p.address.words
+	p.address.words = m.keySlab.keep(m.keys)
 	for _, text := range texts.phones {
 		p.phones = appendPhones(p.phones, text)
 	}

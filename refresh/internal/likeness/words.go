@@ -1,7 +1,7 @@
 package likeness
 
 import (
-	"cmp"
+	"bytes"
 	"slices"
 	"strings"
 
@@ -40,8 +40,10 @@ func keysOf(list string) keySet {
 	return keys
 }
 
-// weigh gives each word its weight in a block, and the name its kinds. t has the name's tokens.
+// weigh gives each word its weight in a block, and sets the rest of the name. t has the name's tokens.
 func (n *name) weigh(t *words.Tokens, b *Block) {
+	n.findBrand(t)
+	n.spell(t)
 	for first, end := range lexicon.Nouns(t) {
 		start, stop := len(t.Folded(0, first)), len(t.Folded(0, end))
 		for i := range n.words {
@@ -113,7 +115,7 @@ func (n *name) credit(i int, other *name) (credit float32) {
 			return 1
 		case theirs.key == w.pair || theirs.key == pairBefore:
 			return 1
-		case theirs.key == w.key || w.syllable != "" && w.syllable == theirs.syllable:
+		case w.character && theirs.character && bytes.Equal(n.spelling(i, i), other.spelling(j, j)):
 			credit = max(credit, loneCharacterCredit)
 		case !w.character && !w.digits && n.letters[w.start] == other.letters[theirs.start]:
 			credit = max(credit, spellingCredit(n.text(w), other.text(theirs)))
@@ -131,20 +133,10 @@ func (n *name) isLatin() bool {
 // soundsIn reports whether word i is in another name, with one of the two in characters and the other in pinyin.
 func (n *name) soundsIn(i int, other *name) bool {
 	const shortestSound = 4
-	theirs := other.spelled(0, len(other.words))
 	if !n.words[i].character {
-		return len(n.text(&n.words[i])) >= shortestSound && strings.Contains(theirs, n.spelled(i, i+1))
+		return len(n.spelling(i, i)) >= shortestSound && bytes.Contains(other.spelled, n.spelling(i, i))
 	}
-	return i > 0 && strings.Contains(theirs, n.spelled(i-1, i+1)) || i+1 < len(n.words) && strings.Contains(theirs, n.spelled(i, i+2))
-}
-
-// spelled returns some words with their Chinese characters in pinyin.
-func (n *name) spelled(first, end int) string {
-	var text strings.Builder
-	for _, w := range n.words[first:end] {
-		text.WriteString(cmp.Or(w.syllable, string(n.text(&w))))
-	}
-	return text.String()
+	return i > 0 && bytes.Contains(other.spelled, n.spelling(i-1, i)) || i+1 < len(n.words) && bytes.Contains(other.spelled, n.spelling(i, i+1))
 }
 
 // spellingCredit compares two different words that start with the same letter.

@@ -38,8 +38,9 @@ type block struct {
 	// source is its place in the order of trust. All the unlisted come last, as one.
 	source int
 	nodes  []node
-	// settled is set once all its nodes have been.
+	// settled is set once all its nodes have been. linked counts those that are.
 	settled bool
+	linked  int
 }
 
 type node struct {
@@ -134,6 +135,7 @@ func (g *Graph) explore(ctx context.Context, from *node) ([]*node, error) {
 			return nil, err
 		}
 		n.linked = true
+		n.block.linked++
 		for _, e := range n.edges {
 			for _, end := range e.ends {
 				if !end.seen {
@@ -158,7 +160,7 @@ func (g *Graph) linkAlike(ctx context.Context, n *node) error {
 			return err
 		}
 		for _, b := range c.blocks {
-			if b.source == n.block.source || b.source == unlisted {
+			if b.source == n.block.source || b.source == unlisted || b.linked == len(b.nodes) {
 				continue
 			}
 			for _, i := range g.matcher.Candidates(&n.block.Block, n.index, &b.Block) {
