@@ -172,3 +172,30 @@ func TestEventsOnAnyRecordCountForThePlace(t *testing.T) {
 	setSources(t, s)
 	expect("apart again", 5, 2)
 }
+
+// Learning has pages of 64 places, and must not lay them out by the records that were chosen.
+func TestPersonalResultsWhenEveryRecordOfManyPlacesIsChosen(t *testing.T) {
+	s := modeltest.Memory(t)
+	setSources(t, s, "a", "b")
+	var (
+		rows   []resource.Resource
+		events []event.Event
+	)
+	for i := range 300 {
+		r := at(fmt.Sprint([]string{"a:", "b:"}[i%2], i/2), fmt.Sprint("Inn ", 10000+i/2), float64(20*(i/2)))
+		rows = append(rows, r)
+		events = append(events, event.Event{Time: time.Date(2024, 5, 6, 12, i, 0, 0, time.UTC), ResourceID: r.ID, UserID: fmt.Sprint("u", i%7)})
+	}
+	modeltest.Import(t, s, rows...)
+	ix := modeltest.Open(t, s, index.Options{})
+	_, err := ix.RecordEvents(t.Context(), events)
+	must(t, err)
+	runRefresh(t, s, refresh.Options{})
+	must(t, ix.Sync(t.Context()))
+	for _, from := range []resource.Resource{rows[0], rows[len(rows)-1]} {
+		answer, err := ix.Nearby(t.Context(), index.Query{Position: from.Position, Sort: index.Personal, User: event.ID{Kind: event.User, Value: "u1"}})
+		if err != nil || len(answer.Results) != index.DefaultK || answer.Results[0].Resource().Popularity != 2 {
+			t.Errorf("from %s there are %d results: %v", from.ID, len(answer.Results), err)
+		}
+	}
+}

@@ -156,13 +156,21 @@ func (t *task) receiveLocated(ctx context.Context, catalogue *generation.Reader,
 }
 
 // makePages numbers all of a region's places afresh. Its first page starts where it does, so any later place has one.
+// They are spread over all the pages that it was given, which joined records make more than they need.
 func (t *task) makePages(region int, places []ranking.Place) {
+	first, end := t.Regions[region].FirstPage, t.Pages
+	if region+1 < len(t.Regions) {
+		end = t.Regions[region+1].FirstPage
+	}
 	t.out.Pages = []derived.Address{{Cell: t.Regions[region].First}}
-	for i := range places {
-		page, slot := i/derived.PlacesPerPage, i%derived.PlacesPerPage
-		places[i].Number = int32((t.Regions[region].FirstPage+page)<<derived.SlotBits + slot)
-		if page > 0 && slot == 0 {
-			t.out.Pages = append(t.out.Pages, derived.AddressOf(&places[i]))
+	pages := end - first
+	for page := range pages {
+		share := places[page*len(places)/pages : (page+1)*len(places)/pages]
+		for slot := range share {
+			share[slot].Number = int32((first+page)<<derived.SlotBits + slot)
+		}
+		if page > 0 {
+			t.out.Pages = append(t.out.Pages, derived.AddressOf(&share[0]))
 		}
 	}
 }

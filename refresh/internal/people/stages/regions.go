@@ -11,7 +11,7 @@ import (
 	"lbs/internal/people/derived"
 )
 
-// cellLoad is the chosen places in a cell, and the choices at them.
+// cellLoad is the chosen places in a cell, each once for each of its chosen records, and the choices at them.
 type cellLoad struct{ Places, Choices int }
 
 func (c cellLoad) plus(other cellLoad) cellLoad {
@@ -79,9 +79,8 @@ func (d *driver) findPlaces(ctx context.Context) error {
 			touched[region] = true
 		}
 	} else {
-		var pages int
-		d.Regions, pages = divide(located.Cells, d.Limits.RegionChoices)
-		d.after.Pages = make([]derived.Address, pages)
+		d.Regions, d.Pages = divide(located.Cells, d.Limits.RegionChoices)
+		d.after.Pages = make([]derived.Address, d.Pages)
 		for region := range d.Regions {
 			touched[region] = true
 		}

@@ -39,6 +39,8 @@ type state struct {
 	Recheck []journal.Key
 
 	Regions derived.Regions
+	// Pages is how many pages of places the regions have in all, unless the run is incremental.
+	Pages int
 	// Renewed are the regions that the run learns again, and Shards the tasks that share that work.
 	Renewed       []int
 	Shards        []shard
