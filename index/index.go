@@ -40,6 +40,8 @@ type Options struct {
 	// MaxBacklog is how many live changes may await a refresh before writes
 	// fail with ErrBacklog. The default is 200,000.
 	MaxBacklog int
+	// MaxMovers is how many resources may have been given positions by Move. The default is 1 million.
+	MaxMovers int
 	// MaxWork is how many resources one query may examine. Each counts for more
 	// under dear conditions, such as a long filter. The default is 2 million.
 	MaxWork int
@@ -73,8 +75,11 @@ type Index struct {
 func Open(ctx context.Context, s store.Store, options Options) (*Index, error) {
 	options.CacheBytes = cmp.Or(options.CacheBytes, 448<<20)
 	options.MaxBacklog = cmp.Or(options.MaxBacklog, 200_000)
+	options.MaxMovers = cmp.Or(options.MaxMovers, 1_000_000)
 	options.MaxWork = cmp.Or(options.MaxWork, 2_000_000)
-	catalogue, err := live.Open(ctx, s, live.Options{CacheBytes: options.CacheBytes, MaxBacklog: options.MaxBacklog, CommitGap: options.CommitGap})
+	catalogue, err := live.Open(ctx, s, live.Options{
+		CacheBytes: options.CacheBytes, MaxBacklog: options.MaxBacklog, MaxMovers: options.MaxMovers, CommitGap: options.CommitGap,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -124,6 +129,8 @@ type Status struct {
 	// Resources counts the live changes too.
 	Resources         int
 	Categories, Tiles int
+	// Movers are among the resources.
+	Movers int
 	// Changes await a refresh. Backlog is their share of the limit, from 0 to 1.
 	Changes     int
 	Backlog     float64
@@ -141,6 +148,6 @@ func (ix *Index) Status() Status {
 		Format: head.Format, Generation: s.Reader.ID, Published: s.Published, Refreshed: s.Refreshed,
 		Resources: s.Resources, Categories: max(0, len(s.Reader.Tilings)-1), Tiles: s.Reader.TileCount(),
 		Changes: s.Overlay.Changes + s.Overlay.CalendarChanges, Backlog: ix.catalogue.Backlog(s), CachedBytes: s.Reader.CachedBytes(),
-		Lag: lag, Stale: stale,
+		Movers: ix.catalogue.Movers(), Lag: lag, Stale: stale,
 	}
 }

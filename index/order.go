@@ -112,7 +112,7 @@ func (ix *Index) checkRanking(ctx context.Context, q *Query) error {
 		return nil
 	}
 	_, err := ix.catalogue.Read(ctx, func(s *Snapshot) error {
-		original, err := rank.Original(ctx, s, q.SimilarTo)
+		original, err := rank.Original(ctx, s, q.SimilarTo, ix.hiddenFrom(q).Categories)
 		if err == nil {
 			q.Position = original.Position()
 			q.Unplaced = false

@@ -77,7 +77,7 @@ type Query struct {
 	PromoteSlots []int
 	// Why is the id of a resource, and asks for Answer.Why.
 	Why string
-	// HidePrivate answers as if no resource had the settings' private attributes.
+	// HidePrivate answers as if no resource had the settings' private attributes, and their private categories had no resources.
 	HidePrivate bool
 	// Text is what someone typed in a search box. It is understood, as
 	// docs/search-box.md says, unless Literal asks for its words alone.

@@ -63,8 +63,8 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 		m.Now = time.Now()
 	}
 	hidden := ix.hiddenFrom(q)
-	if len(hidden) > 0 {
-		m.Conditions = append(m.Conditions, &match.Hiding{Attributes: hidden})
+	if len(hidden.Attributes)+len(hidden.Categories) > 0 {
+		m.Conditions = append(m.Conditions, new(hidden))
 	}
 	if err := addDistances(q, m); err != nil {
 		return err
@@ -93,17 +93,18 @@ func (ix *Index) match(ctx context.Context, q *Query, r *search.Request) error {
 func (ix *Index) addOpen(ctx context.Context, q *Query, m *match.Match) error {
 	holidays, err := ix.Holidays(ctx)
 	if err == nil {
-		m.AddOpen(ix.hiddenFrom(q), holidays)
+		m.AddOpen(ix.hiddenFrom(q).Attributes, holidays)
 	}
 	return err
 }
 
-// hiddenFrom returns the attributes that a query's caller may not see.
-func (ix *Index) hiddenFrom(q *Query) resource.Private {
+// hiddenFrom returns what a query's caller may not see.
+func (ix *Index) hiddenFrom(q *Query) match.Hiding {
 	if !q.HidePrivate {
-		return nil
+		return match.Hiding{}
 	}
-	return ix.catalogue.Current().Settings().PrivateAttributes
+	settings := ix.catalogue.Current().Settings()
+	return match.Hiding{Attributes: settings.PrivateAttributes, Categories: settings.PrivateCategories}
 }
 
 func addDistances(q *Query, m *match.Match) error {

@@ -8,6 +8,7 @@ import (
 
 	"lbs/index/resource"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/idpage"
 )
 
 // Settings say how lbs treats the catalogue's attributes. The store keeps them.
@@ -30,6 +31,10 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 	if err != nil {
 		return Settings{}, err
 	}
+	categories, err := categoryNames("private_categories", update.PrivateCategories)
+	if err != nil {
+		return Settings{}, err
+	}
 	sources, err := sourceNames(update.JoinSources)
 	if err != nil {
 		return Settings{}, err
@@ -42,6 +47,9 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 		if private != nil {
 			h.Settings.PrivateAttributes = private
 		}
+		if categories != nil {
+			h.Settings.PrivateCategories = categories
+		}
 		if sources != nil {
 			h.Settings.JoinSources = sources
 		}
@@ -51,6 +59,16 @@ func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings,
 		return Settings{}, err
 	}
 	return h.Settings, ix.Sync(ctx)
+}
+
+// categoryNames is attributeNames for categories, which it spells as tilings are.
+func categoryNames(field string, names []string) ([]string, error) {
+	names, err := attributeNames(field, names)
+	for i := range names {
+		names[i] = idpage.TilingOf(names[i])
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 // attributeNames checks a list and returns it trimmed and sorted. Nil stays nil.

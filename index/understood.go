@@ -46,7 +46,9 @@ func (ix *Index) findAnchor(ctx context.Context, anchor *meaning.Anchor, hiding 
 		}
 		c := match.Candidate{Record: records[0]}
 		for _, condition := range hiding {
-			condition.Admits(&c, time.Time{})
+			if !condition.Admits(&c, time.Time{}) {
+				return nil
+			}
 		}
 		anchor.Record = c.Record
 		return nil

@@ -1798,6 +1798,8 @@ type CatalogueSettings struct {
 	Holidays *Holidays `protobuf:"bytes,3,opt,name=holidays,proto3" json:"holidays,omitempty"`
 	// A file whose every line has terms that mean the same in `q`, with commas between them. It replaces the last.
 	Synonyms *string `protobuf:"bytes,4,opt,name=synonyms,proto3,oneof" json:"synonyms,omitempty"`
+	// Categories whose resources app and writer keys cannot find, count or get.
+	PrivateCategories *AttributeNames `protobuf:"bytes,5,opt,name=private_categories,json=privateCategories,proto3" json:"private_categories,omitempty"`
 	// The sources whose records are joined into places from the next refresh on, the most trusted first.
 	JoinSources   *AttributeNames `protobuf:"bytes,8,opt,name=join_sources,json=joinSources,proto3" json:"join_sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1860,6 +1862,13 @@ func (x *CatalogueSettings) GetSynonyms() string {
 		return *x.Synonyms
 	}
 	return ""
+}
+
+func (x *CatalogueSettings) GetPrivateCategories() *AttributeNames {
+	if x != nil {
+		return x.PrivateCategories
+	}
+	return nil
 }
 
 func (x *CatalogueSettings) GetJoinSources() *AttributeNames {
@@ -2349,12 +2358,13 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\bexamples\x18\b \x01(\x05R\bexamples\x12\x16\n" +
 	"\x06fitted\x18\t \x01(\bR\x06fitted\x12 \n" +
 	"\vincremental\x18\n" +
-	" \x01(\bR\vincremental\"\xb6\x02\n" +
+	" \x01(\bR\vincremental\"\xfd\x02\n" +
 	"\x11CatalogueSettings\x12C\n" +
 	"\x11search_attributes\x18\x01 \x01(\v2\x16.lbs.v1.AttributeNamesR\x10searchAttributes\x12E\n" +
 	"\x12private_attributes\x18\x02 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateAttributes\x12,\n" +
 	"\bholidays\x18\x03 \x01(\v2\x10.lbs.v1.HolidaysR\bholidays\x12\x1f\n" +
-	"\bsynonyms\x18\x04 \x01(\tH\x00R\bsynonyms\x88\x01\x01\x129\n" +
+	"\bsynonyms\x18\x04 \x01(\tH\x00R\bsynonyms\x88\x01\x01\x12E\n" +
+	"\x12private_categories\x18\x05 \x01(\v2\x16.lbs.v1.AttributeNamesR\x11privateCategories\x129\n" +
 	"\fjoin_sources\x18\b \x01(\v2\x16.lbs.v1.AttributeNamesR\vjoinSourcesB\v\n" +
 	"\t_synonyms\"/\n" +
 	"\bHolidays\x12#\n" +
@@ -2493,61 +2503,62 @@ var file_lbs_v1_catalogue_proto_depIdxs = []int32{
 	25, // 15: lbs.v1.CatalogueSettings.search_attributes:type_name -> lbs.v1.AttributeNames
 	25, // 16: lbs.v1.CatalogueSettings.private_attributes:type_name -> lbs.v1.AttributeNames
 	23, // 17: lbs.v1.CatalogueSettings.holidays:type_name -> lbs.v1.Holidays
-	25, // 18: lbs.v1.CatalogueSettings.join_sources:type_name -> lbs.v1.AttributeNames
-	24, // 19: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
-	29, // 20: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
-	29, // 21: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
-	0,  // 22: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
-	2,  // 23: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
-	4,  // 24: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
-	6,  // 25: lbs.v1.Catalogue.ListSoldOut:input_type -> lbs.v1.ListSoldOutRequest
-	8,  // 26: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
-	10, // 27: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
-	11, // 28: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
-	13, // 29: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
-	16, // 30: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
-	33, // 31: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
-	34, // 32: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
-	35, // 33: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
-	36, // 34: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
-	37, // 35: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
-	38, // 36: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
-	39, // 37: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
-	40, // 38: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
-	41, // 39: lbs.v1.Catalogue.ListJoins:input_type -> lbs.v1.ListJoinsRequest
-	42, // 40: lbs.v1.Catalogue.JoinResources:input_type -> lbs.v1.VerdictRequest
-	42, // 41: lbs.v1.Catalogue.PartResources:input_type -> lbs.v1.VerdictRequest
-	18, // 42: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
-	22, // 43: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
-	26, // 44: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
-	1,  // 45: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
-	3,  // 46: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
-	5,  // 47: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
-	7,  // 48: lbs.v1.Catalogue.ListSoldOut:output_type -> lbs.v1.ListSoldOutResponse
-	9,  // 49: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
-	28, // 50: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
-	12, // 51: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
-	19, // 52: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
-	17, // 53: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
-	43, // 54: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
-	44, // 55: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
-	45, // 56: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
-	46, // 57: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
-	19, // 58: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
-	46, // 59: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
-	47, // 60: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
-	20, // 61: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
-	48, // 62: lbs.v1.Catalogue.ListJoins:output_type -> lbs.v1.ListJoinsResponse
-	49, // 63: lbs.v1.Catalogue.JoinResources:output_type -> lbs.v1.VerdictResponse
-	49, // 64: lbs.v1.Catalogue.PartResources:output_type -> lbs.v1.VerdictResponse
-	19, // 65: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
-	22, // 66: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
-	27, // 67: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
-	45, // [45:68] is the sub-list for method output_type
-	22, // [22:45] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	25, // 18: lbs.v1.CatalogueSettings.private_categories:type_name -> lbs.v1.AttributeNames
+	25, // 19: lbs.v1.CatalogueSettings.join_sources:type_name -> lbs.v1.AttributeNames
+	24, // 20: lbs.v1.Holidays.days:type_name -> lbs.v1.Holiday
+	29, // 21: lbs.v1.GetStatusResponse.publish_time:type_name -> google.protobuf.Timestamp
+	29, // 22: lbs.v1.GetStatusResponse.refresh_time:type_name -> google.protobuf.Timestamp
+	0,  // 23: lbs.v1.Catalogue.UpsertResources:input_type -> lbs.v1.UpsertResourcesRequest
+	2,  // 24: lbs.v1.Catalogue.UpdateResources:input_type -> lbs.v1.UpdateResourcesRequest
+	4,  // 25: lbs.v1.Catalogue.SetAvailability:input_type -> lbs.v1.SetAvailabilityRequest
+	6,  // 26: lbs.v1.Catalogue.ListSoldOut:input_type -> lbs.v1.ListSoldOutRequest
+	8,  // 27: lbs.v1.Catalogue.DeleteResources:input_type -> lbs.v1.DeleteResourcesRequest
+	10, // 28: lbs.v1.Catalogue.GetResource:input_type -> lbs.v1.GetResourceRequest
+	11, // 29: lbs.v1.Catalogue.BatchGetResources:input_type -> lbs.v1.BatchGetResourcesRequest
+	13, // 30: lbs.v1.Catalogue.ImportResources:input_type -> lbs.v1.ImportResourcesRequest
+	16, // 31: lbs.v1.Catalogue.ExportResources:input_type -> lbs.v1.ExportResourcesRequest
+	33, // 32: lbs.v1.Catalogue.SetCalendar:input_type -> lbs.v1.SetCalendarRequest
+	34, // 33: lbs.v1.Catalogue.Reserve:input_type -> lbs.v1.ReserveRequest
+	35, // 34: lbs.v1.Catalogue.Release:input_type -> lbs.v1.ReleaseRequest
+	36, // 35: lbs.v1.Catalogue.GetCalendar:input_type -> lbs.v1.GetCalendarRequest
+	37, // 36: lbs.v1.Catalogue.ImportCalendar:input_type -> lbs.v1.ImportCalendarRequest
+	38, // 37: lbs.v1.Catalogue.ExportCalendar:input_type -> lbs.v1.ExportCalendarRequest
+	39, // 38: lbs.v1.Catalogue.ListImports:input_type -> lbs.v1.ListImportsRequest
+	40, // 39: lbs.v1.Catalogue.UndoImport:input_type -> lbs.v1.UndoImportRequest
+	41, // 40: lbs.v1.Catalogue.ListJoins:input_type -> lbs.v1.ListJoinsRequest
+	42, // 41: lbs.v1.Catalogue.JoinResources:input_type -> lbs.v1.VerdictRequest
+	42, // 42: lbs.v1.Catalogue.PartResources:input_type -> lbs.v1.VerdictRequest
+	18, // 43: lbs.v1.Catalogue.Refresh:input_type -> lbs.v1.RefreshRequest
+	22, // 44: lbs.v1.Catalogue.UpdateCatalogueSettings:input_type -> lbs.v1.CatalogueSettings
+	26, // 45: lbs.v1.Catalogue.GetStatus:input_type -> lbs.v1.GetStatusRequest
+	1,  // 46: lbs.v1.Catalogue.UpsertResources:output_type -> lbs.v1.UpsertResourcesResponse
+	3,  // 47: lbs.v1.Catalogue.UpdateResources:output_type -> lbs.v1.UpdateResourcesResponse
+	5,  // 48: lbs.v1.Catalogue.SetAvailability:output_type -> lbs.v1.SetAvailabilityResponse
+	7,  // 49: lbs.v1.Catalogue.ListSoldOut:output_type -> lbs.v1.ListSoldOutResponse
+	9,  // 50: lbs.v1.Catalogue.DeleteResources:output_type -> lbs.v1.DeleteResourcesResponse
+	28, // 51: lbs.v1.Catalogue.GetResource:output_type -> lbs.v1.Resource
+	12, // 52: lbs.v1.Catalogue.BatchGetResources:output_type -> lbs.v1.BatchGetResourcesResponse
+	19, // 53: lbs.v1.Catalogue.ImportResources:output_type -> lbs.v1.RefreshResponse
+	17, // 54: lbs.v1.Catalogue.ExportResources:output_type -> lbs.v1.ExportResourcesResponse
+	43, // 55: lbs.v1.Catalogue.SetCalendar:output_type -> lbs.v1.SetCalendarResponse
+	44, // 56: lbs.v1.Catalogue.Reserve:output_type -> lbs.v1.ReserveResponse
+	45, // 57: lbs.v1.Catalogue.Release:output_type -> lbs.v1.ReleaseResponse
+	46, // 58: lbs.v1.Catalogue.GetCalendar:output_type -> lbs.v1.Calendar
+	19, // 59: lbs.v1.Catalogue.ImportCalendar:output_type -> lbs.v1.RefreshResponse
+	46, // 60: lbs.v1.Catalogue.ExportCalendar:output_type -> lbs.v1.Calendar
+	47, // 61: lbs.v1.Catalogue.ListImports:output_type -> lbs.v1.ListImportsResponse
+	20, // 62: lbs.v1.Catalogue.UndoImport:output_type -> lbs.v1.UndoImportResponse
+	48, // 63: lbs.v1.Catalogue.ListJoins:output_type -> lbs.v1.ListJoinsResponse
+	49, // 64: lbs.v1.Catalogue.JoinResources:output_type -> lbs.v1.VerdictResponse
+	49, // 65: lbs.v1.Catalogue.PartResources:output_type -> lbs.v1.VerdictResponse
+	19, // 66: lbs.v1.Catalogue.Refresh:output_type -> lbs.v1.RefreshResponse
+	22, // 67: lbs.v1.Catalogue.UpdateCatalogueSettings:output_type -> lbs.v1.CatalogueSettings
+	27, // 68: lbs.v1.Catalogue.GetStatus:output_type -> lbs.v1.GetStatusResponse
+	46, // [46:69] is the sub-list for method output_type
+	23, // [23:46] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_lbs_v1_catalogue_proto_init() }

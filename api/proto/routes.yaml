@@ -31,6 +31,9 @@ http:
     - selector: lbs.v1.Catalogue.UpdateResources
       post: /v1/resources:update
       body: "*"
+    - selector: lbs.v1.Moving.MoveResources
+      post: /v1/resources:move
+      body: "*"
     - selector: lbs.v1.Catalogue.BatchGetResources
       post: /v1/resources:batchGet
       body: "*"

@@ -45,6 +45,7 @@ type commands struct {
 	Get      resourcecmd.Get     `cmd:"" help:"Show resources by their ids."`
 	SoldOut  resourcecmd.SoldOut `cmd:"" help:"List what is sold out."`
 	Update   resourcecmd.Update  `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
+	Move     importcmd.Move      `cmd:"" help:"Give resources that move, such as couriers, their positions."`
 	Delete   resourcecmd.Delete  `cmd:"" help:"Remove resources by their ids."`
 	Join     resourcecmd.Join    `cmd:"" help:"Record that two resources are one place."`
 	Part     resourcecmd.Part    `cmd:"" help:"Record that two resources are two places."`

@@ -65,6 +65,9 @@ var rules = map[string]rule{
 	lbsv1.Catalogue_ImportCalendar_FullMethodName: {role: access.Writer},
 	lbsv1.Catalogue_ExportCalendar_FullMethodName: {role: access.Admin},
 
+	lbsv1.Moving_MoveResources_FullMethodName: {role: access.Writer},
+	lbsv1.Moving_StreamMoves_FullMethodName:   {role: access.Writer, lasting: true},
+
 	lbsv1.Catalogue_UpdateCatalogueSettings_FullMethodName: {role: access.Admin},
 
 	lbsv1.Catalogue_ListJoins_FullMethodName:     {role: access.Admin},

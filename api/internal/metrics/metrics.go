@@ -21,6 +21,7 @@ type Metrics struct {
 	latency         *prometheus.HistogramVec
 
 	searches, proven, rounds, hits, misses prometheus.Counter
+	positions, droppedPositions            prometheus.Counter
 }
 
 // New returns the metrics of a server on an index.
@@ -39,6 +40,8 @@ func New(ix *index.Index) *Metrics {
 	m.rounds = m.Counter("lbs_search_store_round_trips_total", "Reads of the store that searches made one after another.")
 	m.hits = m.Counter("lbs_cache_hits_total", "Rows that searches found in the cache.")
 	m.misses = m.Counter("lbs_cache_misses_total", "Rows that searches did not find in the cache.")
+	m.positions = m.Counter("lbs_positions_total", "Positions that calls have brought.")
+	m.droppedPositions = m.Counter("lbs_positions_dropped_total", "Those that were refused, or had no resource.")
 
 	m.Gauge("lbs_generation", "The generation being served.", func() float64 { return float64(ix.Status().Generation) })
 	m.Gauge("lbs_generation_age_seconds", "Time since it was published.", func() float64 { return age(ix.Status().Published) })
@@ -47,6 +50,7 @@ func New(ix *index.Index) *Metrics {
 	m.Gauge("lbs_pending_changes", "Live changes that await a refresh.", func() float64 { return float64(ix.Status().Changes) })
 	m.Gauge("lbs_backlog_ratio", "Their share of the limit at which writes are refused.", func() float64 { return ix.Status().Backlog })
 	m.Gauge("lbs_resources", "Resources in the catalogue.", func() float64 { return float64(ix.Status().Resources) })
+	m.Gauge("lbs_movers", "Resources that have been given positions.", func() float64 { return float64(ix.Status().Movers) })
 	m.Gauge("lbs_cache_bytes", "What the cache holds.", func() float64 { return float64(ix.Status().CachedBytes) })
 	return m
 }
@@ -83,6 +87,12 @@ func (m *Metrics) Searched(stats index.Stats) {
 		m.misses.Add(float64(stats.CacheMisses))
 		m.rounds.Add(float64(stats.Rounds))
 	}
+}
+
+// Moved records a call's positions, and how many of them were dropped.
+func (m *Metrics) Moved(positions, dropped int) {
+	m.positions.Add(float64(positions))
+	m.droppedPositions.Add(float64(dropped))
 }
 
 // RPC holds the series of one method, so that a call that succeeds looks up no label.

@@ -39,6 +39,11 @@ func (c *Catalogue) Release(ctx context.Context, request *lbsv1.ReleaseRequest) 
 }
 
 func (c *Catalogue) GetCalendar(ctx context.Context, request *lbsv1.GetCalendarRequest) (*lbsv1.Calendar, error) {
+	if len(categoriesHiddenFrom(ctx, c.Index)) > 0 {
+		if _, err := c.GetResource(ctx, &lbsv1.GetResourceRequest{Id: request.Id}); err != nil {
+			return nil, err
+		}
+	}
 	nights, err := c.Index.Calendar(ctx, request.Id)
 	calendar := new(lbsv1.Calendar)
 	for i := range nights {

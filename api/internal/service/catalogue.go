@@ -110,9 +110,12 @@ func (c *Catalogue) getMessages(ctx context.Context, datum string, ids ...string
 		return nil, err
 	}
 	found, etags, err := c.Index.GetWithETags(ctx, ids...)
-	hidden := hiddenFrom(ctx, c.Index)
+	hidden, categories := hiddenFrom(ctx, c.Index), categoriesHiddenFrom(ctx, c.Index)
 	messages := make(map[string]*lbsv1.Resource, len(found))
 	for id, r := range found {
+		if categories.Finds([]byte(r.Category)) {
+			continue
+		}
 		hidden.Strip(&r)
 		messages[id] = convert.ResourceMessage(&r, d)
 		messages[id].Etag = new(etags[id])

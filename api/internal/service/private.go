@@ -9,6 +9,7 @@ import (
 	"lbs/api/internal/gate"
 	"lbs/index"
 	"lbs/index/resource"
+	"lbs/internal/layout/category"
 	"lbs/refresh"
 )
 
@@ -19,6 +20,15 @@ func hiddenFrom(ctx context.Context, ix *index.Index) resource.Private {
 	}
 	snapshot, _ := ix.Snapshot(ctx)
 	return snapshot.Settings().PrivateAttributes
+}
+
+// categoriesHiddenFrom returns those whose resources a caller may not see.
+func categoriesHiddenFrom(ctx context.Context, ix *index.Index) category.Set {
+	if gate.CallOf(ctx).Trusted() {
+		return nil
+	}
+	snapshot, _ := ix.Snapshot(ctx)
+	return snapshot.Settings().PrivateCategories
 }
 
 // getVisible is Index.GetAll, without what the caller may not see.

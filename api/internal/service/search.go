@@ -42,8 +42,8 @@ func (s *Search) Nearby(ctx context.Context, request *lbsv1.NearbyRequest) (*lbs
 	response.Why = whyMessage(answer.Why)
 	response.Understood = shown.understood(answer.Understood)
 	response.ProtoReflect().SetUnknown(appendResults(gate.NewAnswer(usualAnswerBytes), nearbyResultsField, answer.Results, shown))
-	// The indexes hold private attributes too, so the work of a search would spell them out.
-	if query.Explain && len(hiddenFrom(ctx, s.Index)) == 0 {
+	// The indexes hold what is private too, so the work of a search would spell them out.
+	if query.Explain && len(hiddenFrom(ctx, s.Index))+len(categoriesHiddenFrom(ctx, s.Index)) == 0 {
 		response.Explanation = &lbsv1.Explanation{
 			Generation: answer.Generation, Proven: answer.Stats.Proven,
 			StoreRounds: int32(answer.Stats.Rounds), Examined: int32(answer.Stats.Examined),

@@ -16,7 +16,7 @@ func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.
 	}
 	settings, err := c.Index.UpdateSettings(ctx, index.Settings{
 		SearchAttributes: namesOf(request.SearchAttributes), PrivateAttributes: namesOf(request.PrivateAttributes),
-		JoinSources: namesOf(request.JoinSources),
+		PrivateCategories: namesOf(request.PrivateCategories), JoinSources: namesOf(request.JoinSources),
 	})
 	if err != nil {
 		return nil, err
@@ -30,6 +30,7 @@ func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.
 		Synonyms:          &synonyms,
 		SearchAttributes:  &lbsv1.AttributeNames{Names: settings.SearchAttributes},
 		PrivateAttributes: &lbsv1.AttributeNames{Names: settings.PrivateAttributes},
+		PrivateCategories: &lbsv1.AttributeNames{Names: settings.PrivateCategories},
 		JoinSources:       &lbsv1.AttributeNames{Names: settings.JoinSources},
 	}, nil
 }

@@ -70,7 +70,7 @@ func (s *Snapshot) Calendar(ctx context.Context, id string) ([]resource.Night, e
 func (s *Snapshot) CalendarOf(ctx context.Context, r record.Record) (stored calendar.Calendar, changes []calendar.Night, err error) {
 	id := r.ID()
 	// A calendar is stored by where its resource was at the last refresh, which a live change may have left.
-	home := calendar.Home(r.Position().Cell())
+	home := calendar.Home(s.Overlay.Movers.Home(r))
 	if item := overlay.Find(&s.Overlay, id); item != nil {
 		home = item.StoredHome
 	}

@@ -31,6 +31,7 @@ func (c *Catalogue) follow(ctx context.Context) {
 		lastErr error
 	)
 	for ctx.Err() == nil {
+		var asked *task
 		if len(queue) == 0 {
 			select {
 			case <-ctx.Done():
@@ -38,6 +39,12 @@ func (c *Catalogue) follow(ctx context.Context) {
 			case <-poll.C:
 			case w := <-c.writes:
 				queue = append(queue, w)
+			case asked = <-c.tasks:
+			}
+		} else {
+			select {
+			case asked = <-c.tasks:
+			default:
 			}
 		}
 		err := c.catchUp(ctx)
@@ -45,6 +52,9 @@ func (c *Catalogue) follow(ctx context.Context) {
 			logOutage(lastErr, err)
 		}
 		lastErr = err
+		if asked != nil {
+			asked.finish(ctx, err)
+		}
 		if err != nil {
 			finish(queue, err)
 			queue = nil
@@ -59,6 +69,37 @@ func (c *Catalogue) follow(ctx context.Context) {
 		}
 		queue = c.takeWaiting(queue)
 	}
+}
+
+// task is work for the follower, once it has caught up.
+type task struct {
+	run  func(context.Context) error
+	done chan error
+}
+
+func (t *task) finish(ctx context.Context, err error) {
+	if err == nil {
+		err = t.run(ctx)
+	}
+	t.done <- err
+}
+
+// ask sends a request to one of the catalogue's goroutines, and waits for its answer.
+func ask[Request any](ctx context.Context, c *Catalogue, requests chan<- Request, request Request, answer <-chan error) error {
+	return c.Step(ctx, func(ctx context.Context) error {
+		for {
+			select {
+			case requests <- request:
+				requests = nil
+			case err := <-answer:
+				return err
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-c.stopped:
+				return ErrClosed
+			}
+		}
+	})
 }
 
 // logOutage logs the start and the end of a run of failures, and not each one.
@@ -107,7 +148,11 @@ func (c *Catalogue) catchUp(ctx context.Context) error {
 			next.Refreshed = h.Refreshed
 			next.settings = h.Settings
 		}
-		c.publish(next)
+		relisted, err := c.relistAll(ctx, next)
+		if err != nil {
+			return err
+		}
+		c.publish(next, relisted...)
 		c.freshness.mark(began)
 		return nil
 	}

@@ -37,7 +37,7 @@ func (f *freshness) lag() time.Duration {
 
 // Lag returns how old the knowledge of other processes' writes is, and whether that makes answers stale.
 func (c *Catalogue) Lag() (lag time.Duration, stale bool) {
-	lag = c.freshness.lag()
+	lag = max(c.freshness.lag(), c.positions.freshness.lag())
 	return lag, lag > maxLag
 }
 
@@ -45,11 +45,13 @@ func (c *Catalogue) Lag() (lag time.Duration, stale bool) {
 // processes wrote over a second ago.
 func (c *Catalogue) Snapshot(ctx context.Context) (snapshot *Snapshot, stale bool) {
 	f := &c.freshness
-	stale = f.lag() > maxLag
+	_, stale = c.Lag()
 	if stale && !f.away.Load() {
 		grace, cancel := context.WithTimeout(ctx, lagGrace)
 		defer cancel()
-		stale = c.Sync(grace) != nil && f.lag() > maxLag
+		failed := c.Sync(grace) != nil
+		_, stale = c.Lag()
+		stale = stale && failed
 		f.away.Store(stale && ctx.Err() == nil)
 	}
 	return c.current.Load(), stale

@@ -14,6 +14,7 @@
 //     result current, tells the watchers (watchers.go), and answers the callers.
 //
 // Every other process finds the entry at its next poll, and applies it in the same way.
+// The positions of movers go another way (move.go).
 package live
 
 import (
@@ -24,6 +25,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lbs/index/internal/movers"
 	"lbs/index/store"
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/generation"
@@ -44,6 +46,7 @@ func NotFound(id string) error { return fmt.Errorf("%w: %q", ErrNotFound, id) }
 type Options struct {
 	CacheBytes int64
 	MaxBacklog int
+	MaxMovers  int
 	CommitGap  func() time.Duration
 }
 
@@ -56,8 +59,12 @@ type Catalogue struct {
 	// Only the follower replaces current and takes from writes.
 	current   atomic.Pointer[Snapshot]
 	writes    chan *write
+	tasks     chan *task
 	freshness freshness
 	watchers  watchers
+
+	movers    movers.Table
+	positions positions
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}
@@ -74,10 +81,11 @@ func Open(ctx context.Context, s store.Store, options Options) (*Catalogue, erro
 		return nil, err
 	}
 	c := &Catalogue{
-		store: s, options: options, writes: make(chan *write),
+		store: s, options: options, writes: make(chan *write), tasks: make(chan *task),
 		watchers:  watchers{all: map[*Watcher]struct{}{}, noted: make(chan struct{}, 1)},
 		freshness: freshness{epoch: time.Now(), shared: s.Shared()},
 	}
+	c.positions.init(c)
 	if err := c.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -86,6 +94,12 @@ func Open(ctx context.Context, s store.Store, options Options) (*Catalogue, erro
 	c.stopped = background.Done()
 	c.goroutines.Go(func() { c.follow(background) })
 	c.goroutines.Go(func() { c.dispatch(background) })
+	if err := c.positions.open(ctx); err != nil {
+		c.Close()
+		return nil, err
+	}
+	c.goroutines.Go(func() { c.positions.keep(background) })
+	c.goroutines.Go(func() { c.positions.trim(background) })
 	return c, nil
 }
 
@@ -96,7 +110,18 @@ func (c *Catalogue) Close() {
 }
 
 // Sync returns once the catalogue shows everything that was written or published before the call.
-func (c *Catalogue) Sync(ctx context.Context) error { return c.Write(ctx) }
+func (c *Catalogue) Sync(ctx context.Context) error {
+	if err := c.Write(ctx); err != nil {
+		return err
+	}
+	return c.positions.sync(ctx)
+}
+
+// Movers returns how many there are.
+func (c *Catalogue) Movers() int {
+	count, _ := c.movers.Counts()
+	return count
+}
 
 // Current returns the latest snapshot that it has, however stale.
 func (c *Catalogue) Current() *Snapshot { return c.current.Load() }
@@ -109,7 +134,7 @@ func (c *Catalogue) Read(ctx context.Context, use func(*Snapshot) error) (stale 
 		if err = use(s); !errors.Is(err, blob.ErrMissing) {
 			return stale, err
 		}
-		if err := c.Sync(ctx); err != nil {
+		if err := c.Write(ctx); err != nil {
 			return stale, err
 		}
 		if c.Current().Reader == s.Reader {

@@ -77,5 +77,5 @@ func (s *Snapshot) relink(known, changed items) {
 
 // Shown returns a record as an answer has it.
 func (s *Snapshot) Shown(r record.Record) record.Record {
-	return r.Shown(func([]byte) bool { return false })
+	return r.Shown(s.settings.PrivateCategories.Finds)
 }

@@ -17,7 +17,7 @@ func (s *Snapshot) Search(ctx context.Context, request *search.Request, use func
 	return search.Run(ctx, s.Reader, &s.Overlay, request, use)
 }
 
-// Records returns the record of each id, or nil where there is no such resource.
+// Records returns the record of each id as a search would see it, or nil where there is no such resource.
 func (s *Snapshot) Records(ctx context.Context, ids []string) ([]record.Record, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -28,7 +28,7 @@ func (s *Snapshot) Records(ctx context.Context, ids []string) ([]record.Record, 
 	}
 	records := make([]record.Record, len(ids))
 	for i, id := range ids {
-		records[i] = state[id].Record
+		records[i] = s.Overlay.Movers.AsFound(state[id].Record)
 	}
 	return records, nil
 }
@@ -50,7 +50,7 @@ func (s *Snapshot) Get(ctx context.Context, ids ...string) (found map[string]res
 	found, etags = make(map[string]resource.Resource, len(ids)), make(map[string]string, len(ids))
 	for id, item := range state {
 		if item.Record != nil {
-			found[id] = s.Shown(item.Whole()).Resource()
+			found[id] = s.Shown(s.Overlay.Movers.AtPosition(item.Whole())).Resource()
 			etags[id] = item.ETag()
 		}
 	}
@@ -71,7 +71,7 @@ func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error
 				if err != nil {
 					return err
 				}
-				if err := visit(whole.Resource()); err != nil {
+				if err := visit(s.Overlay.Movers.AtPosition(whole).Resource()); err != nil {
 					return err
 				}
 			}
@@ -83,7 +83,7 @@ func (s *Snapshot) Each(ctx context.Context, visit func(resource.Resource) error
 	}
 	for _, id := range s.Overlay.IDs() {
 		if item := overlay.Find(&s.Overlay, id); item != nil && item.Exists {
-			if err := visit(item.Whole().Resource()); err != nil {
+			if err := visit(s.Overlay.Movers.AtPosition(item.Whole()).Resource()); err != nil {
 				return err
 			}
 		}

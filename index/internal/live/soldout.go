@@ -19,7 +19,7 @@ const stepsPerLook = 4
 func (s *Snapshot) SoldOut(ctx context.Context, request *search.Request) (found []match.Candidate, err error) {
 	judge := func(r record.Record) {
 		var candidate match.Candidate
-		if request.Admits(r.With(true, r.Popularity()), &candidate) {
+		if request.Admits(s.Overlay.Movers.AsFound(r).With(true, r.Popularity()), &candidate) {
 			found = append(found, candidate)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/index/internal/movers"
 	"lbs/index/internal/overlay"
 )
 
@@ -103,11 +104,26 @@ type watchers struct {
 }
 
 // publish makes a snapshot current. It is the current one, the next after it, or another generation's.
-func (c *Catalogue) publish(next *Snapshot) {
-	previous := c.current.Swap(next)
-	if previous != nil && previous != next {
-		c.watchers.note(next.changes, previous.Reader != next.Reader || !previous.settings.Equal(next.settings))
+// relisted is what that generation says anew of the movers.
+func (c *Catalogue) publish(next *Snapshot, relisted ...movers.Listing) {
+	previous := c.current.Load()
+	if previous == nil || previous == next {
+		c.current.Store(next)
+		return
 	}
+	changes := slices.Clip(next.changes)
+	relisted = append(relisted, c.relistChanged(next)...)
+	observer := c.observer(&changes)
+	next.Overlay.Movers = c.movers.Update(previous.Overlay.Movers, relisted, next.Reader.Searched, observer)
+	c.current.Store(next)
+	unobserved := observer == nil && len(relisted) > 0
+	c.watchers.note(changes, unobserved || previous.Reader != next.Reader || !previous.settings.Equal(next.settings))
+}
+
+func (w *watchers) any() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.all) > 0
 }
 
 func (w *watchers) note(changes []Change, everything bool) {

@@ -7,14 +7,31 @@ import (
 	"lbs/grid"
 	"lbs/index/internal/field"
 	"lbs/index/resource"
+	"lbs/internal/layout/category"
 )
 
-// Hiding takes private attributes off every candidate. As the first condition,
-// it keeps them from the other conditions, the order, the collector and the answer alike.
-type Hiding struct{ Attributes resource.Private }
+// Hiding refuses private categories, and takes private attributes off every other candidate. As the
+// first condition, it keeps them from the other conditions, the order, the collector and the answer alike.
+type Hiding struct {
+	Attributes resource.Private
+	Categories category.Set
+}
+
+// HiddenCategories returns those that the match refuses. Covers does not allow for them.
+func (m *Match) HiddenCategories() category.Set {
+	if len(m.Conditions) > 0 {
+		if h, hides := m.Conditions[0].(*Hiding); hides {
+			return h.Categories
+		}
+	}
+	return nil
+}
 
 // Admits implements Condition.
 func (h *Hiding) Admits(c *Candidate, _ time.Time) bool {
+	if h.Categories.Finds(c.Record.Category()) {
+		return false
+	}
 	c.Record = c.Record.Without(h.Attributes)
 	return true
 }

@@ -8,6 +8,7 @@ import (
 
 	"lbs/grid"
 	"lbs/grid/shape"
+	"lbs/index/internal/movers"
 	"lbs/internal/layout/area"
 	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/category"
@@ -43,6 +44,8 @@ type Overlay struct {
 	Entry uint64
 	// These measure the log since the generation. Changes counts those to resources.
 	Changes, CalendarChanges, Bytes int
+	// Movers are searched at their own positions, in place of their records here or in the generation.
+	Movers movers.View
 
 	root *Node
 	// replaced holds the generation's available resources whose ids have changed since, without their records.
@@ -128,8 +131,9 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 }
 
 // Replaced returns the tally of a tiling's stored resources in a prefix that
-// live changes have replaced, and how many changes it looked at.
+// live changes or positions have replaced, and how many changes it looked at.
 func (o *Overlay) Replaced(tiling string, prefix grid.Prefix) (tally tile.Tally, looked int) {
+	tally = o.Movers.StoredTally(tiling, prefix)
 	o.replaced.each(prefix, func(item *Item) {
 		looked++
 		_, isRepeat := item.storedPlace.PreferredIn(tiling)

@@ -198,6 +198,9 @@ func (l *list) current(ctx context.Context, candidates []ranking.Ranked) ([]reco
 			ids = append(ids, place.ID)
 		}
 	}
+	for i, found := range work.records {
+		work.records[i] = s.Overlay.Movers.AsFound(found)
+	}
 	records, err := s.Records(ctx, ids)
 	for j, found := range records {
 		work.records[moved[j]] = found

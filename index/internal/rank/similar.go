@@ -6,6 +6,7 @@ import (
 
 	"lbs/index/internal/live"
 	"lbs/index/internal/search"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
@@ -13,19 +14,19 @@ import (
 )
 
 // Original returns the resource that results should be like. It may be sold out.
-func Original(ctx context.Context, s *live.Snapshot, id string) (record.Record, error) {
+func Original(ctx context.Context, s *live.Snapshot, id string, hidden category.Set) (record.Record, error) {
 	records, err := s.Records(ctx, []string{id})
 	if err != nil {
 		return nil, err
 	}
-	if records[0] == nil {
+	if records[0] == nil || hidden.Finds(records[0].Category()) {
 		return nil, fmt.Errorf("similar_to: %w", live.NotFound(id))
 	}
 	return records[0], nil
 }
 
 func (l *list) rankSimilar(ctx context.Context) error {
-	original, err := Original(ctx, l.snapshot, l.query.SimilarTo)
+	original, err := Original(ctx, l.snapshot, l.query.SimilarTo, l.request.HiddenCategories())
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (w *walk) takeByTotals(tiling *generation.Tiling, b *generation.Branch) boo
 	// A resource that has changed since is counted where the overlay has it.
 	replaced, steps := w.overlay.Replaced(tiling.Name, b.Prefix)
 	w.charge(steps)
-	taken := w.aggregator.TakeAll(stored.Minus(replaced))
+	taken := w.aggregator.TakeAll(stored.Minus(replaced).Minus(w.hiddenTally(b.Prefix)))
 	w.updateWants()
 	return taken
 }
@@ -157,12 +157,15 @@ func (w *walk) doubtExpired(g *gathering, b *generation.Branch) {
 	w.doubtExpired(g, &halves[1])
 }
 
-// doubtReplaced doubts the members at each spot where a live change has replaced a stored resource.
+// doubtReplaced doubts the members at each spot where a live change or a position has replaced a stored resource, or one is hidden.
 func (w *walk) doubtReplaced(g *gathering) {
-	w.overlay.EachReplaced(g.Prefix, func(spot grid.Spot) {
+	doubtAt := func(spot grid.Spot) {
 		w.charge(1)
 		for i := range g.membersAt(spot) {
 			g.doubt(i)
 		}
-	})
+	}
+	w.overlay.EachReplaced(g.Prefix, doubtAt)
+	w.overlay.Movers.EachStored(g.Tiling.Name, g.Prefix, doubtAt)
+	w.eachHidden(g.Prefix, doubtAt)
 }

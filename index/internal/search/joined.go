@@ -50,7 +50,7 @@ func (w *walk) isFirstOfPlace(cost float64) bool {
 
 // comesFirst reports whether a linked record matches and comes before the candidate. Often the link can tell.
 func (w *walk) comesFirst(link *record.Link, moreTrusted bool, cost float64) bool {
-	if link.Until == 0 || !w.AllCategories() && !w.searches(link.Tiling) {
+	if link.Until == 0 || w.HiddenCategories().Has(string(link.Tiling)) || !w.AllCategories() && !w.searches(link.Tiling) {
 		return false
 	}
 	if w.aggregator != nil && w.coversLink(link) == match.All {
@@ -61,7 +61,7 @@ func (w *walk) comesFirst(link *record.Link, moreTrusted bool, cost float64) boo
 	}
 	r, penalty := w.follow(link)
 	other := &w.joined.other
-	admitted := r != nil && w.AdmitsMember(r, other)
+	admitted := r != nil && w.AdmitsMember(r, other) && !w.isMover(r)
 	w.charge(stepsPerLink + w.steps + other.Steps)
 	if !admitted || w.aggregator != nil {
 		return admitted
@@ -73,6 +73,9 @@ func (w *walk) comesFirst(link *record.Link, moreTrusted bool, cost float64) boo
 	return order < 0 || order == 0 && moreTrusted
 }
 
+// trustsLinks is false if a link may lead to a record that the walk passes over.
+func (w *walk) trustsLinks() bool { return !w.overlay.Movers.HasJoined() && len(w.hidden) == 0 }
+
 // searches is HasTiling, which the walk has mostly worked out already.
 func (w *walk) searches(tiling []byte) bool {
 	return len(w.tilings) > 0 && w.tilings[0].Name == string(tiling) || w.HasTiling(string(tiling))
@@ -80,7 +83,7 @@ func (w *walk) searches(tiling []byte) bool {
 
 // coversLink says whether a record in one of the tilings matches, as far as its spot and its expiry can tell.
 func (w *walk) coversLink(link *record.Link) match.Coverage {
-	if max(0, w.Now.Unix()) >= int64(link.Until) {
+	if !w.trustsLinks() || max(0, w.Now.Unix()) >= int64(link.Until) {
 		return match.Some
 	}
 	return w.CoversSpot(link.Spot)
@@ -113,13 +116,6 @@ func (w *walk) tileOf(link *record.Link) tile.Members {
 		return j.members
 	}
 	number := j.tiling.Find(cell)
-	slot := j.tiling.MembersSlot(number)
-	j.prefix, j.members = j.tiling.Prefix(number), w.cached(slot)
-	if j.members == nil {
-		w.stats.Rounds++
-		if rows, err := w.reader.Read(w.ctx, slot); !w.stopOn(err) {
-			j.members = rows[0]
-		}
-	}
+	j.prefix, j.members = j.tiling.Prefix(number), w.readTile(j.tiling.MembersSlot(number))
 	return j.members
 }

@@ -96,5 +96,5 @@ func (w *walk) settlesRepeats(prefix grid.Prefix, totals *tile.Totals) bool {
 	if totals.JoinsTilings && len(w.tilings) > 1 {
 		return false
 	}
-	return totals.SpreadM == 0 || w.CoversAround(prefix, float64(totals.SpreadM))
+	return totals.SpreadM == 0 || w.trustsLinks() && w.CoversAround(prefix, float64(totals.SpreadM))
 }

@@ -5,6 +5,7 @@
 // tile, which usually proves the answer (shortlist.go). Otherwise it expands
 // through the directory and the overlay, lowest possible cost first, until no
 // unread prefix holds anything that the collector wants (expand.go).
+// Resources that move are in a grid of their own (movers.go).
 package search
 
 import (
@@ -85,6 +86,16 @@ func Gather(ctx context.Context, reader *generation.Reader, live *overlay.Overla
 
 // run offers everything that the collector may want.
 func (w *walk) run() {
+	if w.moversComeFirst() {
+		w.searchMovers()
+		w.searchCatalogue()
+	} else {
+		w.searchCatalogue()
+		w.searchMovers()
+	}
+}
+
+func (w *walk) searchCatalogue() {
 	switch {
 	case w.IDs != nil:
 		w.lookUpIDs()

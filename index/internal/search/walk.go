@@ -42,6 +42,8 @@ type walk struct {
 	// tilings are those that the query's categories find, and searched has the state of each.
 	tilings  []*generation.Tiling
 	searched []searchedTiling
+	// hidden are the tilings of the private categories that the query would otherwise find.
+	hidden []*generation.Tiling
 	// entries are those of the shortlists.
 	entries queue[listEntry]
 	// toRead are the rows that the next round reads from the store.
@@ -54,6 +56,7 @@ type walk struct {
 	gathering gathering
 	joined    joined
 	text      textSearch
+	movers    moverSearch
 	// fetched keeps the compiler from dropping the reads of prefetch.
 	fetched byte
 }
@@ -74,6 +77,8 @@ func (w *walk) start(ctx context.Context, reader *generation.Reader, live *overl
 	w.forFamous = false
 	w.chooseColumns()
 	w.tilings = reader.AppendTilings(w.tilings, w.Tilings)
+	w.findHidden()
+	w.findFleets()
 	for _, tiling := range w.tilings {
 		w.searched = append(w.searched, searchedTiling{tiling: tiling, root: tiling.Root()})
 	}
@@ -86,6 +91,7 @@ func (w *walk) release() {
 	w.stats, w.candidate = Stats{}, match.Candidate{}
 	w.searched, w.toRead = emptied(w.searched), w.toRead[:0]
 	w.tilings = emptied(w.tilings)
+	w.hidden = emptied(w.hidden)
 	w.top.Reset(collect.Order{}, 0, nil)
 	w.entries.reset()
 	w.places.reset()
@@ -145,17 +151,17 @@ func (w *walk) offerMembers(members tile.Members, first, end int) {
 	}
 }
 
-// offerStored offers a record of the generation, unless a live change has replaced it.
+// offerStored offers a record of the generation, unless a live change or a position has replaced it.
 func (w *walk) offerStored(r record.Record, penalty float32) {
 	cost, ok := w.judge(r, penalty)
-	if ok && (w.overlay.Changes == 0 || overlay.Find(w.overlay, r.ID()) == nil) {
+	if ok && (w.overlay.Changes == 0 || overlay.Find(w.overlay, r.ID()) == nil) && !w.isMover(r) {
 		w.take(cost)
 	}
 }
 
 // offerLive offers an item of the overlay.
 func (w *walk) offerLive(item *overlay.Item) {
-	if cost, ok := w.judge(item.Record, item.Penalty); ok {
+	if cost, ok := w.judge(item.Record, item.Penalty); ok && !w.isMover(item.Record) {
 		w.take(cost)
 	}
 }
@@ -206,6 +212,19 @@ func (w *walk) cached(slot generation.Slot) []byte {
 		w.stats.CacheMisses++
 	}
 	return row
+}
+
+// readTile returns one tile, in a round of its own if need be, or nil if the walk has stopped.
+func (w *walk) readTile(slot generation.Slot) tile.Members {
+	if members := w.cached(slot); members != nil {
+		return members
+	}
+	w.stats.Rounds++
+	rows, err := w.reader.Read(w.ctx, slot)
+	if w.stopOn(err) {
+		return nil
+	}
+	return rows[0]
 }
 
 // readRound reads w.toRead in one round, and empties it. It reports false if the walk has stopped.

@@ -7,9 +7,12 @@ package category
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"lbs/internal/base/fold"
 )
 
 const (
@@ -35,6 +38,29 @@ func Names(category string) iter.Seq[string] {
 			start = next
 		}
 	}
+}
+
+// Set is some names of categories, each folded by fold.Key.
+type Set []string
+
+// Has reports whether one of them finds a folded category.
+func (s Set) Has(category string) bool {
+	// Most categories are ruled out without being split.
+	if !slices.ContainsFunc(s, func(name string) bool { return strings.Contains(category, name) }) {
+		return false
+	}
+	for name := range Names(category) {
+		if slices.Contains(s, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Finds is Has for a category as it was written.
+func (s Set) Finds(category []byte) bool {
+	var buffer [fold.ShortBytes]byte
+	return len(s) > 0 && s.Has(string(fold.AppendKey(buffer[:0], category)))
 }
 
 // IsPath reports whether a category has parts.

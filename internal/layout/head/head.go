@@ -15,6 +15,7 @@ import (
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
+	"lbs/internal/layout/category"
 )
 
 const (
@@ -206,12 +207,14 @@ type Settings struct {
 	PrivateAttributes resource.Private `json:"private_attributes,omitempty"`
 	// JoinSources are the sources whose records are joined into places, in order of trust.
 	JoinSources []string `json:"join_sources,omitempty"`
+	// PrivateCategories are kept from the same callers, whole.
+	PrivateCategories category.Set `json:"private_categories,omitempty"`
 	// Files has the digest of each large setting, by its name: see package settingfile.
 	Files map[string]string `json:"files,omitempty"`
 }
 
 // Equal reports whether two settings are the same.
 func (s Settings) Equal(other Settings) bool {
-	return maps.Equal(s.Files, other.Files) && slices.Equal(s.JoinSources, other.JoinSources) &&
+	return maps.Equal(s.Files, other.Files) && slices.Equal(s.PrivateCategories, other.PrivateCategories) && slices.Equal(s.JoinSources, other.JoinSources) &&
 		slices.Equal(s.SearchAttributes, other.SearchAttributes) && slices.Equal(s.PrivateAttributes, other.PrivateAttributes)
 }

@@ -22,6 +22,8 @@ type Workload struct {
 	CacheBytes int64
 	// Calendars adds changes to nights, which Ask finds in its World.
 	Calendars bool
+	// Movers adds positions, which two servers take in turn. One is often replaced, as after a kill.
+	Movers bool
 	// Ask, if set, takes the place of each query for a list. It returns the ids that it got.
 	Ask func(*World, Model, *index.Index) []string
 }
@@ -31,7 +33,7 @@ type Workload struct {
 func (w Workload) Run(t *testing.T, s store.Store) (answers [][]string) {
 	t.Helper()
 	ix := Open(t, s, index.Options{CacheBytes: w.CacheBytes})
-	run := &session{t: t, store: s, index: ix, world: NewWorld(w.Shape, w.Seed), model: Model{}}
+	run := &session{t: t, store: s, index: ix, world: NewWorld(w.Shape, w.Seed), model: Model{}, movers: map[string]mover{}}
 	run.importRows(run.world.Resources(w.Resources))
 	if testing.Short() {
 		w.Steps = (w.Steps + 3) / 4
@@ -40,6 +42,9 @@ func (w Workload) Run(t *testing.T, s store.Store) (answers [][]string) {
 		run.change()
 		if w.Calendars && step%2 == 0 {
 			run.changeNights()
+		}
+		if w.Movers {
+			run.move()
 		}
 		for range 12 {
 			if w.Ask != nil {
@@ -101,12 +106,15 @@ type session struct {
 	index *index.Index
 	world *World
 	model Model
+	// movers are the resources that the model has at a position of their own.
+	movers map[string]mover
+	other  *index.Index
 }
 
 func (s *session) importRows(resources []resource.Resource) {
 	Import(s.t, s.store, resources...)
 	Must(s.t, s.index.Sync(s.t.Context()))
-	s.model.Put(resources...)
+	s.put(resources)
 }
 
 // mixture returns new resources, and new states of old ones: moved, or changed in place.
@@ -117,6 +125,9 @@ func (s *session) mixture(count int) []resource.Resource {
 		r := s.world.Resource(s.world.ID())
 		if old, ok := s.model[r.ID]; ok && s.world.IntN(2) == 0 {
 			r.Position, r.Category = old.Position, old.Category
+			if m, moves := s.movers[r.ID]; moves {
+				r.Position = m.listed
+			}
 		}
 		mixed.Put(r)
 	}
@@ -142,12 +153,13 @@ func (s *session) change() {
 	case 0, 1, 2:
 		resources := s.mixture(pick(s.world, 1, 4, 80))
 		Must(s.t, s.index.Upsert(ctx, resources...))
-		s.model.Put(resources...)
+		s.put(resources)
 	case 3:
 		ids := s.leaders()
 		Must(s.t, s.index.Delete(ctx, ids...))
 		for _, id := range ids {
 			delete(s.model, id)
+			delete(s.movers, id)
 			delete(s.world.Calendars, id)
 		}
 	case 4, 5:

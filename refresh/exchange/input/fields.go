@@ -51,6 +51,8 @@ const (
 	fieldRoom
 	fieldMaxGuests
 	fieldMinNights
+	fieldAccuracy
+	fieldTTL
 	fieldCountry
 	fieldRegion
 	// firstSpare and those after it are for the rows of record.Table that have no other heading than their name.
@@ -125,9 +127,11 @@ var headings = [fieldCount]string{
 		"最大入住人数 最多入住人数 可住人数 可入住人数 最多可住 定員 | max_adults guests 入住人数",
 	fieldMinNights: "min_nights minimum_nights min_stay minimum_stay min_los minimum_length_of_stay min_length_of_stay min_stay_arrival " +
 		"最少入住晚数 最少入住天数 最短入住天数 最小入住天数 最少连住 最少连住天数 最少连住晚数 起订晚数 起住天数 最低宿泊数 mindestaufenthalt",
-	fieldCountry: "country country_code 国家 国家代码",
-	fieldRegion:  "region region_code state 地区",
-	fieldWeight:  "weight 权重 标签权重 tag_weight score",
+	fieldAccuracy: "accuracy_m accuracy horizontal_accuracy 精度 定位精度",
+	fieldTTL:      "ttl_s ttl",
+	fieldCountry:  "country country_code 国家 国家代码",
+	fieldRegion:   "region region_code state 地区",
+	fieldWeight:   "weight 权重 标签权重 tag_weight score",
 }
 
 // The words of the main languages, which are also understood as part of a heading.

@@ -58,11 +58,16 @@ func (l *layout) chooseOwner() {
 	}
 }
 
-func buildNight(r *row) (night resource.Night, err error) {
-	owner := fieldResourceID
-	if !r.layout.has(owner) {
-		owner = fieldID
+// owner returns the one that it kept.
+func (l *layout) owner() field {
+	if l.has(fieldResourceID) {
+		return fieldResourceID
 	}
+	return fieldID
+}
+
+func buildNight(r *row) (night resource.Night, err error) {
+	owner := r.layout.owner()
 	if err := cmp.Or(r.checkNotRounded(owner), r.checkNotRounded(fieldRoom)); err != nil {
 		return night, err
 	}

@@ -1,12 +1,14 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,6 +19,52 @@ import (
 	"lbs/internal/layout/category"
 	"lbs/refresh/exchange/input/internal/spelling"
 )
+
+var reportedFields = []field{fieldResourceID, fieldID, fieldLat, fieldLon, fieldPosition, fieldTime, fieldDate, fieldAccuracy, fieldTTL}
+
+var positions = &kind[resource.Position]{
+	fields: reportedFields, vocabulary: newVocabulary(reportedFields), build: buildPosition,
+	lacks: func(l *layout, _ *Options) string {
+		switch {
+		case !l.has(l.owner()):
+			return "nothing says whose position it is: name a column with Options.Map id=COLUMN"
+		case !slices.ContainsFunc(positionFields, l.has):
+			return "there is no position: name its columns with Options.Map lat=COLUMN Options.Map lon=COLUMN"
+		}
+		return ""
+	},
+}
+
+// Positions reads those of resources that move, each of them valid.
+func Positions(paths []string, options Options) *Reader[resource.Position] {
+	return &Reader[resource.Position]{kind: positions, paths: paths, options: options}
+}
+
+// NewPositionMapper returns a Mapper whose positions are valid.
+func NewPositionMapper(options Options) (*Mapper[resource.Position], error) {
+	return newMapper(positions, options)
+}
+
+func buildPosition(r *row) (p resource.Position, err error) {
+	id, idErr := r.id(r.layout.owner())
+	point, placed, pointErr := r.position()
+	accuracy, accuracyErr := r.strictNumber(fieldAccuracy)
+	seconds, ttlErr := r.strictNumber(fieldTTL)
+	if err := cmp.Or(idErr, pointErr, accuracyErr, ttlErr); err != nil {
+		return p, err
+	}
+	if !placed {
+		return p, resource.Invalid("lat", "is required")
+	}
+	p = resource.Position{ID: SourceID(r.options.Source, id), Point: point, AccuracyM: *cmp.Or(accuracy, new(0.0))}
+	if p.TTL, err = resource.TTLOf(*cmp.Or(seconds, new(0.0))); err != nil {
+		return p, err
+	}
+	if !spelling.IsNothing(r.text(fieldTime)) || !spelling.IsNothing(r.text(fieldDate)) {
+		p.Time, err = r.eventTime()
+	}
+	return p, cmp.Or(err, p.Validate(time.Now()))
+}
 
 // position returns the record's position in WGS-84, and whether it has one.
 func (r *row) position() (p grid.Point, ok bool, err error) {

@@ -21,13 +21,15 @@ type Config struct {
 	// Group begins the names of the consumer groups. By default it is the store's own.
 	Group string
 
-	ResourceTopics, ObservationTopics, CalendarTopics, EventTopics []string
+	ResourceTopics, ObservationTopics, CalendarTopics, PositionTopics, EventTopics []string
 	// ObservationTTL is how long an observation lives if it does not say.
-	ObservationTTL                time.Duration
+	ObservationTTL time.Duration
+	// PositionTTL is the same for a position. Zero is for ever.
+	PositionTTL                   time.Duration
 	QueriesTopic, DeadLetterTopic string
 
-	// Resources, Calendars and Events say how to map the columns of each.
-	Resources, Calendars, Events input.Options
+	// Resources, Calendars, Positions and Events say how to map the columns of each.
+	Resources, Calendars, Positions, Events input.Options
 	// TopicSource gives some topics a Source other than the one in those options.
 	TopicSource map[string]string
 }
@@ -73,7 +75,7 @@ func (c *Config) forTopic(topic string, options input.Options) input.Options {
 
 // sourceTopics are those that other systems write.
 func (c *Config) sourceTopics() []string {
-	return slices.Concat(c.ResourceTopics, c.ObservationTopics, c.CalendarTopics, c.EventTopics)
+	return slices.Concat(c.ResourceTopics, c.ObservationTopics, c.CalendarTopics, c.PositionTopics, c.EventTopics)
 }
 
 // ownTopics are those that lbs writes, and so may create.

@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -153,6 +154,28 @@ func (s Sinks) writeNights(ctx context.Context, b *batch, read []*message.Night)
 			}
 		}
 	}
+}
+
+func (s Sinks) openPositions(config *Config, topic string) (handler, error) {
+	r, err := message.NewPositions(config.forTopic(topic, config.Positions), config.PositionTTL)
+	return handleWith(r, s.writePositions), err
+}
+
+func (s Sinks) writePositions(ctx context.Context, b *batch, read []*resource.Position) error {
+	positions := make([]resource.Position, len(read))
+	for i, position := range read {
+		positions[i] = *position
+	}
+	moved, err := s.Index.Move(ctx, positions...)
+	for i, record := range b.records {
+		if reason := moved.Refused[i]; reason != nil {
+			b.refusals = append(b.refusals, refusal{record, reason})
+		}
+	}
+	for _, i := range moved.Missing {
+		b.refusals = append(b.refusals, refusal{b.records[i], fmt.Errorf("%w: %q", index.ErrNotFound, positions[i].ID)})
+	}
+	return err
 }
 
 func (s Sinks) openEvents(config *Config, topic string) (handler, error) {

@@ -69,18 +69,20 @@ func NewConsumer(config Config, s store.Store, sinks Sinks) (*Consumer, error) {
 	}
 	resources := &feed{kind: "resources", hasVersions: true, mend: "take a new snapshot now, or import the source with ImportOptions.Replace"}
 	calendars := &feed{kind: "calendars", mend: "take the stored nights off sale and import the source's"}
+	positions := &feed{kind: "positions"}
 	events := &feed{kind: "events"}
 	queries := &feed{kind: "queries"}
 	err := cmp.Or(
 		resources.add(&config, slices.Concat(config.ResourceTopics, config.ObservationTopics), sinks.openResources),
 		calendars.add(&config, config.CalendarTopics, sinks.openCalendars),
+		positions.add(&config, config.PositionTopics, sinks.openPositions),
 		events.add(&config, config.EventTopics, sinks.openEvents),
 		queries.add(&config, []string{config.QueriesTopic}, sinks.openQueries),
 	)
 	if err != nil {
 		return nil, err
 	}
-	return &Consumer{config: config, store: s, index: sinks.Index, feeds: []*feed{resources, calendars, events, queries}}, nil
+	return &Consumer{config: config, store: s, index: sinks.Index, feeds: []*feed{resources, calendars, positions, events, queries}}, nil
 }
 
 func (f *feed) add(config *Config, names []string, open func(*Config, string) (handler, error)) error {

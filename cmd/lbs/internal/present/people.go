@@ -171,6 +171,7 @@ func Settings(w io.Writer, s *lbsv1.PeopleSettings, catalogue *lbsv1.CatalogueSe
 		{"min people", fmt.Sprint(s.GetMinPeople())}, {"max guests", fmt.Sprint(s.GetMaxGuests())}, {"distance weight", fmt.Sprint(s.GetDistanceWeight())},
 		{"search attributes", strings.Join(catalogue.GetSearchAttributes().GetNames(), ",")},
 		{"private attributes", strings.Join(catalogue.GetPrivateAttributes().GetNames(), ",")},
+		{"private categories", strings.Join(catalogue.GetPrivateCategories().GetNames(), ",")},
 		{"join sources", strings.Join(catalogue.GetJoinSources().GetNames(), ",")},
 		{"terms with synonyms", fmt.Sprint(synonyms.Len())},
 		{"own holidays", fmt.Sprint(len(catalogue.GetHolidays().GetDays()))},

@@ -16,6 +16,7 @@ import (
 	"lbs/cmd/lbs/internal/target"
 	"lbs/grid/datum"
 	"lbs/index"
+	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/refresh/exchange/input"
 	"lbs/refresh/exchange/kafka"
@@ -30,6 +31,9 @@ type streamFlags struct {
 	ObservationTTL    time.Duration     `group:"Streams" name:"observation-ttl" default:"1h" help:"How long an observation lives if it does not say."`
 	CalendarTopic     []string          `group:"Streams" placeholder:"NAME" help:"Of nights, with their prices and units."`
 	CalendarMap       map[string]string `group:"Streams" mapsep:"," placeholder:"FIELD=COLUMN" help:"As --map, for nights."`
+	PositionsTopic    []string          `group:"Streams" placeholder:"NAME" help:"Of the positions of resources that move."`
+	PositionsMap      map[string]string `group:"Streams" mapsep:"," placeholder:"FIELD=COLUMN" help:"As --map, for positions."`
+	PositionTTL       time.Duration     `group:"Streams" name:"position-ttl" placeholder:"DURATION" help:"How long a position holds if it gives no ttl_s (default: for ever)."`
 	EventsTopic       []string          `group:"Streams" placeholder:"NAME" help:"Of user events."`
 	EventsMap         map[string]string `group:"Streams" mapsep:"," placeholder:"FIELD=COLUMN" help:"As --map, for events."`
 	TopicSource       map[string]string `group:"Streams" mapsep:"," placeholder:"TOPIC=NAME" help:"As --source, for one topic."`
@@ -40,11 +44,14 @@ type streamFlags struct {
 }
 
 func (f *streamFlags) streams(reading input.Options) (config api.StreamsConfig, err error) {
-	if len(f.Kafka) == 0 && len(f.ResourcesTopic)+len(f.ObservationsTopic)+len(f.CalendarTopic)+len(f.EventsTopic) > 0 {
+	if len(f.Kafka) == 0 && len(f.ResourcesTopic)+len(f.ObservationsTopic)+len(f.CalendarTopic)+len(f.PositionsTopic)+len(f.EventsTopic) > 0 {
 		return config, errors.New("a topic needs --kafka HOST:PORT")
 	}
 	if f.ObservationTTL <= 0 || f.QueryRetention < 0 || f.KeepExpired < 0 {
 		return config, errors.New("--observation-ttl must be above 0, and --query-retention and --keep-expired not below")
+	}
+	if _, err := resource.TTLOf(f.PositionTTL.Seconds()); err != nil {
+		return config, fmt.Errorf("--position-ttl: %w", err)
 	}
 	secure, err := f.kafkaTLS()
 	if err != nil {
@@ -52,6 +59,8 @@ func (f *streamFlags) streams(reading input.Options) (config api.StreamsConfig, 
 	}
 	calendars := reading
 	calendars.Map = f.CalendarMap
+	positions := reading
+	positions.Map = f.PositionsMap
 	events := reading
 	events.Map = f.EventsMap
 	// An app's events name resources by the ids that lbs gave it.
@@ -60,6 +69,7 @@ func (f *streamFlags) streams(reading input.Options) (config api.StreamsConfig, 
 		Brokers: f.Kafka, TLS: secure, SASL: f.KafkaSASL, SASLUser: f.KafkaUser, SASLPassword: f.KafkaPassword,
 		Group: f.KafkaGroup, Resources: reading, Calendars: calendars, Events: events, TopicSource: f.TopicSource,
 		ResourceTopics: f.ResourcesTopic, ObservationTopics: f.ObservationsTopic, ObservationTTL: f.ObservationTTL,
+		PositionTopics: f.PositionsTopic, Positions: positions, PositionTTL: f.PositionTTL,
 		CalendarTopics: f.CalendarTopic, EventTopics: f.EventsTopic, QueriesTopic: f.QueriesTopic, DeadLetterTopic: f.DeadLetterTopic,
 	}}
 	return config, config.Kafka.Check()
@@ -107,6 +117,7 @@ type Consume struct {
 	columnFlags
 	RefreshEvery time.Duration `default:"10m" help:"Longest time between refreshes. With 0, only a large backlog of changes starts one."`
 	MaxBacklog   uint32        `default:"200000" help:"Live changes that may await a refresh before consuming pauses."`
+	MaxMovers    uint32        `default:"1000000" help:"Resources that may be given positions."`
 	Metrics      string        `placeholder:"ADDR" help:"Where to serve /metrics, /healthz and /readyz (default: nowhere)."`
 	Keys         string        `placeholder:"FILE" help:"As for serve. Required if --metrics is beyond loopback."`
 }
@@ -126,7 +137,7 @@ func (c *Consume) Run(ctx context.Context) error {
 		return err
 	}
 	config := api.Config{
-		Index:        index.Options{CacheBytes: consumerCacheBytes, MaxBacklog: int(c.MaxBacklog)},
+		Index:        index.Options{CacheBytes: consumerCacheBytes, MaxBacklog: int(c.MaxBacklog), MaxMovers: int(c.MaxMovers)},
 		RefreshEvery: c.RefreshEvery,
 		Streams:      streams,
 	}

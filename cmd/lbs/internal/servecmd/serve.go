@@ -29,6 +29,7 @@ type serverFlags struct {
 	RefreshEvery time.Duration `default:"10m" help:"Longest time between refreshes. With 0, only a large backlog of changes starts one."`
 	Cache        units.Bytes   `default:"448MiB" help:"Memory for cached rows."`
 	MaxBacklog   int           `default:"200000" help:"Live changes that may await a refresh before writes are refused."`
+	MaxMovers    int           `default:"1000000" help:"Resources that may be given positions."`
 	MaxWork      int           `default:"2000000" help:"Resources that one query may examine."`
 
 	BaseMap       string `placeholder:"URL" help:"Images to draw the map page on, as in https://tiles.example.com/{z}/{x}/{y}.png."`
@@ -69,8 +70,8 @@ func (c *Serve) Run(ctx context.Context) (err error) {
 // serve listens, so that a taken port fails early, and loads the store before
 // it answers. ready is given the URL of the HTTP port.
 func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() error, ready func(url string)) error {
-	if f.MaxBacklog < 1 || f.MaxWork < 1 || f.Cache < 1 || f.RefreshEvery < 0 {
-		return errors.New("--cache, --max-backlog and --max-work must be above 0, and --refresh-every not below")
+	if f.MaxBacklog < 1 || f.MaxMovers < 1 || f.MaxWork < 1 || f.Cache < 1 || f.RefreshEvery < 0 {
+		return errors.New("--cache, --max-backlog, --max-movers and --max-work must be above 0, and --refresh-every not below")
 	}
 	config, err := f.config()
 	if err != nil {
@@ -81,7 +82,7 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 		return err
 	}
 	defer stopTraces()
-	config.Index = index.Options{CacheBytes: int64(f.Cache), MaxBacklog: f.MaxBacklog, MaxWork: f.MaxWork}
+	config.Index = index.Options{CacheBytes: int64(f.Cache), MaxBacklog: f.MaxBacklog, MaxMovers: f.MaxMovers, MaxWork: f.MaxWork}
 	config.RefreshEvery = f.RefreshEvery
 	config.Streams = f.connected
 	config.Map = api.MapConfig{BaseMap: f.BaseMap, Credit: f.BaseMapCredit, Users: f.mapUsers}

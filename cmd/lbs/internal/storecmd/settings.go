@@ -35,6 +35,7 @@ type Settings struct {
 	SearchAttributes  *string `placeholder:"NAME,…" help:"More attributes for the search box to look in, from the next refresh. An empty list clears them."`
 	PrivateAttributes *string `placeholder:"NAME,…" help:"Attributes to keep from app keys. An empty list clears them."`
 	JoinSources       *string `placeholder:"NAME,…" help:"Sources whose records are joined into places from the next refresh, the most trusted first. An empty list parts them all."`
+	PrivateCategories *string `placeholder:"NAME,…" help:"Categories to hide from app keys altogether, such as couriers. An empty list clears them."`
 	Synonyms          string  `placeholder:"FILE" help:"Terms that mean the same in the search box, a line for each group with commas between, in place of the last file."`
 	Holidays          string  `placeholder:"FILE" help:"Public holidays to add or correct, in place of the last file: columns country, date, and perhaps region and type."`
 }
@@ -47,7 +48,8 @@ func (c *Settings) Run(ctx context.Context) error {
 	}
 	catalogue := &lbsv1.CatalogueSettings{
 		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
-		JoinSources: attributeNames(c.JoinSources),
+		PrivateCategories: attributeNames(c.PrivateCategories),
+		JoinSources:       attributeNames(c.JoinSources),
 	}
 	if c.Synonyms != "" {
 		file, err := os.ReadFile(c.Synonyms)
