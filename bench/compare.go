@@ -156,6 +156,9 @@ func (c *comparison) compare(ctx context.Context, kind workload.Kind) error {
 	var able []contender
 	for i, target := range c.contenders {
 		_, takesBatches := target.System.(system.Batcher)
+		if kind == workload.Move {
+			_, takesBatches = target.System.(system.Mover)
+		}
 		if !slices.Contains(target.Traits().Kinds, kind) || c.Batch > 1 && !takesBatches {
 			continue
 		}

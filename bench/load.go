@@ -23,8 +23,9 @@ const (
 	// rampSteps halvings find a rate to within 2% of the capacity.
 	rampSteps = 6
 	// cleanPatience is how long removing the harness's resources may take, even after an interrupt.
-	cleanPatience = time.Minute
-	maxWalkers    = 100_000
+	cleanPatience    = time.Minute
+	maxWalkers       = 100_000
+	positionsPerCall = 100
 )
 
 // LoadOptions say how to load a server. With no rate and no ramp, the loop is closed.
@@ -40,6 +41,10 @@ type LoadOptions struct {
 	WriteLag time.Duration
 	// Nights is how many nights of the Calendar have their units changed each second. They are not put back.
 	Nights float64
+	// Positions is how many the Movers report each second. No answer is checked meanwhile.
+	Positions float64
+	// StoreDir is the embedded store's folder, whose size is then reported.
+	StoreDir string
 	// Walkers is how many people move about, each on a Track stream.
 	Walkers int
 	// Refresh keeps a refresh running, which with FullRefresh rebuilds every tile.
@@ -48,7 +53,9 @@ type LoadOptions struct {
 	AgainstQuiet bool
 }
 
-func (o *LoadOptions) busy() bool { return o.Writes > 0 || o.Nights > 0 || o.Walkers > 0 || o.Refresh }
+func (o *LoadOptions) busy() bool {
+	return o.Writes > 0 || o.Nights > 0 || o.Positions > 0 || o.Walkers > 0 || o.Refresh
+}
 
 func (o *LoadOptions) check() error {
 	switch {
@@ -65,7 +72,7 @@ func (o *LoadOptions) check() error {
 	case o.AgainstQuiet && !o.busy():
 		return errors.New("--against-quiet needs something beside the queries, such as --writes, --walkers or --refresh")
 	}
-	return errors.Join(checkRate("--rate", o.Rate), checkRate("--writes", o.Writes), checkRate("--nights", o.Nights))
+	return errors.Join(checkRate("--rate", o.Rate), checkRate("--writes", o.Writes), checkRate("--nights", o.Nights), checkRate("--positions", o.Positions))
 }
 
 type load struct {
@@ -76,6 +83,7 @@ type load struct {
 	client  lbsv1.CatalogueClient
 	writer  *traffic.Writer      // nil without writes
 	nights  *traffic.NightWriter // nil without changed nights
+	moves   *workload.Workload   // nil without positions
 	asked   int                  // so that each step goes on to other places
 }
 
@@ -99,6 +107,11 @@ func Load(ctx context.Context, o LoadOptions) (_ *Report, err error) {
 	}
 	if o.Nights > 0 {
 		if l.nights, err = traffic.NewNightWriter(l.client, s.catalogue); err != nil {
+			return nil, err
+		}
+	}
+	if o.Positions > 0 {
+		if l.moves, err = s.workload(workload.Mix{{Kind: workload.Move, Weight: 1}}); err != nil {
 			return nil, err
 		}
 	}
@@ -176,7 +189,24 @@ func (l *load) step(ctx context.Context, name string, rate float64, busy bool) (
 	}
 	var beside report.Step
 	group, running := errgroup.WithContext(ctx)
+	if busy && l.moves != nil {
+		series.Checks = 0
+		group.Go(func() error {
+			moves := l.series(name, l.lbs, nil, l.moves, 0)
+			moves.Batch = positionsPerCall
+			moves.Loop.Rate = o.Positions / positionsPerCall
+			err := moves.Round(running, 0)
+			beside.Positions = new(moves.Step().Calls)
+			return err
+		})
+	}
 	group.Go(func() error { return series.Round(running, l.asked) })
+	if l.Duration >= longStep && (len(l.PIDs) > 0 || o.StoreDir != "") {
+		group.Go(func() (err error) {
+			beside.Footprints, err = watchFootprint(running, l.PIDs, o.StoreDir, l.Duration)
+			return err
+		})
+	}
 	if busy && l.writer != nil {
 		group.Go(func() error {
 			tally := drive.NewTally()
@@ -229,6 +259,8 @@ func (l *load) step(ctx context.Context, name string, rate float64, busy bool) (
 	step.Writes = beside.Writes
 	step.Nights = beside.Nights
 	step.Moves = beside.Moves
+	step.Positions = beside.Positions
+	step.Footprints = beside.Footprints
 	step.RefreshSeconds = beside.RefreshSeconds
 	l.asked += step.Answered
 	l.report.Steps = append(l.report.Steps, step)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -69,6 +70,8 @@ type Options struct {
 	Typed, Calendar string
 	// Attribute is the one whose values attribute queries ask for.
 	Attribute string
+	// Movers are the categories whose resources move. With any, queries ask for no other.
+	Movers []string
 	// Batch is how many queries each call carries.
 	Batch int
 	// Mix is the kinds of query, each with an optional weight, as in "nearest=3".
@@ -131,6 +134,12 @@ func newSession(ctx context.Context, command string, o Options, willAsk bool) (*
 	s := &session{Options: o}
 	if s.mix, err = workload.ParseMix(o.Mix); err != nil {
 		return nil, fmt.Errorf("--mix: %w", err)
+	}
+	if s.mix.Has(workload.Move) && len(s.mix) > 1 {
+		return nil, errors.New("--mix: move goes alone, since it outdates what answers are checked against; see --positions")
+	}
+	for i, name := range s.Movers {
+		s.Movers[i] = strings.ToLower(name)
 	}
 	err = s.dial()
 	if err == nil && willAsk {
@@ -220,6 +229,11 @@ func (s *session) read(ctx context.Context) (err error) {
 	if s.Queries == "" {
 		s.places = workload.PlacesNear(s.catalogue, madeUpPlaces, s.Seed)
 	}
+	if len(s.Movers) > 0 {
+		for i := range s.places {
+			s.places[i].Category = s.Movers[i%len(s.Movers)]
+		}
+	}
 	if s.Calendar != "" {
 		calendar, err := readCalendar(ctx, s.Calendar)
 		if err != nil {
@@ -249,7 +263,7 @@ func (s *session) workload(mix workload.Mix) (*workload.Workload, error) {
 	if s.Batch > 1 && (mix.Has(workload.Counts) || mix.Has(workload.CityClusters) || mix.Has(workload.CountryClusters)) {
 		return nil, errors.New("--batch is for lists: leave counts and clusters out of --mix")
 	}
-	return workload.New(s.catalogue, s.places, workload.Options{Mix: mix, K: s.K, FilterShare: s.FilterShare, Typed: s.typed, Seed: s.Seed})
+	return workload.New(s.catalogue, s.places, workload.Options{Mix: mix, K: s.K, FilterShare: s.FilterShare, Typed: s.typed, Movers: s.Movers, Seed: s.Seed})
 }
 
 func (s *session) series(name string, target system.System, pids []int, w *workload.Workload, rate float64) *measure.Series {

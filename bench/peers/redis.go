@@ -52,7 +52,7 @@ func OpenRedis(ctx context.Context, address string, c *catalogue.Catalogue, conn
 
 // Traits implements System. Redis rounds positions to about half a metre.
 func (r *Redis) Traits() system.Traits {
-	return system.Traits{Name: "Redis", Version: r.version, Kinds: []workload.Kind{workload.Nearest}, Connections: r.client.Options().PoolSize, ToleranceM: 1}
+	return system.Traits{Name: "Redis", Version: r.version, Kinds: []workload.Kind{workload.Nearest, workload.Move}, Connections: r.client.Options().PoolSize, ToleranceM: 1}
 }
 
 // Loaded implements Peer.
@@ -116,6 +116,13 @@ func (r *Redis) AskAll(ctx context.Context, queries []workload.Query, keep bool)
 		bodies = bodies[len(ids):]
 	}
 	return answers, nil
+}
+
+// MoveAll implements Mover.
+func (r *Redis) MoveAll(ctx context.Context, moves []workload.Query) error {
+	return r.move(ctx, moves, func(q *workload.Query) []any {
+		return []any{"GEOADD", moversKey, q.Position.Lon(), q.Position.Lat(), q.ID}
+	})
 }
 
 // search returns the ids for each query. Redis reads everything within a radius,

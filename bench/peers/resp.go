@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"lbs/bench/internal/catalogue"
+	"lbs/bench/internal/workload"
 	"lbs/internal/layout/record"
 )
 
@@ -62,6 +63,19 @@ func (p respPeer) fill(ctx context.Context, store func(pipe redis.Pipeliner, key
 				return err
 			}
 		}
+	}
+	_, err := pipe.Exec(ctx)
+	return err
+}
+
+// moversKey is apart from the keys that queries read, which therefore stay as they were loaded.
+const moversKey = keyPrefix + "movers"
+
+// move sends a command for each position, all in one pipeline.
+func (p respPeer) move(ctx context.Context, moves []workload.Query, command func(*workload.Query) []any) error {
+	pipe := p.client.Pipeline()
+	for i := range moves {
+		pipe.Do(ctx, command(&moves[i])...)
 	}
 	_, err := pipe.Exec(ctx)
 	return err

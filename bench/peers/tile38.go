@@ -62,7 +62,7 @@ func valueAfter(pairs []any, name string) string {
 // Traits implements System.
 func (t *Tile38) Traits() system.Traits {
 	return system.Traits{
-		Name: "Tile38", Version: t.version, Kinds: []workload.Kind{workload.Nearest, workload.Filtered, workload.Attribute, workload.Route},
+		Name: "Tile38", Version: t.version, Kinds: []workload.Kind{workload.Nearest, workload.Filtered, workload.Attribute, workload.Route, workload.Move},
 		Connections: t.client.Options().PoolSize, ToleranceM: 0.01,
 	}
 }
@@ -116,6 +116,13 @@ func (t *Tile38) Ask(ctx context.Context, q *workload.Query, keep bool) (verify.
 	return alongRoute(g, q, func(corridor geometry.Polygon) ([]verify.Hit, error) {
 		polygon := `{"type":"Polygon","coordinates":` + jsonOf(corridor.Orb()) + `}`
 		return t.list(ctx, q, true, []any{"WITHIN", t.keys[g.Number], "LIMIT", mostInStretch, "HASHES", 1, "OBJECT", polygon})
+	})
+}
+
+// MoveAll implements Mover.
+func (t *Tile38) MoveAll(ctx context.Context, moves []workload.Query) error {
+	return t.move(ctx, moves, func(q *workload.Query) []any {
+		return []any{"SET", moversKey, q.ID, "POINT", q.Position.Lat(), q.Position.Lon()}
 	})
 }
 

@@ -84,10 +84,11 @@ func (s *Series) caller(first int) drive.Call {
 	var taken atomic.Int64
 	start := time.Now()
 	bestRadiusM := s.System.Traits().BestRadiusM
+	hasAnswers := !s.Workload.Mix().Has(workload.Move)
 	spacing := s.Loop.Duration / time.Duration(max(1, s.Checks))
 	return func(ctx context.Context, number int) (string, error) {
 		n := taken.Load()
-		keep := n < int64(s.Checks) && time.Since(start) >= spacing*time.Duration(n) && taken.CompareAndSwap(n, n+1)
+		keep := hasAnswers && n < int64(s.Checks) && time.Since(start) >= spacing*time.Duration(n) && taken.CompareAndSwap(n, n+1)
 		queries := make([]workload.Query, s.Batch)
 		for i := range queries {
 			queries[i] = s.query(first+number*s.Batch+i, keep && n%2 == 0)
@@ -116,6 +117,9 @@ func (s *Series) query(number int, aimed bool) workload.Query {
 
 // ask sends all the queries in one call, and returns the answer to one of them.
 func (s *Series) ask(ctx context.Context, queries []workload.Query, wanted int, keep bool) (verify.Answer, error) {
+	if queries[0].Form == workload.NewPosition {
+		return verify.Answer{}, s.System.(system.Mover).MoveAll(ctx, queries)
+	}
 	if len(queries) == 1 {
 		return s.System.Ask(ctx, &queries[0], keep)
 	}

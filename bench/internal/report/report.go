@@ -62,11 +62,13 @@ type Step struct {
 	Writes         *Calls    `json:"writes,omitempty"`
 	Nights         *Calls    `json:"nights,omitempty"`
 	Moves          *Calls    `json:"moves,omitempty"`
+	Positions      *Calls    `json:"positions,omitempty"`
 	RefreshSeconds []float64 `json:"refresh_seconds,omitempty"`
 
 	Kinds       []Kind       `json:"kinds"`
 	Percentiles []Percentile `json:"percentiles"`
 	Timeline    []Moment     `json:"timeline"`
+	Footprints  []Footprint  `json:"footprints,omitempty"`
 }
 
 // Calls is the outcome of a loop.
@@ -109,6 +111,13 @@ type Moment struct {
 	PerSecond float64 `json:"per_second"`
 	P50       float64 `json:"p50_ms"`
 	P99       float64 `json:"p99_ms"`
+}
+
+// Footprint is the server's resident size, and its store's, at a second of a step. Either is 0 if it was not measured.
+type Footprint struct {
+	Second   float64 `json:"second"`
+	Resident uint64  `json:"resident_bytes"`
+	Disk     uint64  `json:"disk_bytes"`
 }
 
 // Ramp is the highest rate found to keep within a target. It is 0 if none did.
@@ -168,6 +177,9 @@ func (s *Step) parts() []part {
 	}
 	if s.Moves != nil {
 		parts = append(parts, part{"moves", s.Moves})
+	}
+	if s.Positions != nil {
+		parts = append(parts, part{"positions", s.Positions})
 	}
 	return parts
 }

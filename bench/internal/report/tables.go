@@ -24,7 +24,7 @@ func (r *Report) Setting() string {
 
 // Tables returns the figures, for a terminal or a page.
 func (r *Report) Tables() []Table {
-	tables := []Table{r.queries("Closed loop", false), r.queries("Open loop, timed from when each query was due", true), r.parts(), r.ratios()}
+	tables := []Table{r.queries("Closed loop", false), r.queries("Open loop, timed from when each query was due", true), r.parts(), r.footprints(), r.ratios()}
 	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 1 })
 }
 
@@ -65,6 +65,16 @@ func (r *Report) parts() Table {
 		}
 		for _, part := range s.parts()[1:] {
 			add(part.name, part.PerSecond, part.Latency)
+		}
+	}
+	return t
+}
+
+func (r *Report) footprints() Table {
+	t := Table{"Memory and disk over time", [][]string{{"LOAD", "SECOND", "RESIDENT MB", "DISK MB"}}}
+	for _, s := range r.Steps {
+		for _, f := range s.Footprints {
+			t.Rows = append(t.Rows, []string{s.Name, figure(f.Second), figure(float64(f.Resident) / 1e6), figure(float64(f.Disk) / 1e6)})
 		}
 	}
 	return t

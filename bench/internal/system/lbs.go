@@ -73,6 +73,20 @@ func (l *LBS) AskAll(ctx context.Context, queries []workload.Query, keep bool) (
 	return answers, nil
 }
 
+// MoveAll implements Mover.
+func (l *LBS) MoveAll(ctx context.Context, moves []workload.Query) error {
+	request := &lbsv1.MoveResourcesRequest{Positions: make([]*lbsv1.Position, len(moves))}
+	for i := range moves {
+		request.Positions[i] = &lbsv1.Position{Id: moves[i].ID, Lat: new(moves[i].Position.Lat()), Lon: new(moves[i].Position.Lon())}
+	}
+	var response lbsv1.MoveResourcesResponse
+	err := l.invoke(ctx, lbsv1.Moving_MoveResources_FullMethodName, request, &response, true)
+	if err == nil && len(response.Missing)+len(response.Refused) > 0 {
+		return fmt.Errorf("not every position was taken: %.200s", response.String())
+	}
+	return err
+}
+
 func listOf(response *lbsv1.NearbyResponse) (verify.Answer, error) {
 	if response.Error != nil {
 		return verify.Answer{}, errors.New(response.Error.Message)

@@ -43,6 +43,8 @@ var jsonRoutes = map[string]struct{ verb, path string }{
 	lbsv1.Search_BatchNearby_FullMethodName: {http.MethodPost, "/v1/nearby:batch"},
 	lbsv1.Search_Count_FullMethodName:       {http.MethodGet, "/v1/count"},
 	lbsv1.Search_Clusters_FullMethodName:    {http.MethodGet, "/v1/clusters"},
+
+	lbsv1.Moving_MoveResources_FullMethodName: {http.MethodPost, "/v1/resources:move"},
 }
 
 func (j overJSON) invoke(ctx context.Context, method string, request, response proto.Message, keep bool) (err error) {

@@ -23,6 +23,12 @@ type Batcher interface {
 	AskAll(ctx context.Context, queries []workload.Query, keep bool) ([]verify.Answer, error)
 }
 
+// Mover is a system that can be given the kind Move.
+type Mover interface {
+	// MoveAll sends the positions together, and waits until all are acknowledged.
+	MoveAll(ctx context.Context, moves []workload.Query) error
+}
+
 // Traits are what the harness must know of a system.
 type Traits struct {
 	Name        string

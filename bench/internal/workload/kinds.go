@@ -34,6 +34,7 @@ const (
 	OpenAtNoon      Kind = "open-noon"
 	OpenAtNight     Kind = "open-night"
 	Stay            Kind = "stay"
+	Move            Kind = "move"
 )
 
 const (
@@ -113,6 +114,7 @@ var definitions = []definition{
 		q.CheckIn = w.firstCheckIn + resource.Date(random.IntN(w.checkIns))
 		q.Nights = stayNights
 	}},
+	{Move, (*Workload).prepareMovers, (*Workload).drawMove},
 }
 
 // Kinds lists every kind.

@@ -15,9 +15,10 @@ type Form int
 
 // The forms.
 const (
-	List     Form = iota
-	Totals        // how many there are, by category and by tag
-	Clusters      // how many there are in each cell of the zoom, and where
+	List        Form = iota
+	Totals           // how many there are, by category and by tag
+	Clusters         // how many there are in each cell of the zoom, and where
+	NewPosition      // no answer: the resource with the ID is now at the Position
 )
 
 // Order is that of a list.
@@ -38,6 +39,8 @@ type Query struct {
 	Kind     Kind
 	Position grid.Point
 	User     string
+	ID       string
+	number   int
 
 	Form  Form
 	Order Order

@@ -10,6 +10,7 @@ import (
 	"lbs/bench/internal/catalogue"
 	"lbs/grid"
 	"lbs/index/resource"
+	"lbs/internal/layout/record"
 )
 
 // Place is where a caller stands, what they look for, and who they are.
@@ -41,7 +42,9 @@ type Options struct {
 	K           int
 	FilterShare float64
 	Typed       []Typed
-	Seed        uint64
+	// Movers are the categories whose resources move, in lower case.
+	Movers []string
+	Seed   uint64
 }
 
 // Workload is an endless, numbered list of queries, safe for concurrent use.
@@ -59,6 +62,7 @@ type Workload struct {
 	extent           grid.Box
 	firstCheckIn     resource.Date
 	checkIns         int
+	movers           []record.Record
 }
 
 // New returns the workload that asks from each place in turn.
@@ -94,7 +98,7 @@ func (w *Workload) Query(number int) Query { return w.QueryAt(number, w.Place(nu
 // QueryAt is Query from another of the workload's places, or from near one.
 func (w *Workload) QueryAt(number int, place Place) Query {
 	random := rand.New(rand.NewPCG(w.options.Seed, uint64(number)*0x9e3779b97f4a7c15))
-	q := Query{Kind: w.options.Mix.pick(random.Float64()), Position: place.Position, Category: place.Category, K: w.options.K}
+	q := Query{Kind: w.options.Mix.pick(random.Float64()), Position: place.Position, Category: place.Category, K: w.options.K, number: number}
 	w.definitions[q.Kind].draw(w, random, &q)
 	if q.Order == ByTaste {
 		q.User = place.User

@@ -20,6 +20,8 @@ type benchLoadCommand struct {
 	Writes       float64       `group:"Load" placeholder:"N" help:"Writes a second, to resources of its own, which callers see until it ends."`
 	WriteLag     time.Duration `group:"Load" placeholder:"DURATION" help:"How long a write may take to show: 1s if the address leads to several servers."`
 	Nights       float64       `group:"Load" placeholder:"N" help:"Nights of --calendar whose units change each second. They are not put back."`
+	Positions    float64       `group:"Load" placeholder:"N" help:"Positions of --movers each second. No answer is checked meanwhile."`
+	StoreDir     string        `group:"Report" placeholder:"DIR" help:"The server's store, whose size a step of 30 s or more then reports."`
 	Walkers      int           `group:"Load" placeholder:"N" help:"People on foot, each with a Track stream."`
 	Refresh      string        `group:"Load" enum:"none,incremental,full" default:"none" help:"Keep a refresh running: incremental or full."`
 	AgainstQuiet bool          `group:"Load" help:"First run the queries with nothing beside them, and compare the p99s."`
@@ -28,7 +30,7 @@ type benchLoadCommand struct {
 func (c *benchLoadCommand) Run(ctx context.Context) error {
 	return c.Flags.show(bench.Load(ctx, bench.LoadOptions{
 		Options: c.Flags.options(), Rate: c.Rate.perSecond, RateShare: c.Rate.share, RampP99: c.Ramp,
-		Writes: c.Writes, WriteLag: c.WriteLag, Nights: c.Nights, Walkers: c.Walkers,
+		Writes: c.Writes, WriteLag: c.WriteLag, Nights: c.Nights, Positions: c.Positions, StoreDir: c.StoreDir, Walkers: c.Walkers,
 		Refresh: c.Refresh != "none", FullRefresh: c.Refresh == "full", AgainstQuiet: c.AgainstQuiet,
 	}))
 }
