@@ -16,6 +16,7 @@ import (
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/history"
 	"lbs/internal/layout/movelog"
+	"lbs/internal/layout/verdict"
 )
 
 // Report is refresh.CheckReport.
@@ -65,6 +66,8 @@ func Store(ctx context.Context, s store.Store) (Report, error) {
 	c.note("the change log", c.checkLog(ctx, h.Current.Absorbed))
 	c.note("the positions", checkPositions(ctx, s))
 	c.note("the history", checkHistory(ctx, s))
+	_, err = verdict.All(ctx, s)
+	c.note("the verdicts", err)
 	c.note("the events", checkJournal(ctx, s))
 	manifest, err := generation.Load(ctx, s, h.Current.ID)
 	if c.note("the manifest", err) {

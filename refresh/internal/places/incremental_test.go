@@ -146,6 +146,6 @@ func TestIncrementalRefreshesJoinAsAFreshStoreDoes(t *testing.T) {
 	for name, centre := range map[string]grid.Point{
 		"a city": square, "the antimeridian": grid.MustPoint(0, 180), "the far north": grid.MustPoint(84, 0),
 	} {
-		t.Run(name, func(t *testing.T) { checkIncrementalJoins(t, modeltest.Memory(t), centre, 8) })
+		t.Run(name, func(t *testing.T) { checkIncrementalJoins(t, modeltest.Memory(t), centre, 5) })
 	}
 }

@@ -199,3 +199,15 @@ func TestPersonalResultsWhenEveryRecordOfManyPlacesIsChosen(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckReadsTheVerdicts(t *testing.T) {
+	s := joinedStore(t)
+	decide(t, s, false, "a:1", "b:1")
+	for damaged := range 2 {
+		report, err := refresh.Check(t.Context(), s)
+		if err != nil || len(report.Problems) != damaged {
+			t.Errorf("the check finds %q: %v", report.Problems, err)
+		}
+		must(t, s.Put(t.Context(), store.Meta, store.Row{Key: "verdict/a:1\x00b:1", Columns: []store.Column{{Name: "v", Value: []byte{1}}}}))
+	}
+}
