@@ -39,6 +39,7 @@ require (
 	github.com/rs/cors v1.11.1
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/sirupsen/logrus v1.9.0
+	github.com/standard-webhooks/standard-webhooks/libraries v1.4.2
 	github.com/tsuna/gohbase v0.0.0-20201125011725-348991136365
 	github.com/twmb/franz-go v1.22.4
 	github.com/twmb/franz-go/pkg/kadm v1.20.1

@@ -107,6 +107,10 @@ type StreamsConfig struct {
 	Experiment     *experiment.Experiment
 	// KeepExpired is how long an expired resource stays in the catalogue. Zero is for ever.
 	KeepExpired time.Duration
+	// KeepCrossings is how long crossings are stored. Zero keeps the store's, at first 7 days.
+	KeepCrossings time.Duration
+	// Webhook is a URL to which each crossing is posted, signed with WebhookSecret.
+	Webhook, WebhookSecret string
 }
 
 // KafkaConfig is the type of StreamsConfig.Kafka. Its fields are the Kafka

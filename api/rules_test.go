@@ -32,10 +32,10 @@ import (
 var leastRoles = map[access.Role][]string{
 	access.Anyone:  {"Check", "List", "Watch", "GET /healthz", "GET /readyz", "GET /{$}", "GET /map/"},
 	access.App:     {"Nearby", "BatchNearby", "Count", "Clusters", "Suggest", "Track", "GetResource", "BatchGetResources", "GetCalendar", "RecordEvents", "ServerReflectionInfo"},
-	access.Backend: {"GetCell", "GetStatus", "Recommend", "GetDemand", "GetReport", "GET /metrics"},
-	access.Writer:  {"UpsertResources", "UpdateResources", "SetAvailability", "ListSoldOut", "DeleteResources", "ImportResources", "SetCalendar", "Reserve", "Release", "ImportCalendar"},
+	access.Backend: {"GetCell", "GetStatus", "Recommend", "GetDemand", "GetReport", "ListCrossings", "WatchCrossings", "GET /metrics"},
+	access.Writer:  {"MoveResources", "StreamMoves", "UpsertFences", "ListFences", "DeleteFences", "UpsertResources", "UpdateResources", "SetAvailability", "ListSoldOut", "DeleteResources", "ImportResources", "SetCalendar", "Reserve", "Release", "ImportCalendar"},
 	access.Admin: {
-		"ExportResources", "Refresh", "ListImports", "UndoImport",
+		"ListJoins", "JoinResources", "PartResources", "ExportResources", "Refresh", "ListImports", "UndoImport",
 		"ImportEvents", "GetIdentity", "ListIdentities", "ListSharedIds", "CutLink", "ListSessions", "GetProfile", "ErasePerson", "UpdatePeopleSettings",
 		"DumpStore", "CheckStore", "ExportEvents",
 		"ExportQueries", "GetWatermark", "SetWatermark",

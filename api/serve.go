@@ -61,7 +61,7 @@ func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error 
 }
 
 // Maintain does all that Serve does but answer: it keeps the store refreshed,
-// applies Kafka's messages and writes the query log, until ctx ends.
+// watches the fences, applies Kafka's messages and writes the query log, until ctx ends.
 func (s *Server) Maintain(ctx context.Context) error {
 	s.maintaining.Store(true)
 	group, ctx := errgroup.WithContext(ctx)
@@ -70,6 +70,7 @@ func (s *Server) Maintain(ctx context.Context) error {
 		Options: s.config.Refresh, Rest: s.pacing.RefreshRest,
 	}
 	group.Go(func() error { refresh.Maintain(ctx, s.store, s.index, schedule); return nil })
+	group.Go(func() error { s.fencing.run(ctx); return nil })
 	if s.streams.buffer != nil {
 		group.Go(func() error { s.streams.buffer.Run(ctx); return nil })
 		group.Go(func() error { s.streams.stored.Maintain(ctx); return nil })

@@ -21,6 +21,7 @@ import (
 	"lbs/api/internal/httpjson"
 	"lbs/api/internal/metrics"
 	"lbs/api/internal/service"
+	"lbs/api/internal/service/fences"
 	"lbs/api/internal/tracing"
 	"lbs/api/lbsv1"
 	"lbs/index"
@@ -39,6 +40,7 @@ type Server struct {
 	health  *health.Server
 	pacing  *service.Pacing
 	streams streams
+	fencing fencing
 
 	// maintaining is set once the server may refresh by itself.
 	maintaining atomic.Bool
@@ -93,6 +95,9 @@ func New(ctx context.Context, s store.Store, config Config) (*Server, error) {
 	listener := bufconn.Listen(inMemoryBytes)
 	err = server.openStreams(ctx)
 	if err == nil {
+		err = server.openFencing(ctx)
+	}
+	if err == nil {
 		server.ownerConn, err = dialInMemory(listener, server.gate.OwnerKey())
 	}
 	if err != nil {
@@ -119,6 +124,7 @@ func (s *Server) register(r grpc.ServiceRegistrar) {
 		Index: s.index, Store: s.store, Pacing: s.pacing, Options: s.config.Refresh, Maintained: &s.maintaining,
 	})
 	lbsv1.RegisterMovingServer(r, &service.Moving{Index: s.index, Metrics: s.metrics, Closing: s.closing})
+	lbsv1.RegisterFencesServer(r, &fences.Service{Store: s.store, Closing: s.closing})
 	lbsv1.RegisterPeopleServer(r, s.people())
 	lbsv1.RegisterReportsServer(r, &service.Reports{Log: s.streams.log})
 	lbsv1.RegisterBackupsServer(r, &service.Backups{Store: s.store, Pacing: s.pacing})

@@ -68,6 +68,22 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "Kafka deleted {{ $labels.kind }} before {{ $labels.instance }} read them. Import them again from their source."
+      - alert: LbsFencesBehind
+        expr: lbs_fence_lag_seconds > 30
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} is late in finding crossings. Read its log, or add a server."
+      - alert: LbsCrossingsUndelivered
+        expr: lbs_delivery_lag_seconds > 300
+        labels: {severity: page}
+        annotations:
+          summary: "Crossings have waited five minutes for the {{ $labels.to }}. The log of {{ $labels.instance }} says why."
+      - alert: LbsCrossingsDropped
+        expr: increase(lbs_webhook_abandoned_total[1h]) > 0 or increase(lbs_delivery_gaps_total[1h]) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} has given up on some crossings. Those still kept can be read with lbs crossings."
       - alert: LbsSlow
         expr: histogram_quantile(0.99, sum by (instance, le) (rate(lbs_call_duration_seconds_bucket{rpc="Nearby"}[5m]))) > 0.1
         for: 10m

@@ -31,6 +31,16 @@ http:
     - selector: lbs.v1.Catalogue.UpdateResources
       post: /v1/resources:update
       body: "*"
+    - selector: lbs.v1.Fences.UpsertFences
+      post: /v1/fences:upsert
+      body: "*"
+    - selector: lbs.v1.Fences.ListFences
+      get: /v1/fences
+    - selector: lbs.v1.Fences.DeleteFences
+      post: /v1/fences:delete
+      body: "*"
+    - selector: lbs.v1.Fences.ListCrossings
+      get: /v1/crossings
     - selector: lbs.v1.Moving.MoveResources
       post: /v1/resources:move
       body: "*"

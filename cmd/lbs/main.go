@@ -14,6 +14,7 @@ import (
 
 	"lbs/cmd/lbs/internal/benchcmd"
 	"lbs/cmd/lbs/internal/exportcmd"
+	"lbs/cmd/lbs/internal/fencecmd"
 	"lbs/cmd/lbs/internal/importcmd"
 	"lbs/cmd/lbs/internal/logs"
 	"lbs/cmd/lbs/internal/peoplecmd"
@@ -31,33 +32,35 @@ type commands struct {
 	Config  kong.ConfigFlag  `placeholder:"FILE" help:"Take flags from this YAML file, with lines such as max-in-flight: 2000."`
 	Version kong.VersionFlag `env:"-" help:"Show the version, and the store format that it writes."`
 
-	Demo     servecmd.Demo       `cmd:"" help:"Serve a synthetic catalogue from memory."`
-	Serve    servecmd.Serve      `cmd:"" help:"Serve gRPC and JSON, after importing any files."`
-	Import   importcmd.Import    `cmd:"" help:"Load files into the store."`
-	History  importcmd.History   `cmd:"" help:"List the imports of the last seven days."`
-	Undo     importcmd.Undo      `cmd:"" help:"Take back an import, and keep what has been written since."`
-	Export   exportcmd.Export    `cmd:"" help:"Write the store's contents to standard output."`
-	Refresh  refreshcmd.Refresh  `cmd:"" help:"Fold what has changed into a new generation of tiles."`
-	Near     querycmd.Near       `cmd:"" help:"Ask what is near a position."`
-	Suggest  querycmd.Suggest    `cmd:"" help:"Suggest ways to finish what is being typed."`
-	Count    querycmd.Count      `cmd:"" help:"Count what matches, in all and by category, tag, attribute or price."`
-	Clusters querycmd.Clusters   `cmd:"" help:"Count what matches in each cell of a map's grid."`
-	Get      resourcecmd.Get     `cmd:"" help:"Show resources by their ids."`
-	SoldOut  resourcecmd.SoldOut `cmd:"" help:"List what is sold out."`
-	Update   resourcecmd.Update  `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
-	Move     importcmd.Move      `cmd:"" help:"Give resources that move, such as couriers, their positions."`
-	Delete   resourcecmd.Delete  `cmd:"" help:"Remove resources by their ids."`
-	Join     resourcecmd.Join    `cmd:"" help:"Record that two resources are one place."`
-	Part     resourcecmd.Part    `cmd:"" help:"Record that two resources are two places."`
-	Reserve  resourcecmd.Reserve `cmd:"" help:"Take units from every night of a stay, or from none."`
-	Release  resourcecmd.Release `cmd:"" help:"Give back the units of a booking."`
-	Copy     storecmd.Copy       `cmd:"" help:"Copy a store into an empty one, to move or restore it."`
-	Backup   storecmd.Backup     `cmd:"" help:"Copy a store, even one that is being served, into a directory."`
-	Check    storecmd.Check      `cmd:"" help:"Read a whole store, and say what is wrong with it."`
-	Upgrade  storecmd.Upgrade    `cmd:"" help:"Bring a store to this release's format. An older lbs cannot open it afterwards."`
-	Status   storecmd.Status     `cmd:"" help:"Show what the store holds."`
-	Cell     querycmd.Cell       `cmd:"" help:"Show a position's cell, row key and lists."`
-	Key      servecmd.Key        `cmd:"" help:"Print a new key, as a line for a --keys file."`
+	Demo      servecmd.Demo       `cmd:"" help:"Serve a synthetic catalogue from memory."`
+	Serve     servecmd.Serve      `cmd:"" help:"Serve gRPC and JSON, after importing any files."`
+	Import    importcmd.Import    `cmd:"" help:"Load files into the store."`
+	History   importcmd.History   `cmd:"" help:"List the imports of the last seven days."`
+	Undo      importcmd.Undo      `cmd:"" help:"Take back an import, and keep what has been written since."`
+	Export    exportcmd.Export    `cmd:"" help:"Write the store's contents to standard output."`
+	Refresh   refreshcmd.Refresh  `cmd:"" help:"Fold what has changed into a new generation of tiles."`
+	Near      querycmd.Near       `cmd:"" help:"Ask what is near a position."`
+	Suggest   querycmd.Suggest    `cmd:"" help:"Suggest ways to finish what is being typed."`
+	Count     querycmd.Count      `cmd:"" help:"Count what matches, in all and by category, tag, attribute or price."`
+	Clusters  querycmd.Clusters   `cmd:"" help:"Count what matches in each cell of a map's grid."`
+	Get       resourcecmd.Get     `cmd:"" help:"Show resources by their ids."`
+	SoldOut   resourcecmd.SoldOut `cmd:"" help:"List what is sold out."`
+	Update    resourcecmd.Update  `cmd:"" help:"Change some fields or tags of resources, and leave the rest."`
+	Move      importcmd.Move      `cmd:"" help:"Give resources that move, such as couriers, their positions."`
+	Delete    resourcecmd.Delete  `cmd:"" help:"Remove resources by their ids."`
+	Join      resourcecmd.Join    `cmd:"" help:"Record that two resources are one place."`
+	Part      resourcecmd.Part    `cmd:"" help:"Record that two resources are two places."`
+	Reserve   resourcecmd.Reserve `cmd:"" help:"Take units from every night of a stay, or from none."`
+	Release   resourcecmd.Release `cmd:"" help:"Give back the units of a booking."`
+	Fences    fencecmd.Fences     `cmd:"" help:"List, set or delete the fences that watch movers in areas."`
+	Crossings fencecmd.Crossings  `cmd:"" help:"Print who has entered, left or stayed in an area, as JSON lines."`
+	Copy      storecmd.Copy       `cmd:"" help:"Copy a store into an empty one, to move or restore it."`
+	Backup    storecmd.Backup     `cmd:"" help:"Copy a store, even one that is being served, into a directory."`
+	Check     storecmd.Check      `cmd:"" help:"Read a whole store, and say what is wrong with it."`
+	Upgrade   storecmd.Upgrade    `cmd:"" help:"Bring a store to this release's format. An older lbs cannot open it afterwards."`
+	Status    storecmd.Status     `cmd:"" help:"Show what the store holds."`
+	Cell      querycmd.Cell       `cmd:"" help:"Show a position's cell, row key and lists."`
+	Key       servecmd.Key        `cmd:"" help:"Print a new key, as a line for a --keys file."`
 
 	Identities peoplecmd.Identities `cmd:"" help:"List people and their ids, or show what merged one person's."`
 	Cut        peoplecmd.Cut        `cmd:"" help:"Record that two ids are not one person."`

@@ -30,7 +30,7 @@ type observed struct {
 
 func observe(b *testing.B, flags ...string) *observed {
 	cert, key, trusting := certify(b)
-	return &observed{start(b, append([]string{"demo", "--people", "0", "--tls-cert", cert, "--tls-key", key}, flags...)...), b, cert, trusting}
+	return &observed{start(b, append([]string{"demo", "--people", "0", "--couriers", "0", "--tls-cert", cert, "--tls-key", key}, flags...)...), b, cert, trusting}
 }
 
 func (m *observed) dial() *grpc.ClientConn {

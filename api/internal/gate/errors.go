@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"lbs/index"
+	"lbs/index/fence"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/internal/base/wire"
@@ -56,6 +57,8 @@ func toStatus(method string, err error, panicked any) error {
 		return status.Error(codes.Aborted, err.Error())
 	case errors.Is(err, store.ErrFull), errors.Is(err, index.ErrBacklog), errors.Is(err, index.ErrTooMuchWork):
 		return status.Error(codes.ResourceExhausted, err.Error())
+	case errors.Is(err, fence.ErrExpired), errors.Is(err, fence.ErrAhead):
+		return status.Error(codes.OutOfRange, err.Error())
 	case errors.Is(err, index.ErrNeedsUpgrade), errors.Is(err, head.ErrEmpty):
 		return status.Error(codes.FailedPrecondition, err.Error())
 	case errors.Is(err, store.ErrDamaged), errors.Is(err, wire.ErrCorrupt):

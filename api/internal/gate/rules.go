@@ -68,6 +68,12 @@ var rules = map[string]rule{
 	lbsv1.Moving_MoveResources_FullMethodName: {role: access.Writer},
 	lbsv1.Moving_StreamMoves_FullMethodName:   {role: access.Writer, lasting: true},
 
+	lbsv1.Fences_UpsertFences_FullMethodName:   {role: access.Writer},
+	lbsv1.Fences_ListFences_FullMethodName:     {role: access.Writer},
+	lbsv1.Fences_DeleteFences_FullMethodName:   {role: access.Writer},
+	lbsv1.Fences_ListCrossings_FullMethodName:  {role: access.Backend},
+	lbsv1.Fences_WatchCrossings_FullMethodName: {role: access.Backend, lasting: true},
+
 	lbsv1.Catalogue_UpdateCatalogueSettings_FullMethodName: {role: access.Admin},
 
 	lbsv1.Catalogue_ListJoins_FullMethodName:     {role: access.Admin},

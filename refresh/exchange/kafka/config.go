@@ -27,6 +27,8 @@ type Config struct {
 	// PositionTTL is the same for a position. Zero is for ever.
 	PositionTTL                   time.Duration
 	QueriesTopic, DeadLetterTopic string
+	// CrossingsTopic, if set, gets the crossings of fences.
+	CrossingsTopic string
 
 	// Resources, Calendars, Positions and Events say how to map the columns of each.
 	Resources, Calendars, Positions, Events input.Options
@@ -79,4 +81,10 @@ func (c *Config) sourceTopics() []string {
 }
 
 // ownTopics are those that lbs writes, and so may create.
-func (c *Config) ownTopics() []string { return []string{c.QueriesTopic, c.DeadLetterTopic} }
+func (c *Config) ownTopics() []string {
+	topics := []string{c.QueriesTopic, c.DeadLetterTopic}
+	if c.CrossingsTopic != "" {
+		topics = append(topics, c.CrossingsTopic)
+	}
+	return topics
+}

@@ -3,12 +3,13 @@ package kafka
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// Producer sends the query log's segments to their topic.
+// Producer sends the query log's segments, and crossings, to their topics.
 type Producer struct{ client *kgo.Client }
 
 // NewProducer connects when it first sends.
@@ -22,6 +23,26 @@ func NewProducer(config Config) (*Producer, error) {
 // Send returns once Kafka has the segment, or ctx ends.
 func (p *Producer) Send(ctx context.Context, segment []byte) error {
 	return send(ctx, p.client, &kgo.Record{Value: segment})
+}
+
+// Keyed is a message that stays in order with the others of its key.
+type Keyed struct {
+	Key   string
+	Value []byte
+}
+
+// keyedPatience turns a broker that is away into a failure that can be counted.
+const keyedPatience = 30 * time.Second
+
+// SendKeyed returns nil once Kafka has every message.
+func (p *Producer) SendKeyed(ctx context.Context, topic string, messages []Keyed) error {
+	ctx, cancel := context.WithTimeout(ctx, keyedPatience)
+	defer cancel()
+	records := make([]*kgo.Record, len(messages))
+	for i, m := range messages {
+		records[i] = &kgo.Record{Topic: topic, Key: []byte(m.Key), Value: m.Value}
+	}
+	return send(ctx, p.client, records...)
 }
 
 // send writes records of one topic. If that has been made anew, the next call

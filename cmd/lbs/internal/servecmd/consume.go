@@ -41,14 +41,19 @@ type streamFlags struct {
 	DeadLetterTopic   string            `group:"Streams" default:"lbs.dead-letters" placeholder:"NAME" help:"For bad messages (default ${default})."`
 	QueryRetention    time.Duration     `group:"Streams" placeholder:"DURATION" help:"How long the query log keeps a request, which the store remembers (at first 336h)."`
 	KeepExpired       time.Duration     `group:"Streams" default:"168h" help:"How long an expired resource stays in the store. 0 is for ever."`
+
+	KeepCrossings  time.Duration `group:"Fences" placeholder:"DURATION" help:"How long crossings are stored, which the store remembers (at first 168h)."`
+	CrossingsTopic string        `group:"Fences" placeholder:"NAME" help:"Send each crossing to this Kafka topic."`
+	Webhook        string        `group:"Fences" placeholder:"URL" help:"Post each crossing to this address."`
+	WebhookSecret  string        `group:"Fences" placeholder:"SECRET" help:"Sign those posts with this: whsec_ and then base64. Prefer the variable."`
 }
 
 func (f *streamFlags) streams(reading input.Options) (config api.StreamsConfig, err error) {
-	if len(f.Kafka) == 0 && len(f.ResourcesTopic)+len(f.ObservationsTopic)+len(f.CalendarTopic)+len(f.PositionsTopic)+len(f.EventsTopic) > 0 {
+	if len(f.Kafka) == 0 && len(f.ResourcesTopic)+len(f.ObservationsTopic)+len(f.CalendarTopic)+len(f.PositionsTopic)+len(f.EventsTopic)+len(f.CrossingsTopic) > 0 {
 		return config, errors.New("a topic needs --kafka HOST:PORT")
 	}
-	if f.ObservationTTL <= 0 || f.QueryRetention < 0 || f.KeepExpired < 0 {
-		return config, errors.New("--observation-ttl must be above 0, and --query-retention and --keep-expired not below")
+	if f.ObservationTTL <= 0 || f.QueryRetention < 0 || f.KeepExpired < 0 || f.KeepCrossings < 0 {
+		return config, errors.New("--observation-ttl must be above 0, and --query-retention, --keep-expired and --keep-crossings not below")
 	}
 	if _, err := resource.TTLOf(f.PositionTTL.Seconds()); err != nil {
 		return config, fmt.Errorf("--position-ttl: %w", err)
@@ -71,7 +76,11 @@ func (f *streamFlags) streams(reading input.Options) (config api.StreamsConfig, 
 		ResourceTopics: f.ResourcesTopic, ObservationTopics: f.ObservationsTopic, ObservationTTL: f.ObservationTTL,
 		PositionTopics: f.PositionsTopic, Positions: positions, PositionTTL: f.PositionTTL,
 		CalendarTopics: f.CalendarTopic, EventTopics: f.EventsTopic, QueriesTopic: f.QueriesTopic, DeadLetterTopic: f.DeadLetterTopic,
+		CrossingsTopic: f.CrossingsTopic,
 	}}
+	config.KeepCrossings = f.KeepCrossings
+	config.Webhook = f.Webhook
+	config.WebhookSecret = f.WebhookSecret
 	return config, config.Kafka.Check()
 }
 

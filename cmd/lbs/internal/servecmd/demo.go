@@ -7,7 +7,10 @@ import (
 	"os"
 	"time"
 
+	"lbs/api"
 	"lbs/bench/synthetic"
+	"lbs/index"
+	"lbs/index/fence"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
@@ -21,11 +24,15 @@ type Demo struct {
 	Resources int    `default:"100000" help:"How many synthetic resources to make."`
 	People    int    `default:"1000" help:"How many synthetic people to make."`
 	Nights    int    `default:"60" help:"How many nights, from today, the hotels have on sale."`
+	Couriers  int    `default:"60" help:"How many couriers ride through the zones of central Shanghai, up to 1,000."`
 	Seed      uint64 `default:"1" help:"The same seed makes the same data."`
 }
 
 // Run runs the command.
 func (c *Demo) Run(ctx context.Context) error {
+	if c.Couriers < 0 || c.Couriers > index.MaxBatch {
+		return fmt.Errorf("--couriers must be from 0 to %d", index.MaxBatch)
+	}
 	s, err := pebblestore.OpenInMemory()
 	if err != nil {
 		return err
@@ -33,7 +40,10 @@ func (c *Demo) Run(ctx context.Context) error {
 	load := func() error {
 		fmt.Fprintf(os.Stderr, "Making %d synthetic resources around %d Chinese cities.\n", c.Resources, len(synthetic.Cities))
 		country := synthetic.NewCountry(c.Seed)
-		_, err := refresh.Import(ctx, s, refresh.Resources(country.Resources(c.Resources)), refresh.ImportOptions{})
+		_, err := refresh.Import(ctx, s, refresh.Resources(c.withDeliveries(country.Resources(c.Resources))), refresh.ImportOptions{})
+		if err == nil {
+			err = fence.Upsert(ctx, s, demoFence)
+		}
 		if err == nil && c.Nights > 0 {
 			err = c.openCalendars(ctx, s, country)
 		}
@@ -49,7 +59,9 @@ func (c *Demo) Run(ctx context.Context) error {
 	if c.BaseMap == "" && c.BaseMapCredit == "" {
 		c.BaseMapCredit = "Synthetic places and people"
 	}
-	ready := func(url string) {
+	c.connected.KeepCrossings = time.Hour // The store is in memory.
+	ready := func(url string, server *api.Server) {
+		go c.ride(ctx, server.Conn())
 		fmt.Printf("Open the map:\n\n  %s/\n\n", url)
 		fmt.Printf("Try the best hotels near People's Square, Shanghai:\n\n"+
 			"  curl '%s/v1/nearby?lat=31.2304&lon=121.4737&category=hotel&sort=BEST&k=3'\n\n", url)
@@ -58,6 +70,8 @@ func (c *Demo) Run(ctx context.Context) error {
 			fmt.Printf("Or the cheapest that are free for two nights from tomorrow:\n\n"+
 				"  curl '%s/v1/nearby?lat=31.2304&lon=121.4737&radius_m=3000&check_in=%v&check_out=%v&order_by=price&k=3'\n\n", url, today+1, today+3)
 		}
+		fmt.Printf("See who delivers there, and which couriers have entered or left a zone:\n\n"+
+			"  curl '%[1]s/v1/nearby?lat=31.2304&lon=121.4737&covering=true&k=3'\n  curl '%[1]s/v1/crossings?limit=3'\n\n", url)
 		if c.People >= len(synthetic.Tastes) {
 			fmt.Printf("Then see what suits a foodie there, or a scholar, nightowl, wellness or backpacker:\n\n"+
 				"  curl '%s/v1/nearby?lat=31.2304&lon=121.4737&sort=PERSONAL&user_id=foodie&k=3'\n\n", url)

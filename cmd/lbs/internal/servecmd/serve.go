@@ -63,13 +63,13 @@ func (c *Serve) Run(ctx context.Context) (err error) {
 			}
 			return c.ImportFiles(ctx, s, c.Files)
 		}
-		return c.serve(ctx, s, load, func(string) {})
+		return c.serve(ctx, s, load, func(string, *api.Server) {})
 	})
 }
 
 // serve listens, so that a taken port fails early, and loads the store before
 // it answers. ready is given the URL of the HTTP port.
-func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() error, ready func(url string)) error {
+func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() error, ready func(url string, server *api.Server)) error {
 	if f.MaxBacklog < 1 || f.MaxMovers < 1 || f.MaxWork < 1 || f.Cache < 1 || f.RefreshEvery < 0 {
 		return errors.New("--cache, --max-backlog, --max-movers and --max-work must be above 0, and --refresh-every not below")
 	}
@@ -122,7 +122,7 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 	if config.TLS != nil {
 		scheme = "https://"
 	}
-	ready(scheme + httpListener.Addr().String())
+	ready(scheme+httpListener.Addr().String(), server)
 	return errors.Join(server.Serve(ctx, grpcListener, httpListener), server.Close())
 }
 

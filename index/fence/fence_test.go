@@ -1,0 +1,319 @@
+package fence_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/grid/shape"
+	"lbs/index"
+	"lbs/index/fence"
+	"lbs/index/resource"
+	"lbs/index/store"
+	"lbs/internal/layout/crossing"
+	"lbs/internal/testkit/faultstore"
+	"lbs/internal/testkit/modeltest"
+	"lbs/refresh"
+)
+
+var (
+	must     = modeltest.Must
+	epoch    = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	centre   = grid.MustPoint(31.23, 121.47)
+	arrivals = fence.Fence{ID: "f", AreaCategory: "Zone", MoverCategory: "Courier"}
+)
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func polygon(t *testing.T, rings ...[]grid.Point) shape.Area {
+	var texts []string
+	for _, ring := range rings {
+		var corners []string
+		for _, p := range append(ring, ring[0]) {
+			corners = append(corners, fmt.Sprint(p.Lon(), p.Lat()))
+		}
+		texts = append(texts, "("+strings.Join(corners, ",")+")")
+	}
+	area, err := shape.ParseArea("POLYGON("+strings.Join(texts, ",")+")", datum.WGS84)
+	must(t, err)
+	return area
+}
+
+func zone(id string) resource.Resource {
+	return resource.Resource{ID: id, Category: "zone", Position: centre, ReachM: new(500.0)}
+}
+
+// scene has the zone z, of 500 m around the centre, the courier c, and one server.
+type scene struct {
+	t       *testing.T
+	store   store.Store
+	index   *index.Index
+	monitor *fence.Monitor
+	cursor  string
+}
+
+func newScene(t *testing.T, s store.Store, fences ...fence.Fence) *scene {
+	modeltest.Import(t, s, zone("z"), resource.Resource{ID: "c", Category: "Staff > Courier", Position: centre})
+	must(t, fence.Upsert(t.Context(), s, fences...))
+	return openScene(t, s)
+}
+
+func openScene(t *testing.T, s store.Store) *scene {
+	sc := &scene{t: t, store: s, index: modeltest.Open(t, s, index.Options{})}
+	sc.restart(time.Hour)
+	return sc
+}
+
+func (s *scene) restart(upkeep time.Duration) {
+	s.monitor = fence.NewMonitor(s.store, s.index, fence.Timing{Upkeep: upkeep})
+}
+
+// move puts the courier some metres east of the centre.
+func (s *scene) move(second int, metres, accuracyM float64) {
+	s.t.Helper()
+	_, err := s.index.Move(s.t.Context(), index.Position{
+		ID: "c", Point: centre.Move(90, metres), Time: epoch.Add(time.Duration(second) * time.Second), AccuracyM: accuracyM,
+	})
+	must(s.t, err)
+}
+
+func (s *scene) read() (texts []string) {
+	s.t.Helper()
+	must(s.t, s.monitor.Settle(s.t.Context()))
+	reader, err := fence.NewReader(s.t.Context(), s.store, s.cursor)
+	must(s.t, err)
+	page, err := reader.Next(s.t.Context(), 100_000)
+	must(s.t, err)
+	s.cursor = reader.Cursor()
+	for _, c := range page {
+		texts = append(texts, describe(&c.Crossing))
+	}
+	return texts
+}
+
+func (s *scene) expect(want ...string) {
+	s.t.Helper()
+	if got := s.read(); !slices.Equal(got, want) {
+		s.t.Fatalf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFixThatJittersAtTheEdgeMakesNoCrossings(t *testing.T) {
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	jitter := func(from int) {
+		for i, metres := range []float64{485, 515, 490, 519, 481} {
+			s.move(from+i, metres, 20)
+		}
+	}
+	jitter(0)
+	s.expect()
+	s.move(10, 475, 20)
+	jitter(11)
+	s.expect("10 f: c enters z")
+	s.move(20, 525, 20)
+	jitter(21)
+	s.expect("20 f: c leaves z")
+	s.move(30, 499, 0)
+	s.move(31, 501, 0)
+	s.expect("30 f: c enters z", "31 f: c leaves z")
+}
+
+func TestAMoverDwellsOnceInEachVisit(t *testing.T) {
+	lingering := arrivals
+	lingering.Dwell = 10 * time.Second
+	s := newScene(t, modeltest.Memory(t), lingering)
+	for _, step := range [][2]int{{0, 0}, {9, 0}, {10, 0}, {30, 0}, {31, 900}, {32, 0}, {50, 900}, {51, 0}, {70, 0}} {
+		s.move(step[0], float64(step[1]), 0)
+	}
+	s.expect("0 f: c enters z", "10 f: c dwells in z", "31 f: c leaves z", "32 f: c enters z", "50 f: c leaves z", "51 f: c enters z", "70 f: c dwells in z")
+}
+
+func TestALatePositionMakesNoCrossingEvenAfterARestart(t *testing.T) {
+	for _, upkeep := range []time.Duration{time.Nanosecond, time.Hour} {
+		s := newScene(t, modeltest.Memory(t), arrivals)
+		s.restart(upkeep)
+		s.expect()
+		s.move(1, 0, 0)
+		s.move(20, 0, 0)
+		s.expect("1 f: c enters z")
+		s.restart(upkeep)
+		s.move(10, 900, 0)
+		s.move(21, 900, 0)
+		s.expect("21 f: c leaves z")
+	}
+}
+
+func TestFencesAndAreasChange(t *testing.T) {
+	ctx := t.Context()
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	s.move(1, 0, 5)
+	s.expect("1 f: c enters z")
+
+	// The same fence again remembers who is inside, and a new one judges only new positions.
+	second := fence.Fence{ID: "g", AreaCategory: "zone", MoverCategory: "staff"}
+	s.move(2, 0, 5)
+	must(t, fence.Upsert(ctx, s.store, arrivals, second))
+	s.expect()
+	s.move(3, 0, 5)
+	s.expect("3 g: c enters z")
+
+	missing, err := fence.Delete(ctx, s.store, "f", "g", "h")
+	if err != nil || !slices.Equal(missing, []string{"h"}) {
+		t.Fatalf("missing %q, %v", missing, err)
+	}
+	s.move(4, 0, 5)
+	must(t, fence.Upsert(ctx, s.store, arrivals))
+	s.move(5, 0, 5)
+	s.expect("5 f: c enters z")
+
+	// An area that is new, or no longer of the category, shows at the next position, also to the next owner.
+	park := zone("z")
+	park.Category = "park"
+	modeltest.Import(t, s.store, park, zone("y"))
+	must(t, s.index.Sync(ctx))
+	s.restart(time.Hour)
+	s.expect()
+	s.move(6, 0, 5)
+	s.expect("6 f: c leaves z", "6 f: c enters y")
+}
+
+func TestAPositionWithMoreCrossingsThanAnEntryHoldsSurvivesAKill(t *testing.T) {
+	faulty := faultstore.Wrap(modeltest.Memory(t))
+	var zones []resource.Resource
+	for i := range crossing.MaxEntryCrossings + 10 {
+		small := zone(fmt.Sprint("z", i))
+		small.ReachM = new(10.0)
+		zones = append(zones, small)
+	}
+	modeltest.Import(t, faulty, zones...)
+	s := newScene(t, faulty, arrivals)
+	s.expect()
+	s.move(1, 0, 0)
+	writes := 0
+	faulty.SetHook(func(_ store.Table, write faultstore.Write) error {
+		writes++
+		if writes > 1 {
+			return faultstore.ErrInjected
+		}
+		return write()
+	})
+	if err := s.monitor.Settle(t.Context()); !errors.Is(err, faultstore.ErrInjected) || s.monitor.Crossings.Load() != crossing.MaxEntryCrossings {
+		t.Fatalf("%d crossings were stored before %v", s.monitor.Crossings.Load(), err)
+	}
+	faulty.SetHook(nil)
+	s.restart(time.Hour)
+	got := s.read()
+	slices.Sort(got)
+	if all, distinct := len(got), len(slices.Compact(got)); all != len(zones)+1 || distinct != all {
+		t.Errorf("%d crossings, %d distinct, want %d", all, distinct, len(zones)+1)
+	}
+}
+
+func TestACursorThatCannotBeServedSaysSo(t *testing.T) {
+	ctx := t.Context()
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	s.expect()
+	first := s.cursor
+	s.move(1, 0, 0)
+	s.expect("1 f: c enters z")
+	readAfter := func(cursor string) error {
+		reader, err := fence.NewReader(ctx, s.store, cursor)
+		if err == nil {
+			_, err = reader.Next(ctx, 1)
+		}
+		return err
+	}
+
+	// An entry stays, however old, until the checkpoints have it.
+	must(t, fence.SetKeep(ctx, s.store, time.Nanosecond))
+	s.restart(time.Nanosecond)
+	s.expect()
+	must(t, readAfter(first))
+	s.expect()
+	if err := readAfter(first); !errors.Is(err, fence.ErrExpired) {
+		t.Errorf("an expired cursor: %v", err)
+	}
+	must(t, fence.SetKeep(ctx, s.store, time.Hour))
+	s.restart(time.Hour)
+	s.move(2, 900, 0)
+	s.expect("2 f: c leaves z")
+	s.cursor = ""
+	s.expect("2 f: c leaves z")
+	s.cursor = fence.Now
+	s.expect()
+
+	if err := readAfter("9-0"); !errors.Is(err, fence.ErrAhead) {
+		t.Errorf("a cursor beyond the end: %v", err)
+	}
+	for _, bad := range []string{"1", "x", "1-0 ", "-1-0", "01-0"} {
+		if _, ok := errors.AsType[*resource.FieldError](readAfter(bad)); !ok {
+			t.Errorf("the cursor %q is taken", bad)
+		}
+	}
+
+	// A delivery that has fallen behind counts the gap, and goes on.
+	must(t, crossing.SetDelivered(ctx, s.store, "test", first))
+	running, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	var sent []string
+	delivery := &fence.Delivery{Store: s.store, Name: "test", Timing: fence.Timing{Poll: time.Millisecond}}
+	delivery.Send = func(_ context.Context, crossings []fence.Crossing) []fence.Crossing {
+		sent = append(sent, describe(&crossings[0].Crossing))
+		stop()
+		return nil
+	}
+	delivery.Run(running)
+	if delivery.Gaps.Load() != 1 || !slices.Equal(sent, []string{"2 f: c leaves z"}) {
+		t.Errorf("sent %q after %d gaps", sent, delivery.Gaps.Load())
+	}
+}
+
+func TestACopyHasTheFencesTheCrossingsAndWhoIsInside(t *testing.T) {
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	s.move(1, 0, 0)
+	s.expect("1 f: c enters z")
+	s.move(2, 900, 0)
+	to := modeltest.Memory(t)
+	_, err := refresh.Copy(t.Context(), s.store, to, refresh.CopyOptions{})
+	must(t, err)
+	openScene(t, to).expect("1 f: c enters z", "2 f: c leaves z")
+}
+
+func TestBadFencesAreRefusedTogether(t *testing.T) {
+	s := modeltest.Memory(t)
+	var many []fence.Fence
+	for i := range fence.MaxFences {
+		many = append(many, fence.Fence{ID: fmt.Sprint(i), AreaCategory: "a", MoverCategory: "m"})
+	}
+	must(t, fence.Upsert(t.Context(), s, many...))
+	changed := fence.Fence{ID: "0", AreaCategory: "other", MoverCategory: "m"}
+	for want, bad := range map[string]fence.Fence{
+		"fences[1].id: is required":             {AreaCategory: "a", MoverCategory: "m"},
+		"fences[1].id: \"0\" is given twice":    many[0],
+		"fences[1].id: is 300 bytes":            {ID: strings.Repeat("x", 300), AreaCategory: "a", MoverCategory: "m"},
+		"fences[1].area_category: is required":  {ID: "1", AreaCategory: " ", MoverCategory: "m"},
+		"fences[1].mover_category: is required": {ID: "1", AreaCategory: "a"},
+		"fences[1].dwell_s: is negative":        {ID: "1", AreaCategory: "a", MoverCategory: "m", Dwell: -1},
+		"fences: would make 101":                arrivals,
+	} {
+		if err := fence.Upsert(t.Context(), s, changed, bad); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	if all, err := fence.List(t.Context(), s); err != nil || len(all) != fence.MaxFences || all[0].AreaCategory != "a" {
+		t.Errorf("%d fences are left, %v", len(all), err)
+	}
+}
