@@ -388,3 +388,14 @@ func TestWideCountsOfJoinedPlacesReadNoRecords(t *testing.T) {
 		}
 	}
 }
+
+func TestARivalPlaceMayOvertakeByItsOtherRecord(t *testing.T) {
+	c := openJoined(t, index.Options{}, []resource.Resource{{ID: "near", Position: square.Move(0, 100)}}, []resource.Resource{peonyInn("z:1", 120, 1), peonyInn("y:1", -130, 1)})
+	tracker := c.ix.NewTracker()
+	defer tracker.Close()
+	view, err := tracker.Look(t.Context(), index.Query{Position: square, K: 1})
+	// At 15 m to the south, y:1 is as near.
+	if err != nil || view.SafeRadiusM <= 0 || view.SafeRadiusM > 15 {
+		t.Errorf("a safe radius of %v m: %v", view.SafeRadiusM, err)
+	}
+}
