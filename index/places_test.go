@@ -219,7 +219,7 @@ func TestCountsOfADenseTownMatchAScan(t *testing.T) {
 			s.query.RadiusM, s.query.MinDistanceM = new(1000+1500*world.Float64()), oneOf(world, 0.0, 600)
 		} else {
 			box.South, box.West = inTown().Lat(), inTown().Lon()
-			s.query.BBox = fmt.Sprintf("%v,%v,130,40", box.West, box.South)
+			s.query.BBox = fmt.Sprintf("%v,%v,180,90", box.West, box.South)
 		}
 		for _, match := range c.model.Scan(s.query) {
 			if at := match.Resource.Position; at.Lat() >= box.South && at.Lon() >= box.West {
@@ -374,11 +374,15 @@ func TestWideCountsOfJoinedPlacesReadNoRecords(t *testing.T) {
 	for i := range 600 {
 		places = append(places, []resource.Resource{peonyInn(fmt.Sprint("z:", i), 50*float64(i), 1), peonyInn(fmt.Sprint("y:", i), 50*float64(i)+20, 1)})
 	}
+	places = append(places, []resource.Resource{{ID: "c1", Category: "courier", Position: square}})
 	c := openJoined(t, index.Options{MaxWork: 200}, places...)
+	_, err := c.ix.UpdateSettings(t.Context(), index.Settings{PrivateCategories: []string{"courier"}})
+	must(t, err)
 	must(t, c.ix.SetAvailability(t.Context(), "z:7", false))
 	c.delete("y:8")
 	must(t, c.ix.SetAvailability(t.Context(), "z:8", false))
 	for _, q := range []index.Query{{Unplaced: true}, {Unplaced: true, BBox: "73,18,135,54", Categories: []string{"hotel"}}, {Position: grid.MustPoint(31, 121), RadiusM: new(5e5)}} {
+		q.HidePrivate = true
 		counts, err := c.ix.Count(t.Context(), q, index.Facets{})
 		must(t, err)
 		pins, err := c.ix.Clusters(t.Context(), q, 2)
@@ -397,5 +401,25 @@ func TestARivalPlaceMayOvertakeByItsOtherRecord(t *testing.T) {
 	// At 15 m to the south, y:1 is as near.
 	if err != nil || view.SafeRadiusM <= 0 || view.SafeRadiusM > 15 {
 		t.Errorf("a safe radius of %v m: %v", view.SafeRadiusM, err)
+	}
+}
+
+func TestAPrivateRecordNeitherHidesItsPlaceNorIsNamed(t *testing.T) {
+	secret := peonyInn("z:1", 0, 1)
+	secret.Category = "safe house"
+	c := openJoined(t, index.Options{}, []resource.Resource{secret, peonyInn("y:1", 10, 1), peonyInn("x:1", 20, 1)})
+	_, err := c.ix.UpdateSettings(t.Context(), index.Settings{PrivateCategories: []string{"Safe House"}})
+	must(t, err)
+	q := index.Query{Position: square, HidePrivate: true}
+	for _, want := range []string{"[y:1] [x:1] 1", "[x:1] [] 1"} {
+		answer, err := c.ix.Nearby(t.Context(), q)
+		must(t, err)
+		counts, err := c.ix.Count(t.Context(), q, index.Facets{})
+		must(t, err)
+		if got := fmt.Sprint(idsOf(answer), answer.Results[0].Resource().SameAs, counts.Total); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		secret.ID = "y:1"
+		c.put(secret)
 	}
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"slices"
 
 	"lbs/grid"
 	"lbs/index/internal/match"
@@ -74,7 +75,11 @@ func (w *walk) comesFirst(link *record.Link, moreTrusted bool, cost float64) boo
 }
 
 // trustsLinks is false if a link may lead to a record that the walk passes over.
-func (w *walk) trustsLinks() bool { return !w.overlay.Movers.HasJoined() && len(w.hidden) == 0 }
+func (w *walk) trustsLinks() bool {
+	// A category that has been made private keeps its joins until the next refresh.
+	anyJoined := func(hidden *generation.Tiling) bool { return hidden.Totals(hidden.Root()).AnyJoined }
+	return !w.overlay.Movers.HasJoined() && !slices.ContainsFunc(w.hidden, anyJoined)
+}
 
 // searches is HasTiling, which the walk has mostly worked out already.
 func (w *walk) searches(tiling []byte) bool {

@@ -49,6 +49,8 @@ type Totals struct {
 	SpreadM uint16
 	// JoinsTilings is true if a resource that is no repeat has a preferred record in another tiling.
 	JoinsTilings bool
+	// AnyJoined is true if any resource has other records.
+	AnyJoined bool
 }
 
 // Span is the least and the greatest level of the amounts that are present. It is empty if there are none.
@@ -85,13 +87,15 @@ func TotalsOf(tiling string, members []Member) (totals Totals) {
 		}
 		tally := TallyOf(member.Spot)
 		one := Totals{east: tally.East, north: tally.North, count: 1, safeUntil: r.OnSaleUntil(), Price: SpanOf(r.Price()), Rating: SpanOf(r.Rating())}
-		if preferred, isRepeat := r.Place().PreferredIn(tiling); isRepeat {
+		place := r.Place()
+		one.AnyJoined = place != nil
+		if preferred, isRepeat := place.PreferredIn(tiling); isRepeat {
 			one.east, one.north, one.repeats = 0, 0, 1
 			one.safeUntil = min(one.safeUntil, preferred.Until)
 			// The records of a place are at most verdict.MaxSpanM apart. The extra metres cover rounding.
 			one.SpreadM = uint16(grid.Distance(r.Position(), preferred.Spot.Point())) + 2
 		} else {
-			_, one.JoinsTilings = r.Place().PreferredIn("")
+			_, one.JoinsTilings = place.PreferredIn("")
 		}
 		totals = totals.Plus(one)
 	}
@@ -108,7 +112,7 @@ func (t Totals) Plus(other Totals) Totals {
 	}
 	return Totals{
 		east: t.east + other.east, north: t.north + other.north, count: t.count + other.count, repeats: t.repeats + other.repeats,
-		SpreadM: max(t.SpreadM, other.SpreadM), JoinsTilings: t.JoinsTilings || other.JoinsTilings,
+		SpreadM: max(t.SpreadM, other.SpreadM), JoinsTilings: t.JoinsTilings || other.JoinsTilings, AnyJoined: t.AnyJoined || other.AnyJoined,
 		safeUntil: min(t.safeUntil, other.safeUntil), Price: t.Price.Plus(other.Price), Rating: t.Rating.Plus(other.Rating),
 	}
 }
@@ -130,7 +134,7 @@ const hasJoins = 1 << 32
 //
 // If the count has the bit hasJoins, these follow it: repeats | spread | joins tilings(1)
 func (t *Totals) Append(dst []byte) []byte {
-	if t.repeats == 0 && !t.JoinsTilings {
+	if !t.AnyJoined {
 		dst = binary.AppendUvarint(dst, uint64(t.count))
 	} else {
 		dst = binary.AppendUvarint(dst, uint64(t.count)|hasJoins)
@@ -153,8 +157,8 @@ func (t *Totals) Append(dst []byte) []byte {
 // ReadTotals undoes Append.
 func ReadTotals(r *wire.Reader) Totals {
 	count := r.Uvarint()
-	t := Totals{count: uint32(count)}
-	if count&hasJoins != 0 {
+	t := Totals{count: uint32(count), AnyJoined: count&hasJoins != 0}
+	if t.AnyJoined {
 		t.repeats, t.SpreadM, t.JoinsTilings = uint32(r.Uvarint()), uint16(r.Uvarint()), r.Bool()
 	}
 	if t.count > 0 {
