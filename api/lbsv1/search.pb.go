@@ -898,7 +898,7 @@ type Why struct {
 	Rank *int32 `protobuf:"varint,3,opt,name=rank,proto3,oneof" json:"rank,omitempty"`
 	// The id of the result at that rank. It is another if another record shows its place.
 	ShownAs string `protobuf:"bytes,4,opt,name=shown_as,json=shownAs,proto3" json:"shown_as,omitempty"`
-	// What keeps a match off the list: group_by, similar_to, or sort for what PERSONAL leaves out.
+	// What keeps a match off the list: same_as for another record of its place, group_by, similar_to, or sort for what PERSONAL leaves out.
 	HiddenBy string `protobuf:"bytes,5,opt,name=hidden_by,json=hiddenBy,proto3" json:"hidden_by,omitempty"`
 	// The great-circle distance from the caller, in metres.
 	DistanceM float64 `protobuf:"fixed64,6,opt,name=distance_m,json=distanceM,proto3" json:"distance_m,omitempty"`
