@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -119,7 +120,8 @@ func settleEdits(ctx context.Context, graph *places.Graph, cells *nextCells, cel
 		default:
 			// Most changes are of prices and the like, which no place depends on.
 			if old, now := before[0].Record, after[0].Record; !bytes.Equal(old.Texts(), now.Texts()) {
-				err = graph.SettleAround(ctx, before[0], emit)
+				// A private category takes a record out of its source's block.
+				err = cmp.Or(graph.SettleAround(ctx, before[0], emit), graph.SettleAround(ctx, after[0], emit))
 			} else if old.OnSaleUntil() != now.OnSaleUntil() && old.Place() != nil {
 				err = graph.SettleRecord(ctx, after[0].Spot, now.ID(), emit)
 			}

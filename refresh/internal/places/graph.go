@@ -83,7 +83,7 @@ func (g *Graph) cell(ctx context.Context, at grid.Cell) (*cell, error) {
 	}
 	c := new(cell)
 	for _, member := range members {
-		source := g.rules.trust(member.Record.ID())
+		source := g.rules.trust(member.Record)
 		i := slices.IndexFunc(c.blocks, func(b *block) bool { return b.source == source })
 		if i < 0 {
 			i = len(c.blocks)
@@ -192,7 +192,7 @@ func (g *Graph) linkByVerdicts(ctx context.Context, n *node) error {
 			if err != nil {
 				return err
 			}
-			if other != nil && !other.linked {
+			if other != nil && !other.linked && !g.rules.hides(n.Record) && !g.rules.hides(other.Record) {
 				addEdge(&edge{ends: [2]*node{n, other}, score: 1, verdict: v})
 			}
 		}

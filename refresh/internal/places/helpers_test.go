@@ -33,7 +33,9 @@ func at(id, name string, metres float64) resource.Resource {
 
 func setSources(t *testing.T, s store.Store, sources ...string) {
 	t.Helper()
-	_, err := modeltest.Open(t, s, index.Options{}).UpdateSettings(t.Context(), index.Settings{JoinSources: append([]string{}, sources...)})
+	_, err := modeltest.Open(t, s, index.Options{}).UpdateSettings(t.Context(), index.Settings{
+		JoinSources: append([]string{}, sources...), PrivateCategories: []string{"courier"},
+	})
 	must(t, err)
 }
 

@@ -45,7 +45,7 @@ func (w *town) draw() resource.Resource {
 	return resource.Resource{
 		ID:       w.id(),
 		Name:     pick(w, "Lotus", "Golden Lotus", "Harbour", "Old Harbour", "金莲", "Maple") + pick(w, "", "", " Inn", " Cafe"),
-		Category: pick(w, "", "hotel", "Guest house"),
+		Category: pick(w, "", "", "hotel", "hotel", "Guest house", "Courier"),
 		Position: pick(w, w.corners...).Move(360*w.Float64(), pick(w, 0, 150*w.Float64())),
 	}
 }

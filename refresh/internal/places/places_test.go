@@ -211,3 +211,21 @@ func TestACheckReadsTheVerdicts(t *testing.T) {
 		must(t, s.Put(t.Context(), store.Meta, store.Row{Key: "verdict/a:1\x00b:1", Columns: []store.Column{{Name: "v", Value: []byte{1}}}}))
 	}
 }
+
+func TestAPrivateCategoryIsNeitherJoinedNorSurveyed(t *testing.T) {
+	s := modeltest.Memory(t)
+	setSources(t, s, "b", "a")
+	rows := twoSuppliers()
+	rows[0].Category = "Depot"
+	modeltest.Import(t, s, rows...)
+	expectPlaces(t, s, "b:1+a:1", "b:2+a:2")
+	_, err := modeltest.Open(t, s, index.Options{}).UpdateSettings(t.Context(), index.Settings{PrivateCategories: []string{"depot"}})
+	must(t, err)
+	decide(t, s, true, "a:1", "b:1")
+	expectPlaces(t, s, "b:2+a:2")
+	must(t, modeltest.Open(t, s, index.Options{}).Delete(t.Context(), "b:1"))
+	runRefresh(t, s, refresh.Options{})
+	if report := modeltest.Import(t, s, at("c:1", "Lotus Inn", 0)); report.Lookalikes != nil {
+		t.Errorf("an importer learns %+v", report.Lookalikes)
+	}
+}

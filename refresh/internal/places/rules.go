@@ -10,8 +10,10 @@ import (
 	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/index/store"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
+	"lbs/internal/layout/record"
 	"lbs/internal/layout/verdict"
 	"lbs/internal/text/lexicon"
 	"lbs/refresh/internal/likeness"
@@ -20,8 +22,10 @@ import (
 // Rules are all that places depend on, but the records.
 type Rules struct {
 	// Sources are in order of trust. With none, no records are joined.
-	Sources  []string
-	Private  resource.Private
+	Sources []string
+	Private resource.Private
+	// Hidden are the private categories, whose records are never joined.
+	Hidden   category.Set
 	Verdicts []Verdict
 }
 
@@ -40,8 +44,8 @@ func LoadRules(ctx context.Context, s store.Store, settings head.Settings, base 
 	if len(settings.JoinSources) == 0 {
 		return new(Rules), next, nil
 	}
-	rules := &Rules{Sources: settings.JoinSources, Private: settings.PrivateAttributes}
-	next.Rules = xxhash.Sum64(fmt.Appendf(nil, "%q %q %d %d", rules.Sources, rules.Private, likeness.Version, lexicon.Checksum()))
+	rules := &Rules{Sources: settings.JoinSources, Private: settings.PrivateAttributes, Hidden: settings.PrivateCategories}
+	next.Rules = xxhash.Sum64(fmt.Appendf(nil, "%q %q %q %d %d", rules.Sources, rules.Private, rules.Hidden, likeness.Version, lexicon.Checksum()))
 	verdicts, err := verdict.All(ctx, s)
 	for _, v := range verdicts {
 		_, known := slices.BinarySearch(base.Verdicts, v.Hash())
@@ -79,8 +83,16 @@ func (r *Rules) Locate(ctx context.Context, next *generation.Reader) error {
 	return nil
 }
 
-// trust returns the place of an id's source among the listed ones, or else their number.
-func (r *Rules) trust(id []byte) int {
+func (r *Rules) hides(stored record.Record) bool {
+	return len(r.Hidden) > 0 && r.Hidden.Finds(stored.Category())
+}
+
+// trust returns the place of a record's source among the listed ones. If it has none or is hidden, it returns their number.
+func (r *Rules) trust(stored record.Record) int {
+	if r.hides(stored) {
+		return len(r.Sources)
+	}
+	id := stored.ID()
 	for i, source := range r.Sources {
 		if len(id) > len(source) && id[len(source)] == ':' && string(id[:len(source)]) == source {
 			return i

@@ -74,7 +74,7 @@ func (g *Graph) SettleAround(ctx context.Context, changed tile.Member, emit Emit
 	if err != nil {
 		return err
 	}
-	source := g.rules.trust(changed.Record.ID())
+	source := g.rules.trust(changed.Record)
 	for _, b := range c.blocks {
 		if b.source == source && !b.settled {
 			if err := g.settleBlock(ctx, b, emit); err != nil {

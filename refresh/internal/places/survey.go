@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"lbs/grid"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/record"
@@ -94,7 +95,10 @@ func (s *Survey) Compare(ctx context.Context, stored *generation.Reader, setting
 	if s.mixed || s.kept == 0 || stored.ResourceCount() == 0 {
 		return nil, nil
 	}
-	c := comparison{source: s.source, cells: NewCells(stored), matcher: likeness.Matcher{Private: settings.PrivateAttributes}, blocks: map[grid.Cell]*likeness.Block{}, alike: map[string]bool{}}
+	c := comparison{
+		source: s.source, hidden: settings.PrivateCategories, cells: NewCells(stored), matcher: likeness.Matcher{Private: settings.PrivateAttributes},
+		blocks: map[grid.Cell]*likeness.Block{}, alike: map[string]bool{},
+	}
 	sampled := slices.Sorted(maps.Keys(s.cells))
 	if err := c.cells.FetchAround(ctx, sampled); err != nil {
 		return nil, err
@@ -125,7 +129,9 @@ func (s *Survey) Compare(ctx context.Context, stored *generation.Reader, setting
 
 // comparison sets sampled rows beside the stored records of all other sources.
 type comparison struct {
-	source  []byte
+	source []byte
+	// hidden are the private categories, of which an importer must learn nothing.
+	hidden  category.Set
 	cells   *Cells
 	matcher likeness.Matcher
 	blocks  map[grid.Cell]*likeness.Block
@@ -176,7 +182,9 @@ func (c *comparison) block(ctx context.Context, at grid.Cell) (*likeness.Block, 
 		return c.blocks[at], nil
 	}
 	members, err := c.cells.Members(ctx, at)
-	others := slices.DeleteFunc(slices.Clone(members), func(m tile.Member) bool { return bytes.Equal(sourceOf(m.Record.ID()), c.source) })
+	others := slices.DeleteFunc(slices.Clone(members), func(m tile.Member) bool {
+		return bytes.Equal(sourceOf(m.Record.ID()), c.source) || c.hidden.Finds(m.Record.Category())
+	})
 	c.blocks[at] = &likeness.Block{Members: others}
 	return c.blocks[at], err
 }
