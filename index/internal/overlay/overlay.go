@@ -31,6 +31,8 @@ type Item struct {
 	entry    uint64
 	previous *Item
 	covers   []area.Cover
+	// number is its place in Overlay.available.
+	number int
 	// names has the Mask of each name that finds its category.
 	names uint64
 	// storedPlace is kept of a replaced resource, since totals may have left it out.
@@ -116,6 +118,7 @@ func (o Overlay) With(logged Span, before, items map[string]*Item) Overlay {
 		}
 		if item.Available {
 			o.root = o.root.with(item, path(item), 0)
+			item.number = len(o.available)
 			o.available = append(o.available, item)
 		}
 		o.ids.mu.Lock()

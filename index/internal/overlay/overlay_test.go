@@ -131,8 +131,38 @@ func (m *moment) checkTyped(t *testing.T, name string) {
 		t.Fatal(err)
 	}
 	var found []*Item
-	new(Typed).Each(&m.overlay, query, words.Attributes{}, func(grid.Spot) bool { return true }, func(item *Item) {
+	everywhere := Reach{HasPrefix: func(grid.Prefix) bool { return true }, HasSpot: func(grid.Spot) bool { return true }}
+	new(Typed).Each(&m.overlay, query, words.Attributes{}, everywhere, func(item *Item) {
 		found = append(found, item)
 	})
 	m.expect(t, "the search for "+name, found, func(item *Item) bool { return item.Record.Resource().Name == name })
+}
+
+func TestACommonWordLooksOnlyAtWhatIsInReach(t *testing.T) {
+	items, before := map[string]*Item{}, map[string]*Item{}
+	for i := range 2000 {
+		r := resource.Resource{ID: fmt.Sprint(i), Name: "lotus", Position: crowded.Move(90, 1000*float64(i))}
+		item := &Item{Record: record.Append(nil, &r)}
+		item.ID = r.ID
+		item.Hold(item.Record)
+		items[r.ID], before[r.ID] = item, new(Item)
+	}
+	o := New(0).With(Span{Last: 1, Changes: len(items)}, before, items)
+	query, err := words.Parse("lo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	looked, found := 0, 0
+	reach := Reach{
+		From:      crowded.Cell(),
+		HasPrefix: func(prefix grid.Prefix) bool { return prefix.Contains(crowded.Cell()) },
+		HasSpot: func(spot grid.Spot) bool {
+			looked++
+			return spot.Cell() == crowded.Cell()
+		},
+	}
+	new(Typed).Each(&o, query, words.Attributes{}, reach, func(*Item) { found++ })
+	if found != 1 || looked > leafItems {
+		t.Errorf("found %d of 1 by looking at %d", found, looked)
+	}
 }

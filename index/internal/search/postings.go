@@ -126,11 +126,18 @@ func (w *walk) searchLiveText(query *words.Query) {
 	if w.overlay.Root() == nil || w.err != nil {
 		return
 	}
-	isNearEnough := func(spot grid.Spot) bool {
-		_, wanted := w.boundAt(w.Origin.ToSpot(spot), 0)
-		return wanted
+	reach := overlay.Reach{
+		From: w.Position.Cell(),
+		HasPrefix: func(prefix grid.Prefix) bool {
+			_, coverage := w.boundIn(prefix, 0, nil)
+			return coverage != match.None
+		},
+		HasSpot: func(spot grid.Spot) bool {
+			_, wanted := w.boundAt(w.Origin.ToSpot(spot), 0)
+			return wanted
+		},
 	}
-	w.text.live.Each(w.overlay, query, w.Text.Attributes, isNearEnough, func(item *overlay.Item) {
+	w.text.live.Each(w.overlay, query, w.Text.Attributes, reach, func(item *overlay.Item) {
 		w.examine(1)
 		if w.HasTiling(item.Tiling) {
 			w.offerLive(item)

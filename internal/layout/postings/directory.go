@@ -2,6 +2,7 @@ package postings
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"lbs/internal/base/wire"
@@ -37,9 +38,17 @@ type Directory struct {
 	terms []Term
 	// places is shared for a page that is not a term's own.
 	places []Place
+	// firstPages has, for each value of a term's top bits, the first page that starts there or later.
+	// Terms are hashes, so that leaves a few pages to search however many there are.
+	firstPages []int32
+	shift      int
 }
 
-const shared = ^Place(0)
+const (
+	shared        = ^Place(0)
+	termBits      = 32
+	pagesPerEntry = 8
+)
 
 // NewDirectory reads the names of that many pages.
 func NewDirectory(pages int, nameOf func(page int) string) (Directory, error) {
@@ -55,6 +64,15 @@ func NewDirectory(pages int, nameOf func(page int) string) (Directory, error) {
 		default:
 			return Directory{}, wire.ErrCorrupt
 		}
+	}
+	topBits := bits.Len(uint(pages / pagesPerEntry))
+	d.shift = termBits - topBits
+	d.firstPages = make([]int32, 1<<topBits+1)
+	for _, term := range d.terms {
+		d.firstPages[term>>d.shift+1]++
+	}
+	for i := range 1 << topBits {
+		d.firstPages[i+1] += d.firstPages[i]
 	}
 	return d, nil
 }
@@ -78,8 +96,12 @@ func (p Pages) Len() int { return int(p.End - p.First) }
 
 // from returns the first page that starts at a term or after it.
 func (d *Directory) from(term Term) int {
-	page, _ := slices.BinarySearch(d.terms, term)
-	return page
+	if d.Len() == 0 {
+		return 0
+	}
+	first, end := d.firstPages[term>>d.shift], d.firstPages[term>>d.shift+1]
+	page, _ := slices.BinarySearch(d.terms[first:end], term)
+	return int(first) + page
 }
 
 // Find returns the pages that may hold the terms from first to last.

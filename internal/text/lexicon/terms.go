@@ -69,8 +69,14 @@ func Corrected(folded []rune) *Term {
 	if len(folded) < correctedFrom || folded[0] < 'a' || folded[0] > 'z' {
 		return nil
 	}
+	// One typo leaves either end as it is, which is quick to see.
+	start, end := string(folded[:2]), string(folded[len(folded)-1])
 	for _, s := range spellingsFrom(string(folded[0])) {
-		if longer := len(s.typed) - len(folded); longer*longer <= 1 && !s.pinyin && words.OneTypoApart(folded, []rune(s.typed)) {
+		longer := len(s.typed) - len(folded)
+		if longer*longer > 1 || s.pinyin || !strings.HasPrefix(s.typed, start) && !strings.HasSuffix(s.typed, end) {
+			continue
+		}
+		if words.OneTypoApart(folded, []rune(s.typed)) {
 			return s.term
 		}
 	}
