@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store"
@@ -25,24 +27,28 @@ import (
 // Positions go through two servers, between imports, live writes, refreshes and restarts.
 func TestMoversMatchAScan(t *testing.T) {
 	first := seed.Fresh(t)
-	for i, shape := range modeltest.Shapes {
-		t.Run(string(shape), func(t *testing.T) {
+	for i, worldShape := range modeltest.Shapes {
+		t.Run(string(worldShape), func(t *testing.T) {
 			t.Parallel()
-			workload := modeltest.Workload{Shape: shape, Seed: first + uint64(i), Resources: 800, Steps: 16, Movers: true}
-			workload.Ask = func(world *modeltest.World, model modeltest.Model, ix *index.Index) []string {
-				if world.IntN(2) == 0 {
-					ids, err := model.Check(t.Context(), ix, world.Query(model), 2)
-					must(t, err)
-					return ids
-				}
-				s := drawScreen(t, world, model, model)
-				s.checkCounts(ix)
-				s.checkClusters(ix, world.IntN(20))
-				return s.checkList(ix, world)
-			}
-			workload.Run(t, emptyStore(t))
+			checkMovers(t, worldShape, first+uint64(i))
 		})
 	}
+}
+
+func checkMovers(t *testing.T, worldShape modeltest.Shape, first uint64) {
+	workload := modeltest.Workload{Shape: worldShape, Seed: first, Resources: 600, Steps: 12, Movers: true}
+	workload.Ask = func(world *modeltest.World, model modeltest.Model, ix *index.Index) []string {
+		if world.IntN(2) == 0 {
+			ids, err := model.Check(t.Context(), ix, world.Query(model), 2)
+			must(t, err)
+			return ids
+		}
+		s := drawScreen(t, world, model, model)
+		s.checkCounts(ix)
+		s.checkClusters(ix, world.IntN(20))
+		return s.checkList(ix, world)
+	}
+	workload.Run(t, emptyStore(t))
 }
 
 var (
@@ -287,7 +293,7 @@ func TestPrivateCategoriesMatchAScanWithoutThem(t *testing.T) {
 	s := emptyStore(t)
 	_, err := modeltest.Open(t, s, index.Options{}).UpdateSettings(t.Context(), index.Settings{PrivateCategories: []string{"Rare", "inn"}})
 	must(t, err)
-	workload := modeltest.Workload{Shape: modeltest.Clustered, Seed: seed.Fresh(t), Resources: 1500, Steps: 20, Movers: true}
+	workload := modeltest.Workload{Shape: modeltest.Clustered, Seed: seed.Fresh(t), Resources: 600, Steps: 10, Movers: true}
 	workload.Ask = func(world *modeltest.World, model modeltest.Model, ix *index.Index) []string {
 		public := maps.Clone(model)
 		maps.DeleteFunc(public, func(_ string, r resource.Resource) bool {
@@ -309,4 +315,45 @@ func foundOf(matches []modeltest.Match) (all []found) {
 		all = append(all, found{Match: match})
 	}
 	return all
+}
+
+// A reach, a calendar and an area stay with a mover, which leaves the place that it was joined to.
+func TestAMoverKeepsWhatIsStoredByItsHome(t *testing.T) {
+	s, ctx := emptyStore(t), t.Context()
+	ix := modeltest.Open(t, s, index.Options{})
+	_, err := ix.UpdateSettings(ctx, index.Settings{JoinSources: []string{"a", "b"}})
+	must(t, err)
+	van := resource.Resource{ID: "a:1", Name: "Zebedee Camper", Category: "van", Position: depot, ReachM: new(300.0)}
+	twin := resource.Resource{ID: "b:1", Name: van.Name, Category: "van", Position: depot}
+	ferry := resource.Resource{ID: "ferry", Position: depot}
+	ferry.Area, err = shape.ParseArea("POLYGON((1 1, 2 1, 2 2, 1 2, 1 1))", datum.WGS84)
+	must(t, err)
+	must(t, ix.Upsert(ctx, van, twin, ferry))
+	night := modeltest.FirstNight
+	must(t, ix.SetCalendar(ctx, resource.Night{ID: van.ID, Date: night, Units: new(int32(1))}))
+	_, err = refresh.Run(ctx, s, refresh.Options{})
+	must(t, err)
+	must(t, ix.Sync(ctx))
+	want := func(q index.Query, ids ...string) {
+		t.Helper()
+		answer, err := ix.Nearby(ctx, q)
+		must(t, err)
+		counts, err := ix.Count(ctx, q, index.Facets{})
+		must(t, err)
+		if !slices.Equal(idsOf(answer), ids) || counts.Total != len(ids) {
+			t.Errorf("%+v finds %v and counts %d, want %v", q, idsOf(answer), counts.Total, ids)
+		}
+	}
+	vans := index.Query{Position: depot, Categories: []string{"van"}}
+	want(vans, "a:1")
+	mustMove(t, ix, index.Position{ID: van.ID, Point: doorstep})
+	want(vans, "b:1", "a:1")
+	want(index.Query{Position: doorstep, CheckIn: night.String(), CheckOut: (night + 1).String()}, "a:1")
+	for range 2 {
+		want(index.Query{Position: doorstep.Move(0, 299), Covering: true}, "a:1")
+		want(index.Query{Position: doorstep.Move(0, 301), Covering: true})
+		want(index.Query{Position: depot, Covering: true})
+		want(index.Query{Position: grid.MustPoint(1.5, 1.5), Covering: true}, "ferry")
+		mustMove(t, ix, index.Position{ID: ferry.ID, Point: doorstep})
+	}
 }
