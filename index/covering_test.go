@@ -307,3 +307,22 @@ func TestTheGuardTellsRedrawnAreasFromShiftedOnes(t *testing.T) {
 		t.Errorf("an import that shifts every area gives %v", err)
 	}
 }
+
+func TestAReachFollowsAMoverAndAnAreaStays(t *testing.T) {
+	s := modeltest.Memory(t)
+	depot, away := grid.MustPoint(10.05, 10.05), grid.MustPoint(12, 12)
+	modeltest.Import(t, s,
+		resource.Resource{ID: "reach", Position: depot, ReachM: new(3000.0)},
+		resource.Resource{ID: "area", Position: depot, Area: zoneAt(t, 10, 10)})
+	ix := modeltest.Open(t, s, index.Options{})
+	_, err := ix.Move(t.Context(), resource.Position{ID: "reach", Point: away}, resource.Position{ID: "area", Point: away})
+	modeltest.Must(t, err)
+	for want, at := range map[string]grid.Point{"area": depot, "reach": away.Move(90, 2000)} {
+		for _, sort := range []index.Sort{index.Nearest, index.Personal} {
+			answer, err := ix.Nearby(t.Context(), index.Query{Position: at, Covering: true, Sort: sort, Why: want})
+			if err != nil || len(answer.Results) != 1 || answer.Results[0].Resource().ID != want || len(answer.Why.Failed) > 0 {
+				t.Errorf("sort %v at %v finds %v, and explains %+v: %v", sort, at, answer.Results, answer.Why, err)
+			}
+		}
+	}
+}

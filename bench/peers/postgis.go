@@ -23,7 +23,7 @@ import (
 
 var postGISKinds = []workload.Kind{
 	workload.Nearest, workload.Filtered, workload.Attribute, workload.Best, workload.Text, workload.TextMiss, workload.Cheapest,
-	workload.Counts, workload.CityClusters, workload.CountryClusters, workload.District, workload.Route, workload.Stay,
+	workload.Counts, workload.CityClusters, workload.CountryClusters, workload.District, workload.Route, workload.Stay, workload.Covering,
 }
 
 var postGISSettings = map[string]string{

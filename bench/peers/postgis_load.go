@@ -121,6 +121,9 @@ func (p *PostGIS) loadResources(ctx context.Context) error {
 			return fmt.Errorf("category %q: %w", g.Name, err)
 		}
 	}
+	if err := p.loadZones(ctx); err != nil {
+		return err
+	}
 	return p.run(ctx, everythingSQL, pointsSQL, `VACUUM (FREEZE, ANALYZE) lbs_bench.everything, lbs_bench.points`,
 		`COMMENT ON SCHEMA lbs_bench IS '`+fingerprint(p.catalogue, true)+`'`)
 }
@@ -138,7 +141,7 @@ func (p *PostGIS) loadPartition(ctx context.Context, g *catalogue.Group) error {
 		at := r.Position()
 		return []any{
 			at.Lat(), at.Lon(), float64(c.Quality.Penalty(r)), g.Number, i, int32(at.Cell()),
-			c.TagBits(r), c.ValueNumber(catalogue.Value(r, c.Attribute)), r.Resource().Price, []byte(r),
+			c.TagBits(r), c.ValueNumber(catalogue.Value(r, c.Attribute)), r.Resource().Price, []byte(r.WithArea(nil)),
 		}, nil
 	}))
 	if err != nil {

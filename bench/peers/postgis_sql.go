@@ -83,6 +83,8 @@ func (p *PostGIS) statement(q *workload.Query) (sql string, args []any) {
 			sql = roomsSQL
 		}
 		return sql, []any{lat, lon, q.RadiusM, q.CheckIn.String(), q.Nights}
+	case workload.Covering:
+		return coveringSQL, []any{lat, lon}
 	case workload.Counts:
 		return countsSQL, []any{lat, lon, q.RadiusM / geometry.MetresPerDegree}
 	case workload.CityClusters:

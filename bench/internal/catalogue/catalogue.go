@@ -28,12 +28,12 @@ type Catalogue struct {
 	// CommonTags are the tags that filters choose from, in lower case.
 	CommonTags []string
 	// Attribute is the one that filters test and peers index. Values are all of its, sorted and in lower case.
-	Attribute string
-	Values    []string
-	Quality   quality.Constants
-	Calendar  Calendar
-	hotels    *Group
-	found     map[string][]*Group // by each name of their categories
+	Attribute     string
+	Values        []string
+	Quality       quality.Constants
+	Calendar      Calendar
+	hotels, zones *Group
+	found         map[string][]*Group // by each name of their categories
 }
 
 // Group is the resources of one category. It holds no pointer for each, so
@@ -42,6 +42,7 @@ type Group struct {
 	Name   string // in lower case
 	Number int    // its place in Catalogue.Groups
 	Lats   []float64
+	areas  int // how many have one
 	ends   []int
 	bytes  []byte
 }
@@ -64,6 +65,12 @@ func Read(source Source, constants quality.Constants, attribute string) (*Catalo
 		g.bytes = append(g.bytes, record.Record(scratch).With(!r.Unavailable, r.Popularity)...)
 		g.ends = append(g.ends, len(g.bytes))
 		g.Lats = append(g.Lats, r.Position.Lat())
+		if r.Area != nil {
+			g.areas++
+		}
+		if g.areas > 0 && (c.zones == nil || g.areas > c.zones.areas) {
+			c.zones = g
+		}
 		values[strings.ToLower(r.Attributes[attribute])] = true
 		for _, tag := range r.Tags {
 			tagCounts[strings.ToLower(tag)]++
@@ -113,6 +120,9 @@ func (c *Catalogue) SetCalendar(calendar Calendar) {
 
 // Hotels returns the group that has the most calendars, or nil if none has any.
 func (c *Catalogue) Hotels() *Group { return c.hotels }
+
+// Zones returns the group that has the most areas, or nil if none has any.
+func (c *Catalogue) Zones() *Group { return c.zones }
 
 // Len returns how many resources there are.
 func (c *Catalogue) Len() (n int) {

@@ -18,6 +18,7 @@ func Request(q *workload.Query) *lbsv1.NearbyRequest {
 	request := &lbsv1.NearbyRequest{Lat: new(q.Position.Lat()), Lon: new(q.Position.Lon()), K: int32(q.K), UserId: q.User, Q: q.Text}
 	// The peers and the scan take text word for word.
 	request.Literal = q.Text != ""
+	request.Covering = q.Covering
 	if q.Category != "" {
 		request.Category = []string{q.Category}
 	}

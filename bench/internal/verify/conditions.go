@@ -35,7 +35,7 @@ func (t *trial) oracleFor(d doubt) (*oracle.Oracle, error) {
 	q := &t.Query
 	asked := oracle.Query{
 		Position: q.Position, Time: t.End.Add(clockSlack), Text: q.Text, Passes: q.Filter.Passes,
-		Box: q.Box, Polygon: q.Polygon, Route: q.Route, RouteBufferM: workload.RouteBufferM,
+		Box: q.Box, Polygon: q.Polygon, Route: q.Route, RouteBufferM: workload.RouteBufferM, Covering: q.Covering,
 		ShapeMarginM: float64(d) * (t.ToleranceM + oracle.ShapeErrorM),
 	}
 	if !q.OpenAt.IsZero() {

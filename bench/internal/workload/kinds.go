@@ -34,6 +34,7 @@ const (
 	OpenAtNoon      Kind = "open-noon"
 	OpenAtNight     Kind = "open-night"
 	Stay            Kind = "stay"
+	Covering        Kind = "covering"
 	Move            Kind = "move"
 )
 
@@ -114,6 +115,10 @@ var definitions = []definition{
 		q.CheckIn = w.firstCheckIn + resource.Date(random.IntN(w.checkIns))
 		q.Nights = stayNights
 	}},
+	{Covering, (*Workload).needZones, func(w *Workload, _ *rand.Rand, q *Query) {
+		q.Category = w.catalogue.Zones().Name
+		q.Covering = true
+	}},
 	{Move, (*Workload).prepareMovers, (*Workload).drawMove},
 }
 
@@ -138,6 +143,13 @@ func (w *Workload) drawTime(random *rand.Rand, hour int) time.Time {
 func (w *Workload) needUsers() error {
 	if !slices.ContainsFunc(w.places, func(p Place) bool { return p.User != "" }) {
 		return errors.New("need --queries, with a user_id column such as lbs bench gen --people writes")
+	}
+	return nil
+}
+
+func (w *Workload) needZones() error {
+	if w.catalogue.Zones() == nil {
+		return errors.New("need resources with areas, such as lbs bench gen --zones writes")
 	}
 	return nil
 }

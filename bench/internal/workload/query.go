@@ -52,6 +52,7 @@ type Query struct {
 	Box      *grid.Box
 	Polygon  geometry.Polygon
 	Route    *geometry.Route // within RouteBufferM
+	Covering bool
 	Filter   *Filter
 	Text     string
 	OpenAt   time.Time

@@ -58,7 +58,7 @@ func (a *AreasAround) Has(r record.Record) bool {
 	if item := overlay.Find(&a.snapshot.Overlay, id); item != nil {
 		return a.isIn(item.Area)
 	}
-	home := r.Position().Cell()
+	home := a.snapshot.Overlay.Movers.Home(r)
 	candidate, found := a.find(home, id)
 	if !found || !candidate.HasPolygons || a.Err != nil {
 		return false

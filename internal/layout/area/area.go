@@ -81,26 +81,24 @@ func CheckAreas(page []byte) error {
 	return keyed.Page(page).Check(func(value []byte) error { return Read(value).Area.Check() })
 }
 
-// Where the parts of a cover's value start.
 const (
-	insideAt      = 8
-	hasPolygonsAt = 16
-	tilingAt      = 17
+	squaresBytes = 8
+	// afterTiling is the bytes of a cover's value that follow its tiling.
+	afterTiling = 1 + 2*squaresBytes
 )
 
-// Encode returns a value for the shelf of covers:
+// Encode returns a value for the shelf of covers. Most are passed over by their last bytes alone.
 //
-//	touched(8) | inside(8) | has polygons(1) | tiling
+//	tiling | has polygons(1) | inside(8) | touched(8)
 func (c *Cover) Encode(of *Stored) []byte {
-	value := binary.LittleEndian.AppendUint64(make([]byte, 0, tilingAt+len(of.Tiling)), c.Touched)
-	value = binary.LittleEndian.AppendUint64(value, c.Inside)
-	return append(wire.AppendBool(value, of.Area.Polygons() != nil), of.Tiling...)
+	value := wire.AppendBool(bytes.Clone(of.Tiling), of.Area.Polygons() != nil)
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(value, c.Inside), c.Touched)
 }
 
 // CheckCovers returns an error unless a page of covers is safe to use.
 func CheckCovers(page []byte) error {
 	return keyed.Page(page).Check(func(value []byte) error {
-		if len(value) < tilingAt {
+		if len(value) < afterTiling {
 			return wire.ErrCorrupt
 		}
 		return nil
@@ -128,15 +126,15 @@ type Candidate struct {
 func (r *Run) Each(homes grid.Prefix, visit func(Candidate) bool) bool {
 	last := CoverKey(r.Prefix, homes.Last())
 	for i := r.Page.Search(CoverKey(r.Prefix, homes.First())); i < r.Page.Len() && r.Page.Key(i) <= last; i++ {
-		entry := r.Page.Entry(i)
-		cover := Cover{Touched: binary.LittleEndian.Uint64(entry.Value), Inside: binary.LittleEndian.Uint64(entry.Value[insideAt:])}
-		relation := cover.At(r.Square)
-		if relation == shape.Outside {
+		if touched := r.Page.Tail(i); touched&uint64(r.Square) == 0 {
 			continue
 		}
+		entry := r.Page.Entry(i)
+		tilingEnd := len(entry.Value) - afterTiling
+		inside := binary.LittleEndian.Uint64(entry.Value[tilingEnd+1:])
 		candidate := Candidate{
-			ID: entry.ID, Tiling: entry.Value[tilingAt:], Home: grid.Cell(entry.Key),
-			Sure: relation == shape.Inside, HasPolygons: entry.Value[hasPolygonsAt] != 0,
+			ID: entry.ID, Tiling: entry.Value[:tilingEnd], Home: grid.Cell(entry.Key),
+			Sure: inside&uint64(r.Square) != 0, HasPolygons: entry.Value[tilingEnd] != 0,
 		}
 		if !visit(candidate) {
 			return false

@@ -106,6 +106,9 @@ func (p Page) Entry(i int) Entry {
 // Key returns the key of entry i.
 func (p Page) Key(i int) Key { return Key(binary.LittleEndian.Uint64(p[countBytes+i*indexBytes:])) }
 
+// Tail returns the last eight bytes of entry i, which must have so many. It is quicker than Entry.
+func (p Page) Tail(i int) uint64 { return binary.LittleEndian.Uint64(p[p.end(i)-8:]) }
+
 // Search returns the number of the first entry whose key is not below key.
 func (p Page) Search(key Key) int {
 	return sort.Search(p.Len(), func(i int) bool { return p.Key(i) >= key })
