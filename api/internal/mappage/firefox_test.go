@@ -106,6 +106,7 @@ func (f *firefox) click(selector string) {
 }
 
 func TestTheMainPathInFirefox(t *testing.T) {
+	t.Parallel()
 	f := openFirefox(t, newTown(t, api.Config{}).URL+atTown)
 	listed := shown(".chosen .result", "dataset.id")
 	f.await(listed, "poor,good,fair,hers")
@@ -118,6 +119,8 @@ func TestTheMainPathInFirefox(t *testing.T) {
 		f.perform("key", object{"type": "keyDown", "value": string(letter)}, object{"type": "keyUp", "value": string(letter)})
 	}
 	f.await(listed, "fair")
+	f.await(shown(".chosen mark", "textContent"), "Corn")
+	f.await(`document.getElementById("geography").width === document.getElementById("map").clientWidth`, "true")
 	f.click(row("fair"))
 	f.await(shown("#details-name", "textContent"), "Corner")
 	f.evaluate("history.back()")

@@ -1,4 +1,10 @@
 // Package mappage serves the map: static files that call the JSON routes as any client would.
+//
+// They are plain JavaScript modules, with no build step. In static, state.js says
+// what the page shows, and main.js joins the parts: panel (controls, lists and
+// details), stage (the map) and server (calls, each of which runs as a job).
+// .ci/lint/javascript.sh checks their types, and .ci/integration/30-browser.sh
+// tests them in Chromium and Firefox.
 package mappage
 
 import (

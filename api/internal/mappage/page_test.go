@@ -5,22 +5,18 @@ package mappage_test
 import (
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"lbs/api"
-	"lbs/api/internal/apitest"
-	"lbs/api/lbsv1"
-	"lbs/internal/testkit/modeltest"
 )
 
 func TestMarkupIsShownAsText(t *testing.T) {
+	t.Parallel()
 	server := newTown(t, api.Config{Map: api.MapConfig{Credit: markup, Users: []string{markup}}})
 	b := open(t, server.URL+atTown+"&compare=true&filter=price>0", desktop)
 	b.await(shown(".result[data-id=poor] .name", "textContent"), markup+","+markup+","+markup)
@@ -28,15 +24,20 @@ func TestMarkupIsShownAsText(t *testing.T) {
 		b.awaitText(selector, markup)
 	}
 	b.enter("#filter", fmt.Sprintf("price < %q", markup))
-	b.awaitText("#notice", markup)
+	b.awaitText("#more-problem", markup)
 	b.enter("#filter", "")
-	b.await(shown("#notice", "textContent"), "")
+	b.awaitCount("#more-problem", 0)
 	b.click(row("poor"))
 	b.awaitText("#facts", markup)
-	b.click("#sell")
-	b.awaitText("#sell", "Sold out")
+	b.sell()
 	b.click("#close")
 	b.awaitText("#sold-out", markup)
+	post(t, server, "resources:setAvailability", `{"id": "poor", "available": true}`)
+	b.click("#q")
+	b.press("onerror")
+	b.awaitText("#suggestions", markup)
+	b.awaitText(row("poor")+" .name", markup)
+	b.awaitCount(row("poor")+" .name mark", 1)
 	b.await(`[document.querySelectorAll("img:not(h1 img)").length, document.title]`, "0,lbs: what is near me?")
 	if origins := slices.Collect(maps.Keys(b.origins())); !slices.Equal(origins, []string{server.URL}) {
 		t.Errorf("the page called %v", origins)
@@ -44,6 +45,7 @@ func TestMarkupIsShownAsText(t *testing.T) {
 }
 
 func TestTheWholeScreen(t *testing.T) {
+	t.Parallel()
 	server := newTown(t, api.Config{})
 	b := open(t, server.URL+atTown, desktop)
 	b.awaitList("NEAREST", "poor", "good", "fair", "hers")
@@ -74,38 +76,23 @@ func TestTheWholeScreen(t *testing.T) {
 	hersX, _ := b.centre(pin("hers"))
 	b.click("#draw-area")
 	b.do(chromedp.MouseClickXY(goodX-30, y-40), chromedp.MouseClickXY(goodX-30, y+40), chromedp.MouseClickXY(fairX+60, y))
-	b.click("#draw-area")
+	b.click("#done")
 	b.awaitList("NEAREST", "good", "fair")
 	b.click("#draw-area")
 	b.click("#draw-route")
 	b.do(chromedp.MouseClickXY(hersX, y+30), chromedp.MouseClickXY(goodX, y+30))
-	b.click("#draw-route")
+	b.click("#done")
 	b.awaitList("ALONG_ROUTE", "hers", "fair", "good", "poor")
 	b.awaitText(row("fair"), "m along")
 	b.click("#draw-route")
 
-	b.click(row("good"))
-	b.click("#find-similar")
-	b.await(shown(".chosen .result", "dataset.id")+"[0]", "fair")
-	b.click("#similar")
-	for range 8 {
-		b.click("#zoom-out")
-	}
-	b.await(shown(".bubble text", "textContent")+".reduce((sum, n) => sum + Number(n), 0) + "+shown(".lone", "id")+".length", "4")
-}
-
-func TestDates(t *testing.T) {
-	server := newTown(t, api.Config{})
-	from, to := time.Now().AddDate(0, 1, 0).Format(time.DateOnly), time.Now().AddDate(0, 1, 0).AddDate(0, 0, 1).Format(time.DateOnly)
-	if status, reply := server.Do(t, "POST /v1/resources:setCalendar", `{"nights": [{"id": "fair", "date": "`+from+`", "price": 77, "units": 1}]}`); status != http.StatusOK {
-		t.Fatal(reply)
-	}
-	b := open(t, server.URL+atTown+"&from="+from+"&to="+to, desktop)
-	b.awaitList("NEAREST", "fair")
-	b.awaitText(".facts", "77 for the stay")
+	b.tabTo("#zoom-out")
+	b.press(strings.Repeat(kb.Enter, 10))
+	b.await(shown(".bubble text", "textContent"), "4")
 }
 
 func TestComparingSortsAndLookingInside(t *testing.T) {
+	t.Parallel()
 	b := open(t, newTown(t, api.Config{}).URL+atTown, desktop)
 	b.click("#show-more")
 	b.click("#compare")
@@ -130,13 +117,14 @@ func TestComparingSortsAndLookingInside(t *testing.T) {
 	b.awaitList("PERSONAL", "hers", "poor")
 
 	b.enter("#position", "121.47, 31.23")
-	b.awaitText("#notice", "latitude, longitude")
+	b.awaitText("#more-problem", "latitude, longitude")
 	b.enter("#position", "55.68°, 12.59°")
 	b.awaitList("NEAREST", "hers", "poor")
-	b.await(shown("#notice", "textContent"), "")
+	b.awaitCount("#more-problem", 0)
 }
 
 func TestByKeyboardAlone(t *testing.T) {
+	t.Parallel()
 	b := open(t, newTown(t, api.Config{}).URL+atTown, desktop)
 	b.awaitText("#chips", "cafe")
 	b.tabTo("[data-category=cafe]")
@@ -148,10 +136,10 @@ func TestByKeyboardAlone(t *testing.T) {
 	b.press(kb.Enter)
 	b.awaitFocus("#details-name")
 	b.tabTo("#sell")
-	b.press(kb.Enter)
-	b.awaitText("#sell", "Sold out")
+	b.press(kb.Enter, kb.Enter, kb.Tab, kb.Enter)
+	b.awaitText("#sell", "Restock")
 	b.awaitFocus("#sell")
-	b.press(kb.Tab, kb.Enter)
+	b.press(kb.Enter, kb.Tab, kb.Enter)
 	b.awaitText("#sell", "Sell out")
 	b.awaitFocus("#sell")
 	b.await(`document.querySelectorAll(".chosen .result").length`, "2")
@@ -161,30 +149,47 @@ func TestByKeyboardAlone(t *testing.T) {
 
 	b.tabTo("#draw-route")
 	b.press(kb.Enter)
-	b.tabTo("#map")
-	b.press(kb.Enter, strings.Repeat(kb.ArrowRight, 50), kb.Enter, kb.Tab, kb.Tab, kb.Enter)
+	b.awaitFocus("#map")
+	b.press(kb.Enter, strings.Repeat(kb.ArrowRight, 50), kb.Enter)
+	b.tabTo("#done")
+	b.press(kb.Enter)
 	b.awaitList("ALONG_ROUTE", "good", "fair")
 	b.awaitFocus("#draw-route")
 }
 
-func TestWalking(t *testing.T) {
-	server := newTown(t, api.Config{})
-	// From 100 km off, the list is the same whichever way the walk goes.
-	b := open(t, server.URL+"/#at=55.68,11&sort=PERSONAL&user=alice&compare=true", desktop)
-	b.awaitList("NEAREST", "poor", "good", "fair", "hers")
-	b.click("#walk")
-	b.await(`/^Sent 1 position in \d\d+ s on foot: 9\d% fewer/.test(document.getElementById("hint").textContent)`, "true")
-	b.click("#pause")
-	b.awaitText("#pause", "Walk on")
+func TestItOpensInTheMiddleAndAPinShowsItsPlace(t *testing.T) {
+	t.Parallel()
+	b := open(t, newTown(t, api.Config{}).URL, desktop)
+	b.awaitList("NEAREST", "fair", "good", "poor", "hers")
+	before := evaluate[string](b, `document.getElementById("position").value`)
+	b.click(pin("hers"))
+	b.await(shown("#facts dt", "textContent"), "Category,Rating,Price,Hours,Tags,Chosen by,owner,Position,Id")
+	b.awaitText("#facts", "24/7")
+	b.await(`document.getElementById("position").value`, before)
+	b.checkAccessibility()
+}
 
-	// The page is not the writer, so only Track can tell it.
-	_, err := lbsv1.NewCatalogueClient(server.Conn()).SetAvailability(t.Context(), &lbsv1.SetAvailabilityRequest{Id: "good", Available: new(false)})
-	modeltest.Must(t, err)
-	b.awaitList("NEAREST", "poor", "fair", "hers")
-	b.click("#pause")
-	b.awaitList("BEST", "fair", "hers", "poor")
-	b.click("#walk")
-	apitest.Eventually(t, "the stream is closed", func() bool { return server.Metric(t, "lbs_streams") == "0" })
-	b.awaitText("#hint", "% fewer than one a second")
-	b.awaitFocus("#walk")
+func TestSideBySideOnAPhone(t *testing.T) {
+	t.Parallel()
+	b := open(t, newTown(t, api.Config{}).URL+atTown+"&compare=true&sort=BEST", phone)
+	b.awaitList("PERSONAL", "good", "fair", "hers", "poor")
+	b.await("document.documentElement.scrollWidth <= innerWidth", "true")
+	b.await(shown(".result span", "scrollWidth > e.clientWidth")+".includes(true)", "false")
+	b.await(shown(".list", "offsetTop")+`.every(top => top >= document.querySelector(".chosen").offsetTop)`, "true")
+	b.await(shown(".pin circle", "getBoundingClientRect()")+`.every(r => document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2).closest("#map"))`, "true")
+	b.checkAccessibility()
+}
+
+func TestTheMapFollowsAnArrowKeyAndBackReturns(t *testing.T) {
+	t.Parallel()
+	b := open(t, newTown(t, api.Config{}).URL+atTown, desktop)
+	b.awaitList("NEAREST", "poor", "good", "fair", "hers")
+	b.tabTo("#map")
+	b.press(slices.Repeat([]string{kb.ArrowRight}, 70)...)
+	b.awaitList("NEAREST", "hers", "fair", "good", "poor")
+	b.awaitOnScreen("#marker .dot")
+	// A slow machine may have made more than one step of it.
+	b.await(`location.hash.includes("at=55.68%2C12.57&") || (history.back(), false)`, "true")
+	b.awaitList("NEAREST", "poor", "good", "fair", "hers")
+	b.awaitOnScreen(pin("poor"))
 }

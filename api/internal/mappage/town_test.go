@@ -3,6 +3,7 @@
 package mappage_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -30,7 +31,7 @@ var town = grid.MustPoint(55.68, 12.57)
 const atTown = "/#at=55.68,12.57"
 
 // newTown has four places in a row to the east. Alice keeps going to the farthest.
-func newTown(t *testing.T, config api.Config) *apitest.Server {
+func newTown(t *testing.T, config api.Config, more ...resource.Resource) *apitest.Server {
 	s := modeltest.Memory(t)
 	place := func(id, name, category string, metres, rating, price float64, hours string) resource.Resource {
 		return resource.Resource{
@@ -38,10 +39,10 @@ func newTown(t *testing.T, config api.Config) *apitest.Server {
 			Tags: []string{"wifi", name}, Attributes: map[string]string{"opening_hours": hours, "owner": name},
 		}
 	}
-	modeltest.Import(t, s,
+	modeltest.Import(t, s, append(more,
 		place("poor", markup, markup, 100, 1, 35, "off"), place("good", "湖畔咖啡", "cafe", 300, 5, 30, "24/7"),
 		place("fair", "Corner", "cafe", 450, 4, 20, "off"), place("hers", "Gallery", "museum", 900, 3.5, 40, "24/7"),
-	)
+	)...)
 	server := apitest.Start(t, s, config)
 	var visits []*lbsv1.Event
 	for day := range 12 {
@@ -58,32 +59,43 @@ func pin(id string) string { return ".pin[data-id=" + id + "] circle" }
 
 func row(id string) string { return ".chosen .result[data-id=" + id + "]" }
 
-// link stands between a browser and a server, to count its writes and to fail as a server can. A pause holds only reads.
+// near returns a plain place at some metres from the middle of the town.
+func near(id, name, category string, bearing, metres float64) resource.Resource {
+	return resource.Resource{ID: id, Name: name, Category: category, Position: town.Move(bearing, metres)}
+}
+
+// post makes a write behind the page's back.
+func post(t *testing.T, server *apitest.Server, path, body string, values ...any) {
+	t.Helper()
+	if status, reply := server.Do(t, "POST /v1/"+path, fmt.Sprintf(body, values...)); status != http.StatusOK {
+		t.Fatal(reply)
+	}
+}
+
+// link stands between a browser and a server, to fail as a server can.
 type link struct {
-	URL             string
-	stopped, paused atomic.Bool
-	writes          atomic.Int32
+	URL    string
+	server atomic.Pointer[apitest.Server]
+	// paused holds each call back.
+	paused atomic.Bool
+	// cut, if it is set, is the start of the paths whose connections are dropped.
+	cut atomic.Pointer[string]
 }
 
 func newLink(t *testing.T, server *apitest.Server) *link {
-	target, err := url.Parse(server.URL)
-	modeltest.Must(t, err)
 	l := new(link)
+	l.server.Store(server)
 	// It stands for the network, so it adds none of the headers for which a server with no keys refuses a proxy.
 	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(target)
+		r.SetURL(&url.URL{Scheme: "http", Host: strings.TrimPrefix(l.server.Load().URL, "http://")})
 		r.Out.Host = r.In.Host
 	}}
-	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // The page aborts calls that it no longer needs.
+	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if l.stopped.Load() {
+		if cut := l.cut.Load(); cut != nil && strings.HasPrefix(r.URL.Path, *cut) {
 			panic(http.ErrAbortHandler)
 		}
-		isWrite := strings.HasSuffix(r.URL.Path, ":setAvailability")
-		if isWrite {
-			l.writes.Add(1)
-		}
-		for !isWrite && l.paused.Load() && t.Context().Err() == nil {
+		for l.paused.Load() && t.Context().Err() == nil {
 			time.Sleep(10 * time.Millisecond)
 		}
 		proxy.ServeHTTP(w, r)

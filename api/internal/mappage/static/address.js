@@ -3,7 +3,7 @@
 import { parsePoint } from "./geo.js";
 import { linkOf, linkPoint, stateOf } from "./state.js";
 
-/** @import {Camera} from "./camera.js" */
+/** @import {Camera} from "./stage/camera.js" */
 /** @import {State} from "./state.js" */
 
 /** Changes of one kind that follow this closely, as when a key is held, are one step of the history. */

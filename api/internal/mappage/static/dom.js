@@ -44,6 +44,24 @@ export function reveal(element, shown, heir) {
   element.hidden = !shown;
 }
 
+/** Writes only a change, since a screen reader would announce each write. @param {HTMLElement} element @param {string} text */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** Keeps the second click of a double one from pressing whatever the first has brought under the pointer. */
+export function guardDoubleClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  addEventListener("click", (event) => {
+    const control = /** @type {Element} */ (event.target).closest("button, a, label, summary, [role=option]");
+    if (event.detail <= 1) first = control;
+    if (control === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
+}
+
 /**
  * The children of an element, each kept for as long as its key is, so that it keeps the focus and can be clicked while others change.
  * @template {{element: HTMLElement}} Item
@@ -66,8 +84,9 @@ export class KeyedList {
     const hadFocus = this.#parent.contains(focused);
     const items = keys.map((key) => this.#items.get(key) ?? this.#make(key));
     this.#items = new Map(keys.map((key, i) => [key, items[i]]));
+    const kept = new Set(items.map((item) => item.element));
     for (const child of [...this.#parent.children]) {
-      if (!items.some((item) => item.element === child)) child.remove();
+      if (!kept.has(/** @type {HTMLElement} */ (child))) child.remove();
     }
     items.forEach(({ element }, i) => {
       if (this.#parent.children[i] !== element) this.#parent.insertBefore(element, this.#parent.children[i] ?? null);

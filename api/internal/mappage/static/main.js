@@ -1,190 +1,188 @@
-// Holds the page's state, and joins its controls, the server, the map and the lists.
+// Holds the page's state, and joins its controls (panel), its map (stage) and the server.
 
 import { Address } from "./address.js";
-import { Backdrop } from "./backdrop.js";
-import { Camera, FIT_INSET } from "./camera.js";
-import { Chips } from "./chips.js";
-import { Clusters } from "./clusters.js";
-import { drawControls, fillControls, listenToControls } from "./controls.js";
-import { Details } from "./details.js";
-import { byId, reveal } from "./dom.js";
-import { distance } from "./geo.js";
-import { listenForGestures } from "./gestures.js";
-import { findHome, PEOPLES_SQUARE } from "./home.js";
-import { List } from "./list.js";
-import { describe, drawOthers, drawPins, drawPrefixes, drawSoldOut, drawTrail } from "./marks.js";
-import { failureOf, instead, NO_KEY, Service } from "./service.js";
-import { KINDS, Sketch } from "./sketch.js";
-import { hasShape, queryOf, SORTS, stateOf } from "./state.js";
-import { Stock } from "./stock.js";
-import { latest, throttled } from "./timing.js";
-import { Walk } from "./walk.js";
+import { byId, guardDoubleClicks, setText } from "./dom.js";
+import { Chips } from "./panel/chips.js";
+import { drawControls, fillControls, listenToControls, offerUsers } from "./panel/controls.js";
+import { Details } from "./panel/details.js";
+import { drawProblems } from "./panel/problems.js";
+import { Results } from "./panel/results.js";
+import { SearchBox } from "./panel/searchbox.js";
+import { Stock } from "./panel/stock.js";
+import { loadWhy } from "./panel/why.js";
+import { findHome, PEOPLES_SQUARE } from "./server/home.js";
+import { Jobs } from "./server/jobs.js";
+import { Service } from "./server/service.js";
+import { Walk } from "./server/walk.js";
+import { Camera, FIT_INSET } from "./stage/camera.js";
+import { Framing, nearTheFirst } from "./stage/framing.js";
+import { listenForGestures } from "./stage/gestures.js";
+import { Sketch } from "./stage/sketch.js";
+import { Stage } from "./stage/stage.js";
+import { followsView, queryOf, stateOf } from "./state.js";
+import { throttled } from "./timing.js";
+import { hasClosed } from "./words.js";
 
 /** @import {Point} from "./geo.js" */
-/** @import {Failure} from "./service.js" */
+/** @import {Resource} from "./server/answers.js" */
 /** @import {State} from "./state.js" */
 
-const COMPARED = ["NEAREST", "BEST", "PERSONAL"];
-const FRAME_MILLISECONDS = 15;
-const DRAG_MILLISECONDS = 50;
-const PAN_MILLISECONDS = 200;
-const WALK_MILLISECONDS = 500;
-const WAITING_MILLISECONDS = 400;
-const RETRY_MILLISECONDS = 2000;
-
-const service = new Service();
-const camera = new Camera();
-const address = new Address(camera);
-const backdrop = new Backdrop(camera);
-const clusters = new Clusters();
-const sketch = new Sketch();
-const details = new Details();
-const stock = new Stock(service, openPlace);
-const chips = new Chips((name) => change({ category: state.category.includes(name) ? state.category.filter((other) => other !== name) : [...state.category, name] }));
-const lists = SORTS.map((sort) => new List(sort, { open: openPlace, point }));
+const [FRAME_MILLISECONDS, DRAG_MILLISECONDS, PAN_MILLISECONDS, CLOCK_MILLISECONDS] = [15, 50, 200, 2000];
 
 let state = stateOf(new URLSearchParams());
 /** The id of the result under the pointer. */
 let pointed = "";
-/** What the camera does about the next results. @type {"stay" | "reveal" | "fit"} */
-let framing = "stay";
-let retry = 0;
 /** @type {Walk | undefined} */
 let walk;
-/** Stays at the foot of the map after what it is about has ended. */
+/** Stays at the foot of the map after what it is about has ended, until the next change. */
 let lastHint = "";
 
-const position = () => state.at ?? PEOPLES_SQUARE;
-const chosenList = () => lists[SORTS.indexOf(state.sort)];
-const shownLists = () => lists.filter(({ sort }) => sort === state.sort || (state.compare && !state.similar && COMPARED.includes(sort)));
-const followsView = () => state.sort === "CHEAPEST" && !hasShape(state);
-/** @param {List} list */
-const queryFor = (list) => queryOf(state, list.sort, camera.box(0));
-/** @param {string} text */
-const notify = (text) => (byId("notice").textContent = text);
+const service = new Service();
+const jobs = new Jobs({ changed: () => draw(), recovered: refresh });
+const camera = new Camera();
+const address = new Address(camera);
+const framing = new Framing(camera);
+const stage = new Stage(camera);
+const sketch = new Sketch(camera, { state: () => state, change, drew: look });
+const details = new Details(openPlace);
+const stock = new Stock(service, { open: openPlace, wrote: refresh });
+const chips = new Chips((category) => change({ category }));
+const results = new Results(() => state, { open: openPlace, point, lengthened: () => search() });
+const searchBox = new SearchBox({ typed, submitted });
 
-const draw = throttled(FRAME_MILLISECONDS, () => {
-  const [at, chosen, shown] = [position(), chosenList(), shownLists()];
-  // Inside its circle a phone keeps the set, and puts it in order itself.
-  if (walk && !state.q && state.route.length === 0) lists[0].results.sort((a, b) => distance(at, a.resource) - distance(at, b.resource));
-  backdrop.draw();
-  clusters.draw(camera);
-  sketch.draw(camera, state);
-  drawPrefixes(camera, chosen.explanation);
-  drawTrail(camera, walk?.trail ?? []);
-  drawSoldOut(camera, stock.soldOut);
-  drawOthers(camera, shown.filter((list) => list !== chosen).map((list) => [list.sort, list.results]), pointed);
-  drawPins(camera, at, chosen.sort, chosen.results, state.place || pointed);
-  for (const list of lists) {
-    list.element.hidden = !shown.includes(list);
-    list.draw(state, at);
-  }
-  chips.draw(state.category);
-  stock.draw();
-  drawControls(state);
-  byId("work").textContent = chosen.explanation ? describe(chosen.explanation) : "";
-  byId("walk").textContent = walk ? "Stop" : "Play a walk";
-  byId("pause").textContent = walk?.paused ? "Walk on" : "Stand still";
-  reveal(byId("pause"), walk !== undefined, byId("walk"));
-  byId("hint").textContent = sketch.hint || walk?.status || lastHint;
+const position = () => walk?.position ?? state.at ?? PEOPLES_SQUARE;
+
+const drawStage = throttled(FRAME_MILLISECONDS, () => {
+  sketch.draw();
+  stage.draw({ position: position(), results, opened: details.resource, pointed, soldOut: stock.soldOut, walk, drawing: sketch.drawing });
+  setText(byId("hint"), sketch.hint || walk?.status || lastHint);
 });
 
-/** @param {AbortSignal} signal @returns {Promise<Failure | undefined>} */
-async function fillLists(signal) {
-  try {
-    if (!state.at) {
-      state.at = await findHome(service, signal);
-      camera.lookAt(state.at);
-      framing = "fit";
-    }
-  } catch (error) {
-    return chosenList().fail(failureOf(error));
-  }
-  // Similar places are those around the place itself.
-  const asked = { ...(state.similar ? {} : state.at), explain: state.inside };
-  const failures = await Promise.all(shownLists().map((list) => list.search(service, { ...queryFor(list), ...asked }, signal)));
-  return failures.find(Boolean);
+const drawPanel = throttled(FRAME_MILLISECONDS, () => {
+  drawControls(state);
+  drawProblems(state, jobs);
+  chips.draw(state.category);
+  results.draw(position());
+  stock.draw(details.resource);
+});
+
+function draw() {
+  drawStage();
+  drawPanel();
 }
 
-const search = latest(async (signal) => {
-  clearTimeout(retry);
-  const waiting = setTimeout(() => (byId("waiting").textContent = "Waiting for the server…"), WAITING_MILLISECONDS);
-  const failure = await fillLists(signal).finally(() => clearTimeout(waiting));
-  byId("waiting").textContent = "";
-  notify(failure ? `${failure.message}${failure.passing ? " Trying again…" : ""}` : "");
-  if (failure?.status === NO_KEY) byId("key-form").hidden = false;
-  if (failure?.passing) retry = setTimeout(refresh, RETRY_MILLISECONDS);
-  if (!failure) frame();
-  draw();
+/** Adds a job that needs the position. @type {Jobs["add"]} */
+const placedJob = (work, options) => jobs.add(async (signal) => state.at && work(signal), options);
+
+const loadChips = placedJob((signal) => chips.load(service, state, camera.box(0), signal));
+const loadClusters = placedJob((signal) => stage.clusters.load(service, state, camera, signal));
+const loadSoldOut = placedJob((signal) => stock.load(camera.box(0), signal), { background: true });
+const loadDemand = placedJob(async (signal) => state.inside && stage.backdrop.loadDemand(service, signal));
+const count = placedJob((signal) => results.count(service, camera.box(0), signal), { background: true });
+const suggest = placedJob((signal) => searchBox.suggest(service, state, signal), { background: true });
+const askWhy = jobs.add((signal) => loadWhy(service, results.chosen.query, state.place, signal));
+const search = placedJob(async (signal) => {
+  await results.search(service, camera.box(0), signal);
+  askWhy();
+  const extent = followsView(state) ? [] : results.extent(position());
+  if (framing.settle(state.q ? nearTheFirst(extent) : extent)) looked();
+});
+const loadDetails = jobs.add(async (signal) => {
+  const before = details.resource?.id;
+  await details.load(service, state, signal);
+  const place = details.resource;
+  if (!place || place.id === before || camera.shows(place, 0)) return;
+  camera.lookAt(place);
+  looked();
+});
+const loadHome = jobs.add(async (signal) => {
+  const home = state.at ?? await findHome(service, signal);
+  if (!state.at) visit(home);
+});
+const loadGeography = jobs.add(async (signal) => stage.backdrop.geography.read(await service.geography(signal)), { background: true });
+const loadSettings = jobs.add(async (signal) => {
+  const { base_map: baseMap, credit, users = [] } = await service.settings(signal);
+  stage.backdrop.baseMap = baseMap;
+  byId("credit").textContent = credit;
+  offerUsers(users, change);
+  if (!location.hash && users.length > 0) history.replaceState(null, "", `#${new URLSearchParams({ sort: "PERSONAL", user: users[0] })}`);
+  if (!baseMap) loadGeography();
 });
 
-const loadView = latest(async (signal) => {
-  if (!state.at) return;
-  await Promise.all([
-    clusters.load(service, state, camera, signal),
-    chips.load(service, state, camera.box(0), signal),
-    state.inside && backdrop.loadDemand(service, signal),
-  ]);
-  draw();
-});
+function loadList() {
+  walk?.ask(queryOf(state, state.sort, camera.box(0)));
+  search();
+  count();
+}
 
-const loadDetails = latest(async (signal) => {
-  const resource = state.place ? await service.resource(state.place, signal).catch(instead(undefined)) : undefined;
-  if (resource) stock.note(resource, resource.available);
-  details.show(resource);
-  draw();
-});
+function loadView() {
+  for (const load of [loadChips, loadClusters, loadSoldOut, loadDemand]) load();
+}
 
 /** Asks the server again for all that the page shows. */
 function refresh() {
-  search();
-  loadView();
-  loadDetails();
-  draw();
+  results.forgetCount();
+  for (const load of [loadHome, loadList, loadView, loadDetails, draw]) load();
 }
 
-const searchAfterDrag = throttled(DRAG_MILLISECONDS, search);
-const searchOnFoot = throttled(WALK_MILLISECONDS, search);
+const loadAfterDrag = throttled(DRAG_MILLISECONDS, loadList);
 const loadAfterPan = throttled(PAN_MILLISECONDS, () => {
-  if (followsView()) search();
+  if (followsView(state)) loadList();
   loadView();
 });
 
+/** Follows any move of the camera. */
 function looked() {
   address.write(state);
   loadAfterPan();
-  draw();
+  drawStage();
 }
 
-function fit() {
-  const places = shownLists().flatMap((list) => list.results.map((result) => result.resource));
-  camera.fit([...places, ...state.area, ...state.route, ...(state.similar && places.length > 0 ? [] : [position()])]);
+/** Follows one that someone has made. */
+function look() {
+  framing.hold();
   looked();
 }
 
-/** Brings new results into view, if they were asked for in a way that needs it. */
-function frame() {
-  const someHidden = chosenList().results.some(({ resource }) => !camera.shows(resource, FIT_INSET / 2));
-  const wanted = framing === "fit" || (framing === "reveal" && someHidden);
-  framing = "stay";
-  if (wanted && !followsView()) fit();
+/** Makes a change to the query, which Back undoes. @param {Partial<State>} changes @param {"stay" | "reveal" | "fit"} view */
+function change(changes, view = "reveal") {
+  Object.assign(state, { place: "" }, changes);
+  lastHint = "";
+  if (walk && state.similar) stopWalk("");
+  address.write(state, Object.keys(changes).join());
+  framing.expect(view);
+  refresh();
 }
 
-/** Makes a change to the query, which Back undoes. @param {Partial<State>} changes */
-function change(changes) {
-  Object.assign(state, { place: "" }, changes);
-  address.write(state, Object.keys(changes).join());
-  framing = "reveal";
-  askWalk();
-  refresh();
+/** The map keeps still while someone types. @param {string} q */
+function typed(q) {
+  change({ q, similar: "", literal: state.literal && q !== "" }, q ? "stay" : "reveal");
+  suggest();
+}
+
+/** @param {string} q @param {Resource} [place] */
+function submitted(q, place) {
+  change({ q, similar: "", place: place?.id ?? "" }, q ? "fit" : "reveal");
 }
 
 /** @param {Point} to */
 function moveTo(to) {
-  state.at = to;
+  Object.assign(state, { at: to, place: "", similar: "" });
+  lastHint = "";
   walk?.jumpTo(to);
   address.write(state, "at");
-  searchAfterDrag();
+  loadAfterDrag();
+  loadDetails();
+  looked();
+}
+
+/** Goes to a position, and fits the view to what is there. @param {Point} to */
+function visit(to) {
+  camera.lookAt(to);
+  framing.expect("fit");
+  if (state.at) return moveTo(to);
+  state.at = to;
+  loadList();
   looked();
 }
 
@@ -198,54 +196,36 @@ function openPlace(id) {
 /** @param {string} id */
 function point(id) {
   pointed = id;
-  draw();
+  drawStage();
 }
 
-/** @param {boolean} available */
-async function setAvailability(available) {
-  const place = details.resource;
-  if (!place || place.available === available || stock.writing) return;
-  const problem = await stock.set(place, available);
-  if (problem) {
-    notify(problem);
-    return;
-  }
-  // The button changes at once, or a tap before the place is read again would write twice.
-  if (details.resource?.id === place.id) details.show({ ...details.resource, available });
-  refresh();
-}
-
-/** Only the nearest and the best have a safe radius, so only they can be tracked with a saving. */
-function askWalk() {
-  const tracked = state.sort === "BEST" ? chosenList() : lists[0];
-  for (const list of lists) list.tracked = walk !== undefined && list === tracked && !state.similar;
-  walk?.ask(queryOf({ ...state, similar: "" }, tracked.sort, camera.box(0)));
-}
-
+/** Only the nearest and the best have a safe radius, so a walk begins with one of those. */
 function startWalk() {
+  if (!camera.shows(position(), 0)) camera.lookAt(position());
+  results.tracked = true;
   walk = new Walk(service, position(), {
-    moved(to) {
-      state.at = to;
-      if (camera.follow(to, FIT_INSET)) looked();
-      searchOnFoot();
+    moved(from, to) {
+      if (camera.shows(from, FIT_INSET) && camera.follow(to, FIT_INSET)) looked();
       draw();
     },
-    listed(results) {
-      const list = lists.find(({ tracked }) => tracked);
-      if (list) list.results = results;
+    // Whatever else the page asks is about the last position that was sent, so that it gives away no other.
+    answered(update) {
+      state.at = { lat: update.lat, lon: update.lon };
+      results.chosen.take(update, queryOf(state, state.sort, camera.box(0)));
+      draw();
     },
-    told: draw,
     ended: (reason) => stopWalk(`The walk has ended: ${reason}.`),
   });
-  change({ sort: state.sort === "BEST" ? "BEST" : "NEAREST", similar: "" });
+  change({ sort: state.sort === "BEST" ? "BEST" : "NEAREST", similar: "" }, "stay");
 }
 
 /** @param {string} lastWords */
 function stopWalk(lastWords) {
+  if (walk) state.at = walk.position;
   walk?.close();
   walk = undefined;
+  results.tracked = false;
   lastHint = lastWords;
-  askWalk();
   refresh();
 }
 
@@ -253,15 +233,13 @@ function stopWalk(lastWords) {
 function openLink() {
   const link = address.read();
   state = link.state;
-  if (state.at && !link.hasView) {
-    camera.lookAt(state.at);
-    framing = "fit";
-  }
+  if (link.hasView) framing.hold();
+  else framing.expect("fit");
+  if (state.at && !link.hasView) camera.lookAt(state.at);
   fillControls(state);
-  walk?.jumpTo(position());
-  askWalk();
+  walk?.jumpTo(state.at ?? PEOPLES_SQUARE);
+  lastHint = link.badPosition ? "The link's position is not a latitude and a longitude." : "";
   refresh();
-  if (link.badPosition) lastHint = "The link's position is not a latitude and a longitude.";
 }
 
 function measure() {
@@ -271,49 +249,44 @@ function measure() {
   draw();
 }
 
-const { base_map: baseMap, credit, users = [] } = await service.settings();
-backdrop.baseMap = baseMap;
-byId("credit").textContent = credit;
-byId("lists").append(...lists.map((list) => list.element));
-
-listenToControls(users, {
-  change,
-  notify,
-  visit(to) {
-    camera.lookAt(to);
-    framing = "fit";
-    moveTo(to);
+/** @type {Record<string, () => void>} */
+const clicks = {
+  fit() {
+    framing.fit(results.extent(position()));
+    looked();
   },
+  "search-here"() {
+    framing.hold();
+    moveTo(camera.centre);
+  },
+  close: () => openPlace(""),
+  literal: () => change({ literal: !state.literal }),
+  "find-similar": () => change({ similar: state.place, q: "" }),
+  similar: () => change({ similar: "" }),
+  walk: () => (walk ? stopWalk(walk.saving) : startWalk()),
+  pause() {
+    if (walk) walk.paused = !walk.paused;
+    draw();
+  },
+};
+for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener("click", act);
+byId("why").addEventListener("toggle", askWhy);
+guardDoubleClicks();
+listenForGestures(camera, { position, moveTo, looked: look, open: openPlace, addCorner: (corner) => sketch.add(corner) });
+listenToControls({
+  change, visit, draw,
   useKey(key) {
     service.key = key;
     stopWalk("");
   },
 });
-listenForGestures(camera, {
-  position,
-  moveTo,
-  looked,
-  open: openPlace,
-  addCorner(corner) {
-    draw();
-    return sketch.add(corner);
-  },
-});
-/** @type {Record<string, () => void>} */
-const clicks = {
-  fit,
-  close: () => openPlace(""),
-  sell: () => setAvailability(false),
-  restock: () => setAvailability(true),
-  "find-similar": () => change({ similar: state.place }),
-  walk: () => (walk ? stopWalk(walk.saving) : startWalk()),
-  pause: () => walk?.togglePause(),
-};
-for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener("click", act);
-for (const kind of KINDS) byId(`draw-${kind}`).addEventListener("click", () => change(sketch.press(kind, state)));
-addEventListener("popstate", openLink);
-new ResizeObserver(measure).observe(byId("map"));
 
-if (!location.hash && users.length > 0) history.replaceState(null, "", `#${new URLSearchParams({ sort: "PERSONAL", user: users[0] })}`);
+await loadSettings();
 measure();
 openLink();
+new ResizeObserver(measure).observe(byId("map"));
+addEventListener("popstate", openLink);
+// Others may have written while the page was out of sight.
+const catchUp = throttled(PAN_MILLISECONDS, () => walk || document.hidden || refresh());
+for (const event of ["focus", "visibilitychange"]) addEventListener(event, catchUp);
+setInterval(() => results.chosen.results.some(hasClosed) && catchUp(), CLOCK_MILLISECONDS);

@@ -10,23 +10,3 @@ export function throttled(milliseconds, work) {
     }, milliseconds);
   };
 }
-
-/**
- * Returns a function that starts the work, and aborts its last run, so that an old answer cannot replace a newer.
- * It resolves to whether this run got to its end.
- * @param {(signal: AbortSignal) => Promise<void>} work
- */
-export function latest(work) {
-  let running = new AbortController();
-  return async () => {
-    running.abort();
-    running = new AbortController();
-    const { signal } = running;
-    try {
-      await work(signal);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    }
-    return !signal.aborted;
-  };
-}

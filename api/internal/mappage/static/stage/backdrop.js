@@ -1,14 +1,18 @@
-// What lies under the results: the base map, a graticule, and demand.
+// What lies under the results: a base map or else the built-in geography, and demand.
 
+import { byId, html, svg } from "../dom.js";
+import { clamp, formatDistance } from "../geo.js";
+import { ifRefused } from "../server/failure.js";
 import { southing } from "./camera.js";
-import { byId, html, svg } from "./dom.js";
-import { clamp, formatDistance } from "./geo.js";
-import { failureOf, FORBIDDEN } from "./service.js";
+import { Geography } from "./geography.js";
 
+/** @import {Demand} from "../server/answers.js" */
+/** @import {Service} from "../server/service.js" */
 /** @import {Camera} from "./camera.js" */
-/** @import {Area, Service} from "./service.js" */
 
 const [HEAT_LEVELS, MAX_TILE_ZOOM] = [12, 19];
+/** From here on there is often no coast in view, and faint lines show that the map moves. */
+const GRATICULE_ZOOM = 11;
 const [COARSEST_H3, FINEST_H3, FINEST_H3_METRES] = [3, 8, 1000];
 
 /** Returns the greatest of 1, 2 and 5 times a power of ten that does not exceed a number. @param {number} most */
@@ -19,7 +23,8 @@ function roundDown(most) {
 
 export class Backdrop {
   baseMap = "";
-  /** @type {Area[]} */
+  geography = new Geography();
+  /** @type {Demand[]} */
   #areas = [];
   /** @type {Map<string, HTMLImageElement>} */
   #images = new Map();
@@ -37,22 +42,20 @@ export class Backdrop {
     const coarser = Math.max(0, Math.ceil(Math.log((30 * camera.metresPerPixel) / FINEST_H3_METRES) / Math.log(Math.sqrt(7))));
     const resolution = Math.max(COARSEST_H3, FINEST_H3 - coarser);
     const areaPixels = (FINEST_H3_METRES * Math.sqrt(7) ** (FINEST_H3 - resolution)) / camera.metresPerPixel;
-    let note;
-    try {
-      this.#areas = (await service.demand({ ...camera.box(areaPixels), resolution }, signal)).areas;
-      const most = this.#areas.reduce((most, area) => Math.max(most, area.people), 0);
-      note = most > 0 ? `up to ${most} people` : "none here";
-    } catch (error) {
-      note = failureOf(error).status === FORBIDDEN ? "needs a backend key" : "unavailable";
-      this.#areas = [];
-    }
+    const answer = await service.demand({ ...camera.box(areaPixels), resolution }, signal).catch(ifRefused(undefined));
+    this.#areas = answer?.areas ?? [];
+    const most = this.#areas.reduce((most, area) => Math.max(most, area.people), 0);
+    let note = most > 0 ? `up to ${most} people` : "none here";
+    if (!answer) note = service.key ? "needs a backend key" : "unavailable";
     byId("demand-note").textContent = `Demand: ${note}`;
   }
 
   draw() {
     const camera = this.#camera;
+    byId("stage").classList.toggle("on-base-map", this.baseMap !== "");
     if (this.baseMap) this.#drawBaseMap();
     else this.#drawGraticule();
+    this.geography.draw(camera);
     this.#drawDemand();
     const metres = roundDown(110 * camera.metresPerPixel);
     byId("scale").textContent = formatDistance(metres);
@@ -79,7 +82,7 @@ export class Backdrop {
     const degrees = roundDown((120 * 360) / camera.world);
     const lines = Math.ceil(((Math.max(camera.width, camera.height) / camera.world) * 180) / degrees);
     let d = "";
-    for (let i = -lines; i <= lines; i++) {
+    for (let i = -lines; i <= lines && camera.zoom >= GRATICULE_ZOOM; i++) {
       const { x, y } = camera.project({
         lat: (Math.round(camera.centre.lat / degrees) + i) * degrees,
         lon: (Math.round(camera.centre.lon / degrees) + i) * degrees,

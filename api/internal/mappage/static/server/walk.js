@@ -1,10 +1,11 @@
 // A phone on a random walk, which sends its position only when it leaves its safe circle.
 
-import { distance, formatDistance, step } from "./geo.js";
+import { distance, formatDistance, step } from "../geo.js";
 
-/** @import {Point} from "./geo.js" */
-/** @import {Query, Result, Service, Update} from "./service.js" */
-/** @typedef {{moved: (position: Point) => void, listed: (results: Result[]) => void, told: () => void, ended: (reason: string) => void}} Listener */
+/** @import {Point} from "../geo.js" */
+/** @import {Query, Result, Update} from "./answers.js" */
+/** @import {Service} from "./service.js" */
+/** @typedef {{moved: (from: Point, to: Point) => void, answered: (update: Update) => void, ended: (reason: string) => void}} Listener */
 
 const [METRES_A_SECOND, TICK_MILLISECONDS, TRAIL_LENGTH] = [1.4, 50, 150];
 
@@ -39,6 +40,10 @@ export class Walk {
     });
   }
 
+  get position() {
+    return this.#position;
+  }
+
   /** @param {Point} position */
   jumpTo(position) {
     this.#position = position;
@@ -48,11 +53,6 @@ export class Walk {
   /** Sets the query, which a new walk needs at once. @param {Query} query */
   ask(query) {
     this.#query = query;
-  }
-
-  togglePause() {
-    this.paused = !this.paused;
-    this.#listener.told();
   }
 
   close() {
@@ -78,11 +78,12 @@ export class Walk {
     if (!this.paused && last) {
       this.#seconds++;
       this.#bearing += 10 * (Math.random() - 0.5);
-      this.#position = step(this.#position, this.#bearing, METRES_A_SECOND);
-      this.#listener.moved(this.#position);
+      const from = this.#position;
+      this.#position = step(from, this.#bearing, METRES_A_SECOND);
+      this.#listener.moved(from, this.#position);
     }
     if (this.#query || !last || distance(last, this.#position) > last.safe_radius_m) {
-      this.#stream.send(this.#position, this.#query);
+      this.#stream.send(this.#position, this.#query && { ...this.#query, lat: undefined, lon: undefined });
       this.#sent++;
       if (this.#query) this.#queryNumber = this.#sent;
       this.#query = undefined;
@@ -93,9 +94,8 @@ export class Walk {
   #receive(update) {
     this.trail = [...this.trail.filter((old) => old.position_number < update.position_number).slice(-TRAIL_LENGTH), update];
     if (update.list_changed) this.#results = update.results;
-    // A new query may have the same list, and news of an old one is no answer to it.
+    // News of an old query is no answer to a new one.
     const current = !this.#query && update.position_number >= this.#queryNumber;
-    if (current && (update.list_changed || update.position_number === this.#queryNumber)) this.#listener.listed(this.#results);
-    this.#listener.told();
+    if (current) this.#listener.answered({ ...update, results: this.#results });
   }
 }

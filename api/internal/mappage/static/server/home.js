@@ -1,8 +1,8 @@
 // Finds where to open when nobody has said.
 
-import { bboxOf } from "./state.js";
+import { bboxOf } from "../state.js";
 
-/** @import {Point} from "./geo.js" */
+/** @import {Point} from "../geo.js" */
 /** @import {Service} from "./service.js" */
 
 export const PEOPLES_SQUARE = { lat: 31.2304, lon: 121.4737 };

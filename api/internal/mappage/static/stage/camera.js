@@ -1,8 +1,8 @@
 // Web Mercator, between positions and the pixels of the map.
 
-import { clamp, EARTH_RADIUS, RADIAN, wrap } from "./geo.js";
+import { clamp, EARTH_RADIUS, RADIAN, wrap } from "../geo.js";
 
-/** @import {Box, Point} from "./geo.js" */
+/** @import {Box, Point} from "../geo.js" */
 /** @typedef {{x: number, y: number}} Pixel */
 
 const [MIN_ZOOM, MAX_ZOOM, CLOSEST_FIT] = [3, 20, 17];
@@ -15,6 +15,9 @@ export const southing = (lat) => -Math.asinh(Math.tan(clamp(lat, -MAX_LATITUDE, 
 
 /** @param {number} y */
 const latitudeOf = (y) => Math.atan(Math.sinh(-2 * Math.PI * clamp(y, -0.5, 0.5))) / RADIAN;
+
+/** @param {Pixel} a @param {Pixel} b */
+export const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export class Camera {
   centre = { lat: 0, lon: 0 };
@@ -89,12 +92,13 @@ export class Camera {
     this.centre = this.unproject({ x: this.width - to.x, y: this.height - to.y });
   }
 
-  /** @param {Point[]} points at least one */
-  fit(points) {
+  /** Returns the view that just holds some points. @param {Point[]} points at least one */
+  around(points) {
     const pixels = points.map((point) => this.project(point, points[0].lon));
     const [xs, ys] = [pixels.map((p) => p.x), pixels.map((p) => p.y)];
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     const growth = Math.min((this.width - 2 * FIT_INSET) / (right - left), (this.height - 2 * FIT_INSET) / (bottom - top));
-    this.shift({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.middle, Math.min(Math.log2(Math.abs(growth)), CLOSEST_FIT - this.zoom));
+    const centre = this.unproject({ x: (left + right) / 2, y: (top + bottom) / 2 });
+    return { centre, zoom: Math.min(this.zoom + Math.log2(Math.abs(growth)), CLOSEST_FIT) };
   }
 }

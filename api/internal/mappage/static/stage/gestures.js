@@ -1,18 +1,16 @@
 // Turns the mouse, fingers and keys into moves of the camera and of the position.
 
-import { FIT_INSET } from "./camera.js";
-import { byId } from "./dom.js";
+import { byId } from "../dom.js";
+import { FIT_INSET, gap } from "./camera.js";
 
 /** @import {Camera, Pixel} from "./camera.js" */
-/** @import {Point} from "./geo.js" */
+/** @import {Point} from "../geo.js" */
 
 const CLICK_PIXELS = 5;
+const [DOUBLE_CLICK_PIXELS, DOUBLE_CLICK_MILLISECONDS] = [12, 400];
 const CROWD_ZOOM_LEVELS = 2;
 /** @type {Record<string, Pixel | undefined>} */
 const ARROWS = { ArrowLeft: { x: -20, y: 0 }, ArrowRight: { x: 20, y: 0 }, ArrowUp: { x: 0, y: -20 }, ArrowDown: { x: 0, y: 20 } };
-
-/** @param {Pixel} a @param {Pixel} b */
-const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /**
  * @typedef {object} Page
@@ -20,7 +18,7 @@ const gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
  * @property {(point: Point) => void} moveTo
  * @property {(point: Point) => boolean} addCorner returns false unless something is being drawn
  * @property {(id: string) => void} open
- * @property {() => void} looked
+ * @property {() => void} looked is told when someone has chosen another view
  */
 
 /** @param {Camera} camera @param {Page} page */
@@ -32,6 +30,7 @@ export function listenForGestures(camera, page) {
   let gesture = "click";
   /** What the pointer went down on. Once it is captured, its events name the map. @type {Element} */
   let pressed = map;
+  let lastClick = { x: 0, y: 0, time: -Infinity };
 
   /** @param {MouseEvent} event */
   function pixelOf(event) {
@@ -45,8 +44,11 @@ export function listenForGestures(camera, page) {
     page.looked();
   }
 
-  /** @param {Pixel} pixel */
-  function click(pixel) {
+  /** The second click of a double one would act on what the first has changed. @param {Pixel} pixel @param {number} time */
+  function click(pixel, time) {
+    const repeats = time - lastClick.time < DOUBLE_CLICK_MILLISECONDS && gap(pixel, lastClick) < DOUBLE_CLICK_PIXELS;
+    lastClick = { ...pixel, time };
+    if (repeats) return;
     if (page.addCorner(camera.unproject(pixel))) return;
     const id = pressed.closest("[data-id]")?.getAttribute("data-id");
     if (id) page.open(id);
@@ -72,7 +74,7 @@ export function listenForGestures(camera, page) {
     else shift(from, to, 0);
   });
   map.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && gesture === "click") click(pixelOf(event));
+    if (pointers.delete(event.pointerId) && gesture === "click") click(pixelOf(event), event.timeStamp);
   });
   map.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   map.addEventListener("wheel", (event) => {
