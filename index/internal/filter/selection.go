@@ -44,6 +44,10 @@ func (a Selection) joined(b Selection, join func(left, right summary.Set) summar
 	return Selection{slices.Concat(a.Sources, b.Sources), func(v *summary.View) summary.Set { return join(left(v), right(v)) }}
 }
 
+// maxSelectionSteps in one district are a millisecond or two. The rest of a dear
+// filter is left to the records, between which a search can pause or be stopped.
+const maxSelectionSteps = 64 << 10
+
 // selectionOf returns that of a comparison. test is what it asks of a text, if the field holds one.
 func selectionOf(f *field.Field, operator string, value literal, test predicate) Selection {
 	source := f.Source()
@@ -54,7 +58,7 @@ func selectionOf(f *field.Field, operator string, value literal, test predicate)
 	return Selection{[]*summary.Source{source}, func(v *summary.View) summary.Set {
 		column := v.Column(source)
 		switch {
-		case column == nil:
+		case column == nil || v.Steps > maxSelectionSteps:
 			return v.OnSale
 		case byKey:
 			return column.Between(low, high)

@@ -30,6 +30,9 @@ var seed = maphash.MakeSeed()
 // Mask returns the bit that stands for a name of a category, and by chance for others.
 func Mask(tiling string) uint64 { return 1 << (maphash.String(seed, tiling) % 64) }
 
+// Names returns the union of the masks of the names that find an item's category.
+func (item *Item) Names() uint64 { return item.names }
+
 // path is an item's cell and then bits of its id, so that a crowded cell splits too.
 func path(item *Item) uint64 {
 	return uint64(item.Spot.Cell())<<(pathBits-grid.CellBits) | maphash.String(seed, item.ID)>>grid.CellBits

@@ -100,6 +100,7 @@ func (w *walk) enter(tiling *generation.Tiling, b *generation.Branch) *district 
 	if cached == nil {
 		return nil
 	}
+	w.fetched += cached.Prefetch(s.sources)
 	w.stats.CacheHits++
 	w.trace(b.Prefix)
 	s.entered = append(s.entered, district{District: found, view: summary.View{Summary: cached, Usable: s.sources}, chosen: cached.OnSale})

@@ -136,6 +136,10 @@ func (w *walk) queueStored(tiling *generation.Tiling, b *generation.Branch, d *d
 func (w *walk) openStored(tiling *generation.Tiling, b *generation.Branch, d *district) {
 	if d == nil {
 		d = w.enter(tiling, b)
+		if d != nil && d.chosen == (summary.Set{}) {
+			w.leave()
+			return
+		}
 		if d != nil && w.orderOf(d) != nil {
 			w.trim(d, b)
 			w.queueChangedCalendars(d)
@@ -162,6 +166,7 @@ func (w *walk) queueMembers(d *district, b *generation.Branch) {
 	if w.Measure != nil {
 		least, _ = w.boundIn(b.Prefix, b.Best, d.Tiling.Totals(*b))
 	}
+	// The waits for these members overlap, as they would not in the next loop.
 	for i := range d.chosen.Between(d.Range(b)) {
 		w.fetched += byte(d.view.Members[i].Spot)
 	}
@@ -266,7 +271,14 @@ func (w *walk) openLive(live *overlay.Node) {
 		w.queueLive(half)
 	}
 	w.examine(len(live.Items))
+	// The waits for these items overlap, as they would not in the next loop.
 	for _, item := range live.Items {
+		w.fetched += byte(item.Spot) + byte(item.Names())
+	}
+	for _, item := range live.Items {
+		if item.Names()&w.expansion.liveTilings == 0 {
+			continue
+		}
 		if _, wanted := w.boundAt(w.Origin.ToSpot(item.Spot), item.Penalty); wanted && w.HasTiling(item.Tiling) {
 			w.offerLive(item)
 		}

@@ -109,6 +109,18 @@ func (s *Summary) WithoutCalendars() *Summary {
 	return without
 }
 
+// Prefetch reads the start of some sources' columns, which s must have, so that the
+// waits for memory overlap. It returns a number that the caller must not discard.
+func (s *Summary) Prefetch(sources []*Source) byte {
+	sum := byte(s.Members[0].Tile)
+	for _, source := range sources {
+		if c := s.column(source.name); len(c.values) > 0 {
+			sum += byte(c.values[0].key) + byte(c.members[0])
+		}
+	}
+	return sum
+}
+
 // Sources returns those of its columns.
 func (s *Summary) Sources() []*Source {
 	sources := make([]*Source, len(s.columns))
