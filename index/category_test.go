@@ -12,6 +12,7 @@ import (
 	"lbs/index"
 	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
+	"lbs/internal/testkit/seed"
 	"lbs/refresh"
 )
 
@@ -48,6 +49,23 @@ func TestAPathIsFoundByItsPartsAndAsAWhole(t *testing.T) {
 		_, err := refresh.Run(t.Context(), s, refresh.Options{})
 		must(t, err)
 		must(t, ix.Sync(t.Context()))
+	}
+}
+
+func TestAPartOfManyPathsMatchesAScan(t *testing.T) {
+	world, model, s := modeltest.NewWorld(modeltest.Clustered, seed.Fresh(t)), modeltest.Model{}, modeltest.Memory(t)
+	resources := world.Resources(600)
+	for i := range resources {
+		resources[i].Category = fmt.Sprintf("top%d;leaf%d", i%2, i%30)
+	}
+	modeltest.Import(t, s, resources...)
+	model.Put(resources...)
+	ix := modeltest.Open(t, s, index.Options{})
+	for range 40 {
+		q := world.Query(model)
+		q.Categories, q.Text = []string{"top0"}, ""
+		_, err := model.Check(t.Context(), ix, q, 2)
+		must(t, err)
 	}
 }
 

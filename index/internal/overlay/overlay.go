@@ -147,9 +147,13 @@ func (o *Overlay) Replaced(tiling string, prefix grid.Prefix) (tally tile.Tally,
 	return tally, looked
 }
 
-// EachReplaced calls visit with the spot of each stored resource in a prefix that a live change has replaced.
-func (o *Overlay) EachReplaced(prefix grid.Prefix, visit func(grid.Spot)) {
-	o.replaced.each(prefix, func(item *Item) { visit(item.Spot) })
+// EachReplaced calls visit with the spot of each of a tiling's stored resources in a prefix that a live change has replaced.
+func (o *Overlay) EachReplaced(tiling string, prefix grid.Prefix, visit func(grid.Spot)) {
+	o.replaced.each(prefix, func(item *Item) {
+		if tiling == generation.All || tiling == item.Tiling {
+			visit(item.Spot)
+		}
+	})
 }
 
 // IDs returns, in order, the ids that o or a later overlay has changed.

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"iter"
 	"slices"
 
 	"lbs/grid"
@@ -146,13 +145,14 @@ func (d *district) runOf(member int) run {
 	return run{slot: d.SlotOf(m), first: int32(m.Number), end: int32(m.Number) + 1}
 }
 
-// membersAt yields the chosen members at a spot in the district.
-func (d *district) membersAt(spot grid.Spot) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range d.chosen.Between(d.Range(d.TileAt(spot.Cell()))) {
-			if d.view.Members[i].Spot == spot && !yield(i) {
-				return
-			}
-		}
+// membersAt returns the members that are at a spot in the district, from first up to end.
+func (d *district) membersAt(spot grid.Spot) (first, end int) {
+	first, tileEnd := d.Range(d.TileAt(spot.Cell()))
+	for first < tileEnd && d.view.Members[first].Spot < spot {
+		first++
 	}
+	for end = first; end < tileEnd && d.view.Members[end].Spot == spot; {
+		end++
+	}
+	return first, end
 }

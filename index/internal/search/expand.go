@@ -239,7 +239,7 @@ func (w *walk) queueChangedCalendars(d *district) {
 	}
 	w.overlay.EachWithNights(d.Prefix, func(spot grid.Spot) {
 		w.charge(1)
-		for i := range d.membersAt(spot) {
+		for i := range d.chosen.Between(d.membersAt(spot)) {
 			w.queueMember(d, i, 0)
 		}
 	})

@@ -157,15 +157,21 @@ func (w *walk) doubtExpired(g *gathering, b *generation.Branch) {
 	w.doubtExpired(g, &halves[1])
 }
 
-// doubtReplaced doubts the members at each spot where a live change or a position has replaced a stored resource, or one is hidden.
+// doubtReplaced drops the members that a live change or a position has replaced, or that are
+// hidden. Only their spots are known, so where several members share one it doubts them all.
 func (w *walk) doubtReplaced(g *gathering) {
 	doubtAt := func(spot grid.Spot) {
 		w.charge(1)
-		for i := range g.membersAt(spot) {
+		first, end := g.membersAt(spot)
+		if end == first+1 {
+			g.sure.Remove(first)
+			return
+		}
+		for i := first; i < end; i++ {
 			g.doubt(i)
 		}
 	}
-	w.overlay.EachReplaced(g.Prefix, doubtAt)
+	w.overlay.EachReplaced(g.Tiling.Name, g.Prefix, doubtAt)
 	w.overlay.Movers.EachStored(g.Tiling.Name, g.Prefix, doubtAt)
 	w.eachHidden(g.Prefix, doubtAt)
 }

@@ -109,7 +109,10 @@ func (w *walk) searchCatalogue() {
 	case w.fameCounts():
 		w.forFamous = true
 		w.expand()
-	case w.shortlistsMayProve():
+	case w.byDistance() && len(w.searched) > maxShortlists:
+		w.rescoreShortlistOfAll()
+		w.expand()
+	case w.byDistance() && !w.isSummarisedHere():
 		w.rescoreShortlists()
 		w.expand()
 	default:

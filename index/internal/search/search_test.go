@@ -20,6 +20,7 @@ import (
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/record"
+	"lbs/internal/layout/summary"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
 	"lbs/internal/text/meaning"
@@ -36,12 +37,12 @@ type catalogue struct {
 	records []record.Record
 }
 
-func newCatalogue(t *testing.T, shape modeltest.Shape) *catalogue {
+func newCatalogue(t *testing.T, shape modeltest.Shape, resources int) *catalogue {
 	c := &catalogue{t: t, world: modeltest.NewWorld(shape, seed.Fresh(t)), store: modeltest.Memory(t), model: modeltest.Model{}}
-	stored := c.world.Resources(1200)
+	stored := c.world.Resources(resources)
 	modeltest.Import(t, c.store, stored...)
 	c.model.Put(stored...)
-	opened, err := live.Open(t.Context(), c.store, live.Options{CacheBytes: 1 << 20, MaxBacklog: 1000})
+	opened, err := live.Open(t.Context(), c.store, live.Options{CacheBytes: 4 << 20, MaxBacklog: 1000})
 	modeltest.Must(t, err)
 	t.Cleanup(opened.Close)
 	var changes []live.Decision
@@ -111,7 +112,11 @@ func (c *catalogue) run(reader *generation.Reader, r *search.Request) (ids []str
 
 func TestSearchesAgreeWithAScan(t *testing.T) {
 	for _, shape := range modeltest.Shapes {
-		c := newCatalogue(t, shape)
+		resources := 1000
+		if shape == modeltest.Clustered {
+			resources = 2 * summary.MaxMembers // so that there are several districts
+		}
+		c := newCatalogue(t, shape, resources)
 		for range 40 {
 			r := c.request()
 			want := c.scan(r)
@@ -154,7 +159,7 @@ func (s *failingReads) Scan(ctx context.Context, table store.Table, keys store.R
 
 // A walk that has stopped runs out its loops, which must never pass for an answer.
 func TestAStoppedSearchGivesItsErrorAndNoResults(t *testing.T) {
-	c := newCatalogue(t, modeltest.Clustered)
+	c := newCatalogue(t, modeltest.Clustered, 1200)
 	stops := map[error]int{}
 	for range 20 {
 		r := c.request()

@@ -4,6 +4,9 @@ import (
 	"math"
 
 	"lbs/grid"
+	"lbs/index/internal/match"
+	"lbs/internal/layout/generation"
+	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/tile"
 )
 
@@ -48,9 +51,25 @@ const (
 	choosyOneIn = 12
 )
 
-// shortlistsMayProve reports whether the shortlists are worth reading.
-func (w *walk) shortlistsMayProve() bool {
-	return w.byDistance() && len(w.searched) <= maxShortlists && !w.isSummarisedHere()
+// rescoreShortlistOfAll tries one list in the place of many: that of all categories. If it proves the answer, no tiling is left to search.
+func (w *walk) rescoreShortlistOfAll() {
+	all, members := w.reader.Tiling(generation.All), 0
+	for i := range w.searched {
+		members += w.searched[i].root.Len()
+	}
+	if root := all.Root(); members*choosyOneIn < root.Len() {
+		return
+	}
+	searched, wanted := w.searched, w.Wanted
+	w.searched = []searchedTiling{{tiling: all}}
+	w.Wanted = func(c *match.Candidate) bool {
+		return w.HasTiling(idpage.TilingOf(string(c.Record.Category()))) && (wanted == nil || wanted(c))
+	}
+	w.rescoreShortlists()
+	if w.proves(&w.searched[0].list) {
+		searched = emptied(searched)
+	}
+	w.searched, w.Wanted = searched, wanted
 }
 
 func (w *walk) rescoreShortlists() {

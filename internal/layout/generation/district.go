@@ -7,12 +7,8 @@ import (
 	"lbs/internal/layout/summary"
 )
 
-// districtMembers is the most in a district of several tiles. Wider ones make a
-// choosy filter quicker, and take longer to summarise.
-const districtMembers = 1024
-
-// District is a prefix whose tiles share a summary: one of the largest within
-// districtMembers, or else one tile that a summary can hold. Districts are not stored.
+// District is a prefix whose tiles share a summary: one of the largest that a
+// summary can hold. A cell that has more is in none. Districts are not stored.
 type District struct {
 	Branch
 	Tiling *Tiling
@@ -59,12 +55,12 @@ func (t *Tiling) districtsOver(first, end int) []District {
 func (t *Tiling) divide(b *Branch, number int) {
 	_, isTile := b.Tile()
 	switch count := b.Len(); {
-	case count == 0 || isTile && count > summary.MaxMembers:
-	case isTile || count <= districtMembers:
+	case count == 0:
+	case count <= summary.MaxMembers:
 		first, last := t.Find(b.Prefix.First()), t.Find(b.Prefix.Last())
 		t.districts = append(t.districts, District{*b, t, int32(first), int32(last + 1), int32(number + len(t.districts))})
 		b.district = int32(len(t.districts))
-	default:
+	case !isTile:
 		halves := t.Halves(*b)
 		t.divide(&halves[0], number)
 		t.divide(&halves[1], number)

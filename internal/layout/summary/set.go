@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// MaxMembers is the most that a summary can have.
+// MaxMembers is the most that a summary can have. Half as many made choosy filters and counts slower.
 const MaxMembers = 2048
 
 const wordBits = 64

@@ -1,4 +1,4 @@
-// Package summary lets a search pass over about a thousand resources without
+// Package summary lets a search pass over a thousand or two resources without
 // reading their records.
 //
 // A Summary is made in memory from the tiles of one district, and never stored.
