@@ -152,7 +152,6 @@ func (t *trial) scan(reachM float64, visit func(states []record.Record)) {
 }
 
 func sameFields(a, b resource.Resource) bool {
-	a.Area, b.Area = nil, nil // No list has it.
 	same := func(x, y *float64) bool { return x == y || x != nil && y != nil && *x == *y }
 	return a.ID == b.ID && a.Name == b.Name && a.Category == b.Category && a.Position == b.Position && same(a.Price, b.Price) &&
 		same(a.Rating, b.Rating) && a.RatingCount == b.RatingCount && slices.Equal(a.Tags, b.Tags) && maps.Equal(a.Attributes, b.Attributes)
