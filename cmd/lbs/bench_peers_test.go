@@ -59,4 +59,8 @@ func TestBenchCompareWithPeers(t *testing.T) {
 	if got != "nearest PostGIS, nearest Redis, nearest floor JSON" {
 		t.Errorf("beside the floor, compared %s", got)
 	}
+	got = compare("--mix", "move", "--movers", "cafe", "--batch", "100", "--rounds", "1", "--closed-loop-only")
+	if got != "move Redis" {
+		t.Errorf("with positions, compared %s", got)
+	}
 }

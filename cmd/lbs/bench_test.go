@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -36,7 +37,7 @@ func measured(t *testing.T, command string, common []string, flags ...string) (r
 	for _, step := range report.Steps {
 		// No scan can judge a peer's text.
 		peerText := strings.HasPrefix(step.Name, "text") && !strings.HasPrefix(step.System, "lbs")
-		if step.Answered == 0 || step.Checked == 0 && !peerText {
+		if step.Answered == 0 || step.Checked == 0 && !peerText && !slices.Contains(flags, "--movers") {
 			t.Errorf("%s, %s: %d answered and %d checked", step.System, step.Name, step.Answered, step.Checked)
 		}
 	}
@@ -84,6 +85,14 @@ func TestBenchLoad(t *testing.T) {
 		report := measured(t, "load", flags, "--ramp", "1h", "--duration", "200ms")
 		if len(report.Steps) != 7 || report.Ramp.Rate <= 0 {
 			t.Errorf("%d steps found %v", len(report.Steps), report.Ramp)
+		}
+	})
+
+	t.Run("positions", func(t *testing.T) {
+		measured(t, "load", flags, "--movers", "cafe", "--mix", "move", "--batch", "100", "--protocol", "json", "--duration", "200ms")
+		report := measured(t, "load", flags, "--movers", "cafe", "--positions", "5000", "--against-quiet", "--rate", "300", "--duration", "300ms")
+		if quiet, busy := report.Steps[0], report.Steps[1]; quiet.Checked == 0 || busy.Positions.Answered == 0 {
+			t.Errorf("%d answers among movers were checked, and then the positions were %v", quiet.Checked, busy.Positions)
 		}
 	})
 
