@@ -50,11 +50,17 @@ func (t *Table) move(m *Mover) {
 	entry := &m.leaf.Entries[m.slot]
 	entry.Spot = m.point.Spot()
 	entry.Deadline = m.deadline
-	if !m.leaf.Prefix.Contains(entry.Spot.Cell()) {
-		moved := *entry
-		t.leave(m)
-		t.insert(moved)
+	cell := entry.Spot.Cell()
+	if m.leaf.Prefix.Contains(cell) {
+		return
 	}
+	moved := *entry
+	// Most steps are short, so the way up is shorter than the way down from the root. The nodes above already allow for the mover.
+	above := t.leave(m)
+	for !above.Prefix.Contains(cell) {
+		above = above.parent
+	}
+	above.insert(moved, cell)
 }
 
 // enter puts a mover in the grid, unless it is sold out.
@@ -122,11 +128,11 @@ func (n *Node) split() {
 	n.Entries = nil
 }
 
-// leave takes a mover out of the grid, if it is there.
-func (t *Table) leave(m *Mover) {
+// leave takes a mover out of the grid, if it is there, and returns the leaf that is left in its place.
+func (t *Table) leave(m *Mover) *Node {
 	leaf := m.leaf
 	if leaf == nil {
-		return
+		return nil
 	}
 	m.leaf = nil
 	last := len(leaf.Entries) - 1
@@ -141,6 +147,7 @@ func (t *Table) leave(m *Mover) {
 	for leaf.parent != nil && len(leaf.Entries) <= thinPair && leaf.parent.joinHalves() {
 		leaf = leaf.parent
 	}
+	return leaf
 }
 
 // joinHalves makes n a leaf if its halves are thin leaves, and reports whether it did.
