@@ -156,13 +156,20 @@ func (c *comparison) compare(ctx context.Context, kind workload.Kind) error {
 	var able []contender
 	for i, target := range c.contenders {
 		_, takesBatches := target.System.(system.Batcher)
-		if kind == workload.Move {
+		if w.Mix().Moves() {
 			_, takesBatches = target.System.(system.Mover)
 		}
 		if !slices.Contains(target.Traits().Kinds, kind) || c.Batch > 1 && !takesBatches {
 			continue
 		}
 		able = append(able, target)
+		if kind == workload.Fence {
+			remove, err := c.setFence(ctx, target.System.(system.Fencer))
+			defer remove()
+			if err != nil {
+				return err
+			}
+		}
 		if err := c.settle(ctx, target.System, w); err != nil {
 			return err
 		}

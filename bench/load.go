@@ -130,6 +130,13 @@ func Load(ctx context.Context, o LoadOptions) (_ *Report, err error) {
 
 func (l *load) run(ctx context.Context) (err error) {
 	o := &l.options
+	if l.mix.Has(workload.Fence) {
+		remove, err := l.setFence(ctx, l.own[0])
+		defer remove()
+		if err != nil {
+			return err
+		}
+	}
 	if l.asked, err = l.warm(ctx, l.lbs, l.queries, 0, l.Warmup); err != nil {
 		return err
 	}

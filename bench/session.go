@@ -135,8 +135,8 @@ func newSession(ctx context.Context, command string, o Options, willAsk bool) (*
 	if s.mix, err = workload.ParseMix(o.Mix); err != nil {
 		return nil, fmt.Errorf("--mix: %w", err)
 	}
-	if s.mix.Has(workload.Move) && len(s.mix) > 1 {
-		return nil, errors.New("--mix: move goes alone, since it outdates what answers are checked against; see --positions")
+	if s.mix.Moves() && len(s.mix) > 1 {
+		return nil, errors.New("--mix: move and fence each go alone, since they outdate what answers are checked against; see --positions")
 	}
 	for i, name := range s.Movers {
 		s.Movers[i] = strings.ToLower(name)

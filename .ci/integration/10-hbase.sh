@@ -12,6 +12,7 @@ check() { go test -tags integration -count=1 -timeout 20m "$@"; }
 check ./index/store/hbasestore/...
 check -short ./index -run TestOnHBase
 check ./refresh/internal/people ./refresh/internal/places -run TestOnHBase
+check ./index/fence -run TestOnHBase
 check ./refresh -run TestOnHBase
 # The program of each released format, built from this repository's history, serves beside this one.
 for commit in 7146d595b2dc6a768ac41dda7a39f83efc265561 54df7024e592841117ada161ebce94da92f7017c; do

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -62,7 +63,7 @@ func valueAfter(pairs []any, name string) string {
 // Traits implements System.
 func (t *Tile38) Traits() system.Traits {
 	return system.Traits{
-		Name: "Tile38", Version: t.version, Kinds: []workload.Kind{workload.Nearest, workload.Filtered, workload.Attribute, workload.Route, workload.Move},
+		Name: "Tile38", Version: t.version, Kinds: []workload.Kind{workload.Nearest, workload.Filtered, workload.Attribute, workload.Route, workload.Move, workload.Fence},
 		Connections: t.client.Options().PoolSize, ToleranceM: 0.01,
 	}
 }
@@ -125,6 +126,27 @@ func (t *Tile38) MoveAll(ctx context.Context, moves []workload.Query) error {
 		return []any{"SET", moversKey, q.ID, "POINT", q.Position.Lat(), q.Position.Lon()}
 	})
 }
+
+// SetFence implements Fencer. Each area is a channel with no subscriber, so no crossing is stored or sent.
+func (t *Tile38) SetFence(ctx context.Context, zones *catalogue.Group, _ []string) error {
+	pipe := t.client.Pipeline()
+	for r := range zones.All() {
+		if r.Area() != nil {
+			outline := `{"type":"MultiPolygon","coordinates":` + jsonOf(r.Area().MultiPolygon()) + `}`
+			pipe.Do(ctx, "SETCHAN", keyPrefix+string(r.ID()), "WITHIN", moversKey, "FENCE", "DETECT", "enter,exit", "OBJECT", outline)
+		}
+	}
+	_, err := pipe.Exec(ctx)
+	return err
+}
+
+// RemoveFence implements Fencer.
+func (t *Tile38) RemoveFence(ctx context.Context, _ []string) error {
+	return t.client.Do(ctx, "PDELCHAN", keyPrefix+"*").Err()
+}
+
+// AwaitCrossings implements Fencer. Tile38 finds them before it acknowledges.
+func (t *Tile38) AwaitCrossings(context.Context) (time.Duration, error) { return 0, nil }
 
 // nearby returns a command. The position is in the resource, so it asks for the cheapest output that carries fields.
 func (t *Tile38) nearby(q *workload.Query) []any {

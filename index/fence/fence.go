@@ -70,7 +70,7 @@ func Upsert(ctx context.Context, s store.Store, given ...Fence) error {
 		if len(fences) > MaxFences {
 			return nil, resource.Invalid("fences", "would make %d in all; the limit is %d", len(fences), MaxFences)
 		}
-		return fences, nil
+		return fences, state.HoldPositions(ctx, s)
 	})
 }
 

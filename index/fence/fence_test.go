@@ -290,6 +290,12 @@ func TestACopyHasTheFencesTheCrossingsAndWhoIsInside(t *testing.T) {
 	_, err := refresh.Copy(t.Context(), s.store, to, refresh.CopyOptions{})
 	must(t, err)
 	openScene(t, to).expect("1 f: c enters z", "2 f: c leaves z")
+
+	must(t, to.Put(t.Context(), store.Moves, store.Row{Key: "\xffx/log/\x00\x00\x00\x00\x00\x00\x00\x01", Columns: []store.Column{{Name: "v", Value: []byte("?")}}}))
+	report, err := refresh.Check(t.Context(), to)
+	if err != nil || len(report.Problems) != 1 || !strings.Contains(report.Problems[0], "entry 1 of the crossings") {
+		t.Errorf("a check of a damaged entry found %q, %v", report.Problems, err)
+	}
 }
 
 func TestBadFencesAreRefusedTogether(t *testing.T) {

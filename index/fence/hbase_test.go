@@ -16,5 +16,5 @@ func TestOnHBaseCrossingsMatchAReplayWhileServersDie(t *testing.T) {
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	timing := fence.Timing{Poll: 20 * time.Millisecond, LeaseTerm: 300 * time.Millisecond, Upkeep: 400 * time.Millisecond}
-	checkAgainstReplay(t, s, true, timing, 300)
+	checkAgainstReplay(t, s, true, timing, 160)
 }

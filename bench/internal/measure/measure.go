@@ -68,6 +68,13 @@ func (s *Series) Round(ctx context.Context, first int) error {
 	if err := s.Loop.Run(ctx, s.tally, s.caller(first)); err != nil {
 		return err
 	}
+	if s.Workload.Mix().Has(workload.Fence) {
+		behind, err := s.System.(system.Fencer).AwaitCrossings(ctx)
+		if err != nil {
+			return err
+		}
+		s.tally.Elapsed += behind
+	}
 	after, err := usage.CPU(s.PIDs)
 	if err != nil {
 		return err
@@ -84,7 +91,7 @@ func (s *Series) caller(first int) drive.Call {
 	var taken atomic.Int64
 	start := time.Now()
 	bestRadiusM := s.System.Traits().BestRadiusM
-	hasAnswers := !s.Workload.Mix().Has(workload.Move)
+	hasAnswers := !s.Workload.Mix().Moves()
 	spacing := s.Loop.Duration / time.Duration(max(1, s.Checks))
 	return func(ctx context.Context, number int) (string, error) {
 		n := taken.Load()

@@ -45,6 +45,9 @@ var jsonRoutes = map[string]struct{ verb, path string }{
 	lbsv1.Search_Clusters_FullMethodName:    {http.MethodGet, "/v1/clusters"},
 
 	lbsv1.Moving_MoveResources_FullMethodName: {http.MethodPost, "/v1/resources:move"},
+	lbsv1.Fences_UpsertFences_FullMethodName:  {http.MethodPost, "/v1/fences:upsert"},
+	lbsv1.Fences_DeleteFences_FullMethodName:  {http.MethodPost, "/v1/fences:delete"},
+	lbsv1.Fences_ListCrossings_FullMethodName: {http.MethodGet, "/v1/crossings"},
 }
 
 func (j overJSON) invoke(ctx context.Context, method string, request, response proto.Message, keep bool) (err error) {

@@ -36,6 +36,7 @@ const (
 	Stay            Kind = "stay"
 	Covering        Kind = "covering"
 	Move            Kind = "move"
+	Fence           Kind = "fence"
 )
 
 const (
@@ -120,6 +121,7 @@ var definitions = []definition{
 		q.Covering = true
 	}},
 	{Move, (*Workload).prepareMovers, (*Workload).drawMove},
+	{Fence, (*Workload).prepareRides, (*Workload).drawRide},
 }
 
 // Kinds lists every kind.

@@ -103,6 +103,16 @@ func (st *State) Checkpoint(ctx context.Context, s store.Store, share int) (*Che
 	return decodeCheckpoint(newest)
 }
 
+// HoldPositions keeps them for the shares that have no checkpoint yet, since no server may be running.
+func (st *State) HoldPositions(ctx context.Context, s store.Store) (err error) {
+	for share, v := range st.checkpoints {
+		if v == (version{}) && err == nil {
+			err = movelog.Hold(ctx, s, holder(share), movelog.Cursor{})
+		}
+	}
+	return err
+}
+
 // DropCheckpoints removes those that the state knows of, and their holds. It is for when the last fence has gone.
 func (st *State) DropCheckpoints(ctx context.Context, s store.Store) error {
 	for share, v := range st.checkpoints {

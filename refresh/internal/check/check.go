@@ -12,6 +12,7 @@ import (
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/blob"
 	"lbs/internal/layout/changelog"
+	"lbs/internal/layout/crossing"
 	"lbs/internal/layout/generation"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/history"
@@ -65,6 +66,7 @@ func Store(ctx context.Context, s store.Store) (Report, error) {
 	c.note("the head", c.checkHead(ctx, h))
 	c.note("the change log", c.checkLog(ctx, h.Current.Absorbed))
 	c.note("the positions", checkPositions(ctx, s))
+	c.note("the fences", crossing.Check(ctx, s))
 	c.note("the history", checkHistory(ctx, s))
 	_, err = verdict.All(ctx, s)
 	c.note("the verdicts", err)
