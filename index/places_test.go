@@ -199,7 +199,7 @@ func TestCountsOfADenseTownMatchAScan(t *testing.T) {
 	world := modeltest.NewWorld(modeltest.Clustered, seed.Fresh(t))
 	inTown := func() grid.Point { return square.Move(360*world.Float64(), 2000*math.Sqrt(world.Float64())) }
 	var places [][]resource.Resource
-	for i := range 900 {
+	for i := range 1300 {
 		first := resource.Resource{ID: fmt.Sprint("z:", i), Category: "hotel", Position: inTown(), Unavailable: i%50 == 0}
 		second := resource.Resource{ID: fmt.Sprint("y:", i), Category: "hotel", Position: first.Position.Move(360*world.Float64(), 300*world.Float64())}
 		if i%10 == 1 {
