@@ -3,6 +3,7 @@
 package mappage_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -56,5 +57,31 @@ func TestAPlaceShowsItsSuppliers(t *testing.T) {
 		b.awaitText("#because", "Another supplier's record, a:1")
 		b.follow(atTown + "&place=b:7&from=" + day(30) + "&to=" + day(31))
 		b.await(shown("#suppliers span", "textContent"), "a:1,333 for 1 night,b:7,no room is free")
+	})
+}
+
+func TestCouriersMoveAndCross(t *testing.T) {
+	onBothScreens(t, func(t *testing.T, s screen) {
+		server := newTown(t, api.Config{}, near("c1", markup, "courier", 90, 700))
+		post(t, server, "resources:upsert", `{"resources": [{"id": "z1", "name": "Harbour", "category": "zone", "area": %q}]}`, square)
+		post(t, server, "fences:upsert", `{"fences": [{"id": "arrivals", "area_category": "zone", "mover_category": "courier"}]}`)
+		move := func(lon float64) {
+			post(t, server, "resources:move", `{"positions": [{"id": "c1", "lat": 55.681, "lon": %v}]}`, lon)
+		}
+		move(12.585)
+		b := open(t, server.URL+atTown+wholeTown, s)
+		b.click("#couriers")
+		b.awaitCount("#fenced [data-zone=z1]", 1)
+		b.awaitText("#crossings", "Waiting for a courier")
+		outside, _ := b.centre("#movers circle")
+
+		move(12.572)
+		b.awaitText("#crossings", markup+" entered Harbour")
+		b.await(fmt.Sprintf("%s[0].x < %v - 100", shown("#movers circle", "getBoundingClientRect()"), outside), "true")
+		move(12.585)
+		b.await(shown("#crossings li", `textContent.split(" ").at(-2)`), "left,entered")
+		b.checkAccessibility()
+		b.click("#couriers")
+		b.awaitCount("#crossings, #fenced *, #movers *", 0)
 	})
 }

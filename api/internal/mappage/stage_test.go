@@ -43,13 +43,14 @@ func TestTheMapHasGeography(t *testing.T) {
 		b := open(t, newTown(t, api.Config{}).URL+atTown+"&view=31,123.5&zoom=6", s)
 		b.awaitText("#cities", "Shanghai")
 		b.await(water, "1")
+		// Each differs from the one before, so that none can pass by the old picture.
 		for _, place := range []struct{ name, view, want string }{
 			{"the border of Egypt and Libya", "26,25", " === 0"},
 			{"Lake Victoria", "-1,33", " === 1"},
 			{"the Sahara", "23,10", " === 0"},
 			{"the Nile at Aswan", "24.09,32.89", " > 0"},
-			{"Chukotka, at the antimeridian", "67.5,180", " < 0.2"},
-			{"the Pacific, past it", "30,-179", " === 1"},
+			{"the Pacific, past the antimeridian", "30,-179", " === 1"},
+			{"Chukotka, on it", "67.5,180", " < 0.2"},
 		} {
 			t.Log(place.name)
 			b.follow(atTown + "&zoom=7&view=" + place.view)

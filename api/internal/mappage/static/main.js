@@ -27,7 +27,7 @@ import { hasClosed } from "./words.js";
 /** @import {Resource} from "./server/answers.js" */
 /** @import {State} from "./state.js" */
 
-const [FRAME_MILLISECONDS, DRAG_MILLISECONDS, PAN_MILLISECONDS, CLOCK_MILLISECONDS] = [15, 50, 200, 2000];
+const [FRAME_MILLISECONDS, DRAG_MILLISECONDS, PAN_MILLISECONDS, COURIER_MILLISECONDS, CLOCK_MILLISECONDS] = [15, 50, 200, 1000, 2000];
 
 let state = stateOf(new URLSearchParams());
 /** The id of the result under the pointer. */
@@ -54,7 +54,7 @@ const position = () => walk?.position ?? state.at ?? PEOPLES_SQUARE;
 
 const drawStage = throttled(FRAME_MILLISECONDS, () => {
   sketch.draw();
-  stage.draw({ position: position(), results, opened: details.resource, pointed, soldOut: stock.soldOut, walk, drawing: sketch.drawing });
+  stage.draw({ position: position(), results, opened: details.resource, pointed, soldOut: stock.soldOut, walk, drawing: sketch.drawing, couriers: state.couriers });
   setText(byId("hint"), sketch.hint || walk?.status || lastHint);
 });
 
@@ -95,6 +95,17 @@ const loadDetails = jobs.add(async (signal) => {
   camera.lookAt(place);
   looked();
 });
+const loadZones = placedJob(async (signal) => state.couriers && stage.couriers.loadZones(service, camera, signal), { background: true });
+const followSoon = throttled(COURIER_MILLISECONDS, () => document.hidden || followCouriers());
+const followCouriers = placedJob(async (signal) => {
+  if (!state.couriers) return stage.couriers.stop();
+  await stage.couriers.follow(service, camera, signal);
+  followSoon();
+}, { background: true });
+const loadFences = jobs.add(async (signal) => {
+  await stage.couriers.loadFences(service, signal);
+  loadZones();
+}, { background: true });
 const loadHome = jobs.add(async (signal) => {
   const home = state.at ?? await findHome(service, signal);
   if (!state.at) visit(home);
@@ -116,7 +127,7 @@ function loadList() {
 }
 
 function loadView() {
-  for (const load of [loadChips, loadClusters, loadSoldOut, loadDemand]) load();
+  for (const load of [loadChips, loadClusters, loadSoldOut, loadDemand, loadZones, followCouriers]) load();
 }
 
 /** Asks the server again for all that the page shows. */
@@ -262,6 +273,7 @@ const clicks = {
   close: () => openPlace(""),
   literal: () => change({ literal: !state.literal }),
   "find-similar": () => change({ similar: state.place, q: "" }),
+  couriers: () => change({ couriers: !state.couriers }, "stay"),
   similar: () => change({ similar: "" }),
   walk: () => (walk ? stopWalk(walk.saving) : startWalk()),
   pause() {
@@ -277,6 +289,7 @@ listenToControls({
   change, visit, draw,
   useKey(key) {
     service.key = key;
+    loadFences();
     stopWalk("");
   },
 });
@@ -284,6 +297,7 @@ listenToControls({
 await loadSettings();
 measure();
 openLink();
+loadFences();
 new ResizeObserver(measure).observe(byId("map"));
 addEventListener("popstate", openLink);
 // Others may have written while the page was out of sight.

@@ -24,6 +24,7 @@ import { stayOf } from "./stay.js";
  * @property {boolean} literal whether q is matched word for word
  * @property {boolean} open
  * @property {boolean} covering whether results must deliver to the position
+ * @property {boolean} couriers whether the movers and zones of the server's fences show
  * @property {boolean} compare
  * @property {boolean} inside whether tiles, prefixes and demand show
  */
@@ -49,7 +50,8 @@ export function stateOf(link) {
     at: parsePoint(text("at")), sort, category: link.getAll("category").filter(Boolean), area: points("area"), route,
     q: text("q"), from: text("from"), to: text("to"), guests: text("guests"), filter: text("filter"), user: text("user"),
     similar: text("similar"), place: text("place"),
-    literal: link.has("literal"), open: link.has("open"), covering: link.has("covering"), compare: link.has("compare"), inside: link.has("inside"),
+    literal: link.has("literal"), open: link.has("open"), covering: link.has("covering"),
+    couriers: link.has("couriers"), compare: link.has("compare"), inside: link.has("inside"),
   };
 }
 

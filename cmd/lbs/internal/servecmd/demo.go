@@ -44,6 +44,9 @@ func (c *Demo) Run(ctx context.Context) error {
 		if err == nil {
 			err = fence.Upsert(ctx, s, demoFence)
 		}
+		if err == nil {
+			err = c.addSuppliers(ctx, s, country)
+		}
 		if err == nil && c.Nights > 0 {
 			err = c.openCalendars(ctx, s, country)
 		}

@@ -28,6 +28,8 @@
 /** @typedef {{value: string, count: number}} FacetValue */
 /** @typedef {Point & {count: number, resource?: Resource}} Cluster */
 /** @typedef {{people: number, smoothed: number, boundary: Point[]}} Demand */
+/** @typedef {{area_category: string, mover_category: string}} Fence */
+/** @typedef {{id: string, kind: "ENTER" | "EXIT" | "DWELL", mover_id: string, area_id: string, time: string}} Crossing */
 /** @typedef {{base_map: string, credit: string, users?: string[]}} Settings */
 
 export {};

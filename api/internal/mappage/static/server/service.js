@@ -3,7 +3,7 @@
 import { Failure, NO_ANSWER, NO_KEY } from "./failure.js";
 
 /** @import {Point} from "../geo.js" */
-/** @import {Answer, Cluster, Demand, FacetValue, Night, Query, Resource, Settings, Suggestion, Update} from "./answers.js" */
+/** @import {Answer, Cluster, Crossing, Demand, FacetValue, Fence, Night, Query, Resource, Settings, Suggestion, Update} from "./answers.js" */
 /** @typedef {{message: string, details?: {field_violations?: {field: string, description: string}[]}[]}} Refusal */
 
 const PATIENCE_MILLISECONDS = 6000;
@@ -105,6 +105,16 @@ export class Service {
   /** @param {Query} query @param {AbortSignal} signal @returns {Promise<{resources: Resource[], total: number}>} */
   soldOut(query, signal) {
     return this.#call("v1/resources:soldOut", query, signal);
+  }
+
+  /** @param {AbortSignal} signal @returns {Promise<{fences: Fence[]}>} */
+  fences(signal) {
+    return this.#call("v1/fences", undefined, signal);
+  }
+
+  /** @param {string} after a cursor @param {AbortSignal} signal @returns {Promise<{crossings: Crossing[], cursor: string}>} */
+  crossings(after, signal) {
+    return this.#call("v1/crossings", { after }, signal);
   }
 
   /** @param {string} id @param {boolean} available @returns {Promise<unknown>} */

@@ -3,6 +3,7 @@
 import { byId, reveal } from "../dom.js";
 import { Backdrop } from "./backdrop.js";
 import { Clusters } from "./clusters.js";
+import { Couriers } from "./couriers.js";
 import { Labels } from "./labels.js";
 import { drawOthers, drawPrefixes, drawSoldOut, drawTrail } from "./marks.js";
 import { drawPins, drawRings } from "./pins.js";
@@ -22,12 +23,14 @@ import { drawZones } from "./zones.js";
  * @property {Resource[]} soldOut
  * @property {Walk | undefined} walk
  * @property {boolean} drawing
+ * @property {boolean} couriers
  */
 
 const MARKER_RADIUS = 8;
 
 export class Stage {
   clusters = new Clusters();
+  couriers = new Couriers();
   #camera;
 
   /** @param {Camera} camera */
@@ -37,7 +40,7 @@ export class Stage {
   }
 
   /** @param {Scene} scene */
-  draw({ position, results, opened, pointed, soldOut, walk, drawing }) {
+  draw({ position, results, opened, pointed, soldOut, walk, drawing, couriers }) {
     const [camera, { chosen, shown }] = [this.#camera, results];
     const listed = new Set(chosen.results.map(({ resource }) => resource.id));
     const ringed = [results.anchor, opened].flatMap((place) => (place && !listed.has(place.id) ? place : []));
@@ -55,8 +58,9 @@ export class Stage {
     this.clusters.drawCrowds(camera, labels);
     drawRings(camera, labels, ringed);
     drawPins(camera, labels, chosen, opened?.id ?? pointed);
+    const movers = this.couriers.draw(camera, labels, couriers);
     this.backdrop.geography.drawCities(camera, labels);
-    this.clusters.drawLone(camera, labels, new Set([...listed, ...ringed.map(({ id }) => id)]));
+    this.clusters.drawLone(camera, labels, new Set([...listed, ...movers, ...ringed.map(({ id }) => id)]));
 
     reveal(byId("search-here"), !drawing && !camera.shows(position, 0), byId("map"));
     byId("walk").textContent = walk ? "Stop" : "Play a walk";
