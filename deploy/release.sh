@@ -11,7 +11,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/source" "$work/$name/terms" dist
 git archive HEAD | tar -x -C "$work/source"
 go build -C "$work/source" -trimpath -ldflags="-s -w -X main.release=$version" -o "$work/$name/" ./cmd/lbs ./cmd/lbs-compare
-git archive HEAD README.md CREDITS.md docs deploy api/proto | tar -x -C "$work/$name"
+git archive HEAD README.md CHANGELOG.md CREDITS.md docs deploy api/proto api/example ":(glob)**/README.md" | tar -x -C "$work/$name"
 # The terms of the data that CREDITS.md lists.
 for module in github.com/ringsaturn/tzf-rel-lite github.com/mozillazg/go-pinyin github.com/longbridgeapp/opencc golang.org/x/text; do
   go -C "$work/source" mod download "$module"
