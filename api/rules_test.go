@@ -30,7 +30,7 @@ import (
 
 // leastRoles repeats docs/api.md, and on purpose not by reading the server's own rules.
 var leastRoles = map[access.Role][]string{
-	access.Anyone:  {"Check", "List", "Watch", "GET /healthz", "GET /readyz", "GET /{$}", "GET /map/"},
+	access.Anyone:  {"Check", "List", "Watch", "GET /healthz", "GET /readyz", "GET /{$}", "GET /map/", "GET /openapi.json"},
 	access.App:     {"Nearby", "BatchNearby", "Count", "Clusters", "Suggest", "Track", "GetResource", "BatchGetResources", "GetCalendar", "RecordEvents", "ServerReflectionInfo"},
 	access.Backend: {"GetCell", "GetStatus", "Recommend", "GetDemand", "GetReport", "ListCrossings", "WatchCrossings", "GET /metrics"},
 	access.Writer:  {"MoveResources", "StreamMoves", "UpsertFences", "ListFences", "DeleteFences", "UpsertResources", "UpdateResources", "SetAvailability", "ListSoldOut", "DeleteResources", "ImportResources", "SetCalendar", "Reserve", "Release", "ImportCalendar"},
