@@ -53,7 +53,7 @@ func BenchmarkAreasAt(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			snapshot, _ := openZones(b, 20_000, radiusM).Snapshot(b.Context())
 			benchZones(b, func(p grid.Point) (found int) {
-				must(b, snapshot.EachAreaAt(b.Context(), synthetic.ZoneCategory, p, func([]byte) { found++ }))
+				must(b, snapshot.EachAreaAt(b.Context(), synthetic.ZoneCategory, p, nil, func([]byte) { found++ }))
 				return found
 			})
 		})

@@ -176,7 +176,7 @@ func (z *zoneTrial) ask() {
 
 	var hotels []string
 	snapshot, _ := z.ix.Snapshot(ctx)
-	modeltest.Must(z, snapshot.EachAreaAt(ctx, "hotel", q.Position, func(id []byte) { hotels = append(hotels, string(id)) }))
+	modeltest.Must(z, snapshot.EachAreaAt(ctx, "hotel", q.Position, nil, func(id []byte) { hotels = append(hotels, string(id)) }))
 	slices.Sort(hotels)
 	if want := z.covering(q.Position, "hotel"); !slices.Equal(hotels, want) {
 		z.Fatalf("the hotels that cover %v are %v, want %v", q.Position, hotels, want)

@@ -190,6 +190,44 @@ func TestFencesAndAreasChange(t *testing.T) {
 	s.expect("6 f: c leaves z", "6 f: c enters y")
 }
 
+func TestAReachFollowsItsResourcesPositions(t *testing.T) {
+	ctx := t.Context()
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	moveZone := func(metres float64, ttl time.Duration) {
+		_, err := s.index.Move(ctx, index.Position{ID: "z", Point: centre.Move(90, metres), TTL: ttl})
+		must(t, err)
+	}
+	moveZone(5000, 0)
+	s.move(1, 0, 0)
+	s.move(2, 4510, 20)
+	s.expect()
+	s.move(3, 4530, 20)
+	s.move(4, 4490, 20)
+	s.expect("3 f: c enters z")
+	moveZone(5000, time.Nanosecond)
+	s.move(5, 5000, 20)
+	s.expect("5 f: c leaves z")
+
+	// Polygons stay where they are, and a point in both is in one area.
+	both := zone("z")
+	both.Area = polygon(t, []grid.Point{centre.Move(0, 900), centre.Move(120, 900), centre.Move(240, 900)})
+	must(t, s.index.Upsert(ctx, both))
+	moveZone(600, 0)
+	s.move(6, 200, 0)
+	s.move(7, -200, 0)
+	s.move(8, 1000, 0)
+	s.move(9, 1200, 0)
+	s.expect("6 f: c enters z", "9 f: c leaves z")
+}
+
+func TestAMoverDoesNotCrossItsOwnReach(t *testing.T) {
+	s := newScene(t, modeltest.Memory(t), fence.Fence{ID: "f", AreaCategory: "courier", MoverCategory: "courier"})
+	must(t, s.index.Upsert(t.Context(), resource.Resource{ID: "c", Category: "courier", Position: centre, ReachM: new(100.0)}))
+	s.move(1, 0, 0)
+	s.move(2, 900, 0)
+	s.expect()
+}
+
 func TestAPositionWithMoreCrossingsThanAnEntryHoldsSurvivesAKill(t *testing.T) {
 	faulty := faultstore.Wrap(modeltest.Memory(t))
 	var zones []resource.Resource

@@ -16,7 +16,7 @@ import (
 
 // areas is what a judge needs of the catalogue's snapshot.
 type areas interface {
-	EachAreaAt(ctx context.Context, tiling string, p grid.Point, visit func(id []byte)) error
+	EachAreaAt(ctx context.Context, tiling string, p grid.Point, asker []byte, visit func(id []byte)) error
 	AreaOf(ctx context.Context, id string) (shape.Area, error)
 }
 
@@ -68,7 +68,7 @@ func (j *judge) appendCrossings(ctx context.Context, found []crossing.Crossing, 
 	j.visits = visitsUnder(m, f.Since)
 	j.covered = append(j.covered[:0], make([]bool, len(j.visits))...)
 	j.fresh = j.fresh[:0]
-	if err := j.areas.EachAreaAt(ctx, f.areaTiling, p.Point, j.note); err != nil {
+	if err := j.areas.EachAreaAt(ctx, f.areaTiling, p.Point, p.ID, j.note); err != nil {
 		return nil, err
 	}
 	add := func(kind crossing.Kind, area string) {

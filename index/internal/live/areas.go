@@ -5,6 +5,7 @@ import (
 
 	"lbs/grid"
 	"lbs/grid/shape"
+	"lbs/index/internal/movers"
 	"lbs/index/internal/overlay"
 	"lbs/internal/layout/area"
 	"lbs/internal/layout/category"
@@ -15,8 +16,29 @@ import (
 const usualRuns = 12
 
 // EachAreaAt calls visit once with the id of each resource of a category whose area or reach covers a
-// point, even if it is sold out or has expired. A reach lies around the catalogue's position. visit must not keep the id.
-func (s *Snapshot) EachAreaAt(ctx context.Context, tiling string, p grid.Point, visit func(id []byte)) error {
+// point, even if it is sold out or has expired. visit must not keep the id.
+//
+// A mover's reach lies around its newest position, and lapses with that or a sell-out. That of the asker, who may be nil, does not count.
+func (s *Snapshot) EachAreaAt(ctx context.Context, tiling string, p grid.Point, asker []byte, visit func(id []byte)) error {
+	view := &s.Overlay.Movers
+	fleets := view.ReachingFleets(tiling)
+	if fleets == 0 {
+		return s.eachListedAreaAt(ctx, tiling, p, visit)
+	}
+	view.EachReaching(fleets, p, func(m *movers.Listing) {
+		if m.ID != string(asker) && finds(tiling, m.Tiling) && !m.Area.Contains(p) {
+			visit(m.Record.ID())
+		}
+	})
+	return s.eachListedAreaAt(ctx, tiling, p, func(id []byte) {
+		if covered, moves := view.Covered(string(id)); !moves || covered.Polygons().Contains(p) {
+			visit(id)
+		}
+	})
+}
+
+// eachListedAreaAt goes by the catalogue's positions.
+func (s *Snapshot) eachListedAreaAt(ctx context.Context, tiling string, p grid.Point, visit func(id []byte)) error {
 	s.Overlay.EachAreaNear(p, func(item *overlay.Item, sure bool) {
 		if finds(tiling, item.Tiling) && (sure || item.Area.Contains(p)) {
 			visit(item.Record.ID())
@@ -60,6 +82,9 @@ func finds[Name string | []byte](wanted string, tiling Name) bool {
 
 // AreaOf returns all that an id covers, or nil. It holds on to part of the cache.
 func (s *Snapshot) AreaOf(ctx context.Context, id string) (shape.Area, error) {
+	if covered, moves := s.Overlay.Movers.Covered(id); moves {
+		return covered, nil
+	}
 	if item := overlay.Find(&s.Overlay, id); item != nil {
 		return item.Area, nil
 	}

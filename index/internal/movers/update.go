@@ -104,12 +104,9 @@ func (v *View) relist(m *Mover, next *Listing) {
 	}
 	if reach := next.Record.ReachM(); reach >= 0 {
 		v.reachM = max(v.reachM, reach)
-		v.covers = true
+		v.anyReach = true
 	}
-	if next.Area != nil {
-		v.reachM = math.Inf(1)
-		v.covers = true
-	}
+	v.anyArea = v.anyArea || next.Area != nil
 	own := v.fleetOf(next.Tiling)
 	m.listed.Tiling = own.tiling
 	m.fleet = own.bit

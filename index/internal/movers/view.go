@@ -27,8 +27,8 @@ type View struct {
 	// joined counts the listings that are.
 	joined int
 	// These only ever grow.
-	reachM float64
-	covers bool
+	reachM            float64
+	anyReach, anyArea bool
 
 	// numbered is the list that texts indexes. A mover is entered again when its texts change.
 	numbered  []*Mover
@@ -83,9 +83,6 @@ func (v *View) Home(r record.Record) grid.Cell {
 	}
 	return r.Position().Cell()
 }
-
-// ReachM returns how far from its position a mover may cover a point, or false if none covers any.
-func (v *View) ReachM() (metres float64, covers bool) { return v.reachM, v.covers }
 
 // AtPosition returns a catalogue record, which may be nil, at its newest position, even one that has lapsed.
 func (v *View) AtPosition(r record.Record) record.Record {
