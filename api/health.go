@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"lbs/internal/base/pace"
 )
 
 const healthInterval = 250 * time.Millisecond
@@ -36,12 +38,7 @@ func serveLiveness(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok
 
 // reportHealth keeps the gRPC health service in step with /readyz.
 func (s *Server) reportHealth(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(healthInterval):
-		}
+	for pace.Sleep(ctx, healthInterval) {
 		status := grpc_health_v1.HealthCheckResponse_SERVING
 		if s.unready(ctx) != "" {
 			status = grpc_health_v1.HealthCheckResponse_NOT_SERVING

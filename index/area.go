@@ -68,8 +68,11 @@ func (ix *Index) addAreas(ctx context.Context, q *Query, r *search.Request) erro
 	if q.Datum < datum.WGS84 || q.Datum > datum.BD09 {
 		return resource.Invalid("datum", "%d is not a datum", int(q.Datum))
 	}
-	if err := addCovering(q, r); err != nil {
-		return err
+	if q.Covering {
+		if q.Unplaced {
+			return resource.Invalid("lat", "is required with covering")
+		}
+		r.Conditions = append(r.Conditions, &match.Covering{Caller: q.Position, Meter: r.Meter})
 	}
 	unplaced := q.Unplaced
 	standIn := func(position grid.Point) {
@@ -144,4 +147,35 @@ func isAstray(route *shape.Route, position grid.Point) bool {
 	// One decimal too many shrinks every coordinate tenfold, which near the equator is not far.
 	shrunk := grid.MustPoint(position.Lat()/10, position.Lon()/10)
 	return passes(shrunk, MaxRouteBufferM) || !passes(position, farFromRouteM)
+}
+
+// lendingAreas returns use, made to lend a snapshot's areas to the match's covering while it runs.
+func lendingAreas(ctx context.Context, covering *match.Covering, use func(*Snapshot) error) func(*Snapshot) error {
+	return func(s *Snapshot) error {
+		areas := s.AreasAround(ctx, covering.Caller, covering.Meter)
+		covering.Areas = areas
+		// A tracker keeps its match for long, which must not hold the snapshot in memory.
+		defer func() { covering.Areas = nil }()
+		searchErr := use(s)
+		return cmp.Or(areas.Err, searchErr)
+	}
+}
+
+// attachAreas gives some results their areas.
+func (ix *Index) attachAreas(ctx context.Context, results []Result) error {
+	meter := ix.newMeter()
+	defer meter.Close()
+	_, err := ix.catalogue.Read(ctx, func(s *Snapshot) error {
+		for i := range results {
+			r := &results[i]
+			area, err := s.AreaOf(ctx, string(r.record.ID()))
+			meter.Charge(len(area)) // It is written as text.
+			if err := cmp.Or(err, meter.Check(ctx)); err != nil {
+				return err
+			}
+			r.record = r.record.WithArea(area)
+		}
+		return nil
+	})
+	return err
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,42 +24,31 @@ const (
 // UpdateSettings replaces each list that is not nil; an empty one clears it.
 // Every other index sees the change within a second. It returns all the settings.
 func (ix *Index) UpdateSettings(ctx context.Context, update Settings) (Settings, error) {
-	searched, err := attributeNames("search_attributes", update.SearchAttributes)
-	if err != nil {
-		return Settings{}, err
-	}
-	private, err := attributeNames("private_attributes", update.PrivateAttributes)
-	if err != nil {
-		return Settings{}, err
-	}
-	categories, err := categoryNames("private_categories", update.PrivateCategories)
-	if err != nil {
-		return Settings{}, err
-	}
-	sources, err := sourceNames(update.JoinSources)
-	if err != nil {
+	searched, searchedErr := attributeNames("search_attributes", update.SearchAttributes)
+	private, privateErr := attributeNames("private_attributes", update.PrivateAttributes)
+	categories, categoriesErr := categoryNames("private_categories", update.PrivateCategories)
+	sources, sourcesErr := sourceNames(update.JoinSources)
+	if err := cmp.Or(searchedErr, privateErr, categoriesErr, sourcesErr); err != nil {
 		return Settings{}, err
 	}
 	h, err := head.Update(ctx, ix.store, func(h *head.Head) bool {
 		before := h.Settings
-		if searched != nil {
-			h.Settings.SearchAttributes = searched
-		}
-		if private != nil {
-			h.Settings.PrivateAttributes = private
-		}
-		if categories != nil {
-			h.Settings.PrivateCategories = categories
-		}
-		if sources != nil {
-			h.Settings.JoinSources = sources
-		}
+		replaceIfGiven(&h.Settings.SearchAttributes, searched)
+		replaceIfGiven(&h.Settings.PrivateAttributes, private)
+		replaceIfGiven(&h.Settings.PrivateCategories, categories)
+		replaceIfGiven(&h.Settings.JoinSources, sources)
 		return !h.Settings.Equal(before)
 	})
 	if err != nil {
 		return Settings{}, err
 	}
 	return h.Settings, ix.Sync(ctx)
+}
+
+func replaceIfGiven[List ~[]string](setting *List, given []string) {
+	if given != nil {
+		*setting = given
+	}
 }
 
 // categoryNames is attributeNames for categories, which it spells as tilings are.

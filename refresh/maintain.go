@@ -65,13 +65,8 @@ func Maintain(ctx context.Context, s store.Store, ix *index.Index, schedule Sche
 
 // repeat runs a job after a wait, and then after each wait that it returns.
 func repeat(ctx context.Context, wait time.Duration, job func(context.Context) time.Duration) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-			wait = job(ctx)
-		}
+	for pace.Sleep(ctx, wait) {
+		wait = job(ctx)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"lbs/index"
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 	"lbs/internal/layout/crossing"
 	"lbs/internal/layout/lease"
 )
@@ -110,10 +111,7 @@ func repeat(ctx context.Context, poll time.Duration, failure string, step func()
 		} else if more {
 			continue
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(rest):
-		}
+		pace.Sleep(ctx, rest)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lbs/api/convert"
+	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/resource"
@@ -214,4 +215,21 @@ func checkWatermark(key, value string) error {
 		return resource.Invalid("value", "is %d bytes long; the limit is %d", len(value), maxWatermarkValueBytes)
 	}
 	return nil
+}
+
+func (c *Catalogue) ListSoldOut(ctx context.Context, request *lbsv1.ListSoldOutRequest) (*lbsv1.ListSoldOutResponse, error) {
+	d, err := convert.Datum(request.Datum)
+	if err != nil {
+		return nil, err
+	}
+	query := index.Query{Unplaced: true, BBox: request.Bbox, Datum: d, K: int(request.K), HidePrivate: !gate.CallOf(ctx).Trusted()}
+	nearest, total, err := c.Index.SoldOut(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	response := &lbsv1.ListSoldOutResponse{Total: int32(total)}
+	for i := range nearest {
+		response.Resources = append(response.Resources, convert.ResourceMessage(&nearest[i], d))
+	}
+	return response, nil
 }

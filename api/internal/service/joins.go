@@ -34,7 +34,7 @@ func (c *Catalogue) ListJoins(ctx context.Context, request *lbsv1.ListJoinsReque
 	}
 	reader, err := c.latestGeneration(ctx)
 	response := new(lbsv1.ListJoinsResponse)
-	if err != nil || len(reader.Joins.Sources) == 0 || reader.ResourceCount() == 0 {
+	if err != nil || !reader.HasJoins() || reader.ResourceCount() == 0 {
 		return response, err
 	}
 	all := reader.Tiling(generation.All)
@@ -80,11 +80,7 @@ func (c *Catalogue) latestGeneration(ctx context.Context) (*generation.Reader, e
 
 func joinMessage(joined record.Record) *lbsv1.Join {
 	place := joined.Place()
-	var ids []string
-	for other := range place.Others() {
-		ids = append(ids, string(other.ID))
-	}
-	return &lbsv1.Join{Ids: slices.Insert(ids, place.Rank(), string(joined.ID())), Score: place.Score()}
+	return &lbsv1.Join{Ids: slices.Insert(place.OtherIDs(), place.Rank(), string(joined.ID())), Score: place.Score()}
 }
 
 // JoinResources answers once this server shows the result.

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"lbs/internal/base/pace"
 )
 
 const (
@@ -108,9 +110,6 @@ func (l Loop) runOpen(ctx context.Context, tally *Tally, timed func(int, time.Ti
 	for now := time.Now(); number < total && ctx.Err() == nil; number++ {
 		tally.recordUnsent(now.Sub(due(number)))
 	}
-	select {
-	case <-time.After(time.Until(start.Add(l.Duration))):
-	case <-ctx.Done():
-	}
+	pace.Sleep(ctx, time.Until(start.Add(l.Duration)))
 	return nil
 }

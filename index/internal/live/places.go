@@ -27,9 +27,7 @@ func (s *Snapshot) lookupToChange(ctx context.Context, wanted map[string]bool) (
 	}
 	var others []string
 	for _, item := range state {
-		for link := range item.Place().Others() {
-			others = append(others, string(link.ID))
-		}
+		others = append(others, item.Place().OtherIDs()...)
 	}
 	more, err := s.lookupRecords(ctx, others)
 	maps.Copy(state, more)
@@ -46,15 +44,11 @@ func (s *Snapshot) relink(known, changed items) {
 		if old == nil {
 			continue
 		}
-		var ids []string
-		for link := range old.Others() {
-			ids = append(ids, string(link.ID))
-		}
 		var (
 			joined []*overlay.Item
 			links  []record.Link
 		)
-		for _, member := range slices.Insert(ids, old.Rank(), id) {
+		for _, member := range slices.Insert(old.OtherIDs(), old.Rank(), id) {
 			if item := cmp.Or(changed[member], known[member]); item.Place() != nil {
 				joined = append(joined, item)
 				links = append(links, record.Link{ID: []byte(member), Tiling: []byte(item.Tiling), Spot: item.Spot, Until: item.Record.OnSaleUntil()})

@@ -8,15 +8,11 @@ import (
 
 	"lbs/index/store"
 	"lbs/index/store/internal/expiry"
+	"lbs/internal/base/pace"
 )
 
 func (d *driver) sweepHourly(ctx context.Context) {
-	for wait := time.Minute; ; wait = time.Hour {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for wait := time.Minute; pace.Sleep(ctx, wait); wait = time.Hour {
 		for _, table := range store.Tables() {
 			if !table.Expiring() {
 				continue

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"lbs/internal/base/pace"
 )
 
 // By default Go lets garbage grow as large as the live heap, which would
@@ -39,10 +41,8 @@ func keep(ctx context.Context, headroom float64, maxPercent int) {
 			debug.SetGCPercent(percent)
 			current = percent
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, 100*time.Millisecond) {
 			return
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }

@@ -50,6 +50,16 @@ func StepEvery(ctx context.Context, number int) {
 	}
 }
 
+// Sleep waits for so long, and reports false if ctx ends first.
+func Sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}
+
 // CPU is a share of the processor that some work holds, and that other work may be waiting for.
 type CPU interface{ ReleaseCPU() }
 

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 )
 
 // renewalsPerTerm lets a renewal or two be late.
@@ -69,10 +70,7 @@ func (l *Lease) Keep(ctx context.Context) {
 		if err := l.renew(ctx); err != nil {
 			slog.Debug("cannot renew a lease", "row", l.key, "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(l.term / renewalsPerTerm):
-		}
+		pace.Sleep(ctx, l.term/renewalsPerTerm)
 	}
 	l.turn.Store(nil)
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), l.term)

@@ -176,3 +176,17 @@ func (r Record) AppendAt(dst []byte, position grid.Point) []byte {
 func appendPosition(dst []byte, position grid.Point) []byte {
 	return wire.AppendFloat64(append(wire.AppendFloat64(append(dst, tagLat), position.Lat()), tagLon), position.Lon())
 }
+
+// AppendAtUntil is AppendAt for a position that lapses: the copy expires then, unless it does sooner.
+func (r Record) AppendAtUntil(dst []byte, position grid.Point, until time.Time) []byte {
+	if r.Expires() && r.ExpiresAt().Before(until) {
+		return r.AppendAt(dst, position)
+	}
+	dst = append(appendPosition(dst, position), r[availableAt-1:fixedBytes]...)
+	// A timestamp's length takes one byte, which is filled in last.
+	dst = append(dst, tagExpiresAt, 0)
+	start := len(dst)
+	dst = appendNumber(appendNumber(dst, tagSeconds, until.Unix()), tagNanos, int64(until.Nanosecond()))
+	dst[start-1] = byte(len(dst) - start)
+	return append(dst, seek(r[fixedBytes:], tagPrice)...)
+}

@@ -69,6 +69,14 @@ func (p Place) Others() iter.Seq[Link] {
 	}
 }
 
+// OtherIDs returns the ids of the Others.
+func (p Place) OtherIDs() (ids []string) {
+	for link := range p.Others() {
+		ids = append(ids, string(link.ID))
+	}
+	return ids
+}
+
 // Place returns nil if r is joined to no other record.
 func (r Record) Place() Place {
 	if p := r.field(tagPlace); len(p) > placeHeadBytes {

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"lbs/index"
+	"lbs/internal/base/pace"
 	"lbs/refresh/exchange/kafka/internal/message"
 )
 
@@ -49,10 +50,7 @@ func (m *member) run(ctx context.Context) error {
 			}
 			continue
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Until(m.nextLook)):
-		}
+		pace.Sleep(ctx, time.Until(m.nextLook))
 	}
 	return nil
 }
@@ -218,10 +216,8 @@ func persist(ctx context.Context, what string, try func() error) error {
 		} else {
 			slog.Warn("cannot "+what+"; trying again", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, wait) {
 			return ctx.Err()
-		case <-time.After(wait):
 		}
 	}
 }

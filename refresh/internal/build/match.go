@@ -31,7 +31,7 @@ type matchOutput struct {
 // matchAll runs the match stage. next has its id pages by now.
 func (w *Worker) matchAll(ctx context.Context, job *Job, p *plan, rules *places.Rules, edits *scratch.Shuffle, next *generation.Manifest, result *Result) (*scratch.Shuffle, error) {
 	rejoins := new(scratch.Shuffle)
-	if len(rules.Sources) == 0 && len(job.Base.Joins.Sources) == 0 {
+	if len(rules.Sources) == 0 && !job.Base.HasJoins() {
 		return rejoins, nil
 	}
 	if err := next.Link(); err != nil {

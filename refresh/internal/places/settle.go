@@ -22,12 +22,11 @@ type Change struct {
 
 // Regroups reports whether the place has other records than before.
 func (c *Change) Regroups() bool {
-	sameID := func(a, b record.Link) bool { return bytes.Equal(a.ID, b.ID) }
 	before := c.Record.Place()
 	if before == nil || c.Place == nil || before.Rank() != c.Place.Rank() {
 		return true
 	}
-	return !slices.EqualFunc(slices.Collect(before.Others()), slices.Collect(c.Place.Others()), sameID)
+	return !slices.Equal(before.OtherIDs(), c.Place.OtherIDs())
 }
 
 // Emit is given each change once. Graphs of the same records may give the same change, and never contradict each other.
@@ -171,7 +170,7 @@ func (g *Graph) gather(part []*node) {
 	}
 	slices.SortFunc(edges, compareEdges)
 	for _, e := range edges {
-		a, b := e.ends[0].fellows(), e.ends[1].fellows()
+		a, b := e.ends[0].placeSoFar(), e.ends[1].placeSoFar()
 		if a.nodes[0] == b.nodes[0] || !g.mayJoin(a.nodes, b.nodes, e.verdict) {
 			continue
 		}
@@ -183,8 +182,8 @@ func (g *Graph) gather(part []*node) {
 	}
 }
 
-// fellows returns n's place so far, which may be itself alone.
-func (n *node) fellows() place {
+// placeSoFar may be n alone.
+func (n *node) placeSoFar() place {
 	if n.place == nil {
 		return place{nodes: []*node{n}, score: 1}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 	"lbs/internal/layout/head"
 )
 
@@ -151,12 +152,7 @@ func (r *Run) register(h *head.Head) (changed bool) {
 }
 
 func (r *Run) beat(ctx context.Context) {
-	for r.store.Shared() {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(heartbeatEvery):
-		}
+	for r.store.Shared() && pace.Sleep(ctx, heartbeatEvery) {
 		_, err := head.Update(ctx, r.store, func(h *head.Head) bool {
 			entry := h.Run(r.ID)
 			if entry != nil {

@@ -15,6 +15,7 @@ import (
 	"lbs/grid"
 	"lbs/index/fence"
 	"lbs/index/resource"
+	"lbs/internal/base/pace"
 )
 
 // The demo's couriers ride in circles through zones, all near People's Square.
@@ -90,10 +91,8 @@ func (c *Demo) ride(ctx context.Context, conn grpc.ClientConnInterface) {
 		if _, err := lbsv1.NewMovingClient(conn).MoveResources(ctx, request); err != nil && ctx.Err() == nil {
 			slog.Warn("the couriers cannot move", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, time.Second) {
 			return
-		case <-time.After(time.Second):
 		}
 	}
 }

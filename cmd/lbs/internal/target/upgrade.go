@@ -10,6 +10,7 @@ import (
 	"lbs/cmd/lbs/internal/present"
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
+	"lbs/internal/base/pace"
 	"lbs/internal/layout/head"
 	"lbs/refresh"
 )
@@ -43,16 +44,12 @@ func (f *StoreFlags) inCurrentFormat(ctx context.Context, s store.Store, writes 
 
 func awaitUpgrade(ctx context.Context, s store.Store) error {
 	slog.Warn("the store is in an earlier format; waiting for lbs upgrade")
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(upgradePoll):
-		}
+	for pace.Sleep(ctx, upgradePoll) {
 		if h, err := head.Load(ctx, s); err != nil || h.Format == head.Format {
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
 func withUpgradedCopy(ctx context.Context, s store.Store, use func(store.Store) error) (err error) {

@@ -163,7 +163,7 @@ func followJoins(ctx context.Context, catalogue *generation.Reader, all []*wante
 // eachJoined visits those of some items that name a joined record of the catalogue. It changes their order.
 func eachJoined[T any](ctx context.Context, catalogue *generation.Reader, items []T, names func(T) (grid.Spot, string), visit func(T, record.Record) error) error {
 	tiling := catalogue.Tiling(generation.All)
-	if tiling == nil || len(catalogue.Joins.Sources) == 0 {
+	if tiling == nil || !catalogue.HasJoins() {
 		return nil
 	}
 	cellOf := func(item T) grid.Cell {

@@ -17,6 +17,7 @@ import (
 	"github.com/tsuna/gohbase/zk"
 
 	"lbs/index/store"
+	"lbs/internal/base/pace"
 )
 
 // Config says where a cluster is and how long to wait for it.
@@ -95,10 +96,7 @@ func (c *Client) Retry(caller context.Context, attempt func(context.Context) err
 		if !errors.Is(err, ctx.Err()) {
 			cause = err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		pace.Sleep(ctx, pause)
 	}
 	switch err := caller.Err(); {
 	case err == nil:
