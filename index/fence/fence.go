@@ -7,7 +7,7 @@
 //     (monitor.go). Each reads all the logs, in the order of arrival (merge.go).
 //  3. It looks up the areas at each position of its own movers, and compares
 //     them with those that the mover was in (judge.go).
-//  4. It appends the crossings, with its place among the positions, to the one
+//  4. It appends the crossings, with its cursor among the positions, to the one
 //     log of crossings, by compare-and-set (owner.go). So it has seen every
 //     earlier entry. If one was about its own movers, another server has owned
 //     them meanwhile, and it starts again from the store, as after any failure.

@@ -22,13 +22,13 @@ type round struct {
 	more bool
 }
 
-// readRound returns the batches after a place that were written by a horizon, and drops ended logs from the place.
+// readRound returns the batches after a cursor that were written by a horizon, and drops ended logs from the cursor.
 //
 // A mover may send one position to one server and the next to another. A read
 // of their logs can find the second and have missed the first, which would then
 // count as late. With a horizon from before the read it cannot: if the second
 // was written by then, the first had been stored.
-func readRound(ctx context.Context, s store.Store, place movelog.Cursor, horizon int64) (round, error) {
+func readRound(ctx context.Context, s store.Store, after movelog.Cursor, horizon int64) (round, error) {
 	type timed struct {
 		*movelog.Batch
 		written int64
@@ -39,7 +39,7 @@ func readRound(ctx context.Context, s store.Store, place movelog.Cursor, horizon
 		bytes  = map[movelog.LogID]int{}
 		latest = map[movelog.LogID]int64{}
 	)
-	read := maps.Clone(place)
+	read := maps.Clone(after)
 	err := movelog.Read(ctx, s, read, func(batch *movelog.Batch) error {
 		// A log keeps its own order, even if its clock was set back.
 		written := max(batch.Written, latest[batch.Log])
@@ -60,7 +60,7 @@ func readRound(ctx context.Context, s store.Store, place movelog.Cursor, horizon
 	if err != nil {
 		return r, err
 	}
-	maps.DeleteFunc(place, func(log movelog.LogID, _ uint64) bool { return read[log] == 0 })
+	maps.DeleteFunc(after, func(log movelog.LogID, _ uint64) bool { return read[log] == 0 })
 	slices.SortStableFunc(all, func(a, b timed) int { return cmp.Compare(a.written, b.written) })
 	for _, batch := range all {
 		if batch.written <= horizon {

@@ -169,7 +169,7 @@ func (m *Monitor) followLease(ctx context.Context) (err error) {
 }
 
 func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err error) {
-	r, err := readRound(ctx, m.store, m.owner.place, horizon)
+	r, err := readRound(ctx, m.store, m.owner.cursor, horizon)
 	if err != nil {
 		return false, err
 	}

@@ -27,12 +27,12 @@ type owner struct {
 	store  store.Store
 	counts *Counts
 	set    crossing.ShareSet
-	// shares are nil unless in the set. A share's Place is how far its earlier owners had judged.
+	// shares are nil unless in the set. A share's Cursor is how far its earlier owners had judged.
 	shares [crossing.Shares]*crossing.Checkpoint
 
-	// entry is the last one of the log of crossings that it has seen, and place how far it has read the positions.
-	entry uint64
-	place movelog.Cursor
+	// entry is the last one of the log of crossings that it has seen, and cursor how far it has read the positions.
+	entry  uint64
+	cursor movelog.Cursor
 	// pending are crossings that the movers show already, and the log not yet.
 	pending []crossing.Crossing
 
@@ -54,19 +54,19 @@ func loadOwner(ctx context.Context, s store.Store, state *crossing.State, set cr
 		}
 		o.shares[share] = checkpoint
 		o.entry = min(o.entry, checkpoint.Entry)
-		o.rewind(checkpoint.Place)
+		o.rewind(checkpoint.Cursor)
 	}
 	o.entry = max(o.entry, state.Start())
 	return o, crossing.Read(ctx, s, o.entry, o.recall)
 }
 
-// rewind moves its place back to where it is nowhere ahead of another.
+// rewind moves its cursor back to where it is nowhere ahead of another.
 func (o *owner) rewind(to movelog.Cursor) {
-	if o.place == nil {
-		o.place = maps.Clone(to)
+	if o.cursor == nil {
+		o.cursor = maps.Clone(to)
 	}
-	for log, batch := range o.place {
-		o.place[log] = min(batch, to[log])
+	for log, batch := range o.cursor {
+		o.cursor[log] = min(batch, to[log])
 	}
 }
 
@@ -75,8 +75,8 @@ func (o *owner) recall(entry *crossing.Entry) error {
 	o.entry = entry.Number
 	for i, share := range o.shares {
 		if share != nil && entry.Shares.Has(i) {
-			for log, batch := range entry.Place {
-				share.Place[log] = max(share.Place[log], batch)
+			for log, batch := range entry.Cursor {
+				share.Cursor[log] = max(share.Cursor[log], batch)
 			}
 		}
 	}
@@ -106,13 +106,13 @@ func moverIn(share *crossing.Checkpoint, id []byte) *crossing.Mover {
 
 // take judges the next batch of one of the logs of positions.
 func (o *owner) take(ctx context.Context, j *judge, batch *movelog.Batch) error {
-	if last := o.place[batch.Log]; last > 0 && batch.Number > last+1 {
+	if last := o.cursor[batch.Log]; last > 0 && batch.Number > last+1 {
 		slog.Warn("positions were removed before the fences could judge them", "batches", batch.Number-last-1)
 	}
 	if !batch.Snapshot {
 		var judged crossing.ShareSet
 		for i, share := range o.shares {
-			if share != nil && batch.Number <= share.Place[batch.Log] {
+			if share != nil && batch.Number <= share.Cursor[batch.Log] {
 				judged |= 1 << i
 			}
 		}
@@ -126,7 +126,7 @@ func (o *owner) take(ctx context.Context, j *judge, batch *movelog.Batch) error 
 			return errors.Join(err, failed)
 		}
 	}
-	o.place[batch.Log] = batch.Number
+	o.cursor[batch.Log] = batch.Number
 	return nil
 }
 
@@ -178,7 +178,7 @@ func (o *owner) commit(ctx context.Context) error {
 		count := min(len(rest), crossing.MaxEntryCrossings)
 		entry := &crossing.Entry{Number: o.entry + 1, Stored: time.Now(), Shares: o.set, Crossings: rest[:count]}
 		if count == len(rest) {
-			entry.Place = o.place
+			entry.Cursor = o.cursor
 		}
 		taken, err := crossing.Append(ctx, o.store, entry)
 		if err != nil {
@@ -224,7 +224,7 @@ func (o *owner) save(ctx context.Context, fences []Fence) error {
 			continue
 		}
 		forget(share.Movers, fences, time.Now())
-		checkpoint := crossing.Checkpoint{Entry: o.entry, Place: o.place, Movers: share.Movers}
+		checkpoint := crossing.Checkpoint{Entry: o.entry, Cursor: o.cursor, Movers: share.Movers}
 		if err := checkpoint.Save(ctx, o.store, i); err != nil {
 			return err
 		}

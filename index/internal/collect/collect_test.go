@@ -220,8 +220,8 @@ func FuzzFacetsAndOrders(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if order, err := ParseOrder(text); err == nil && !strings.HasPrefix(strings.TrimSpace(text), order.Field()) {
-			t.Errorf("it orders by %q", order.Field())
+		if order, err := ParseOrder(text); err == nil && !strings.HasPrefix(strings.TrimSpace(text), order.field.Name) {
+			t.Errorf("it orders by %q", order.field.Name)
 		}
 		facet, err := ParseFacet(text)
 		if err != nil || facet.edges == nil {

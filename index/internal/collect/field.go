@@ -85,9 +85,6 @@ func (m *ByField) ForStay() {
 // Source implements Measure.
 func (m *ByField) Source() *summary.Source { return m.source }
 
-// Field returns the name of the field.
-func (m *ByField) Field() string { return m.field.Name }
-
 // Of implements Measure.
 func (m *ByField) Of(c *match.Candidate) float64 { return m.of(c.Record) }
 

@@ -56,20 +56,20 @@ func (c *Catalogue) enrol(ctx context.Context, ids []string, limit int) (turnedA
 	enrolment.run = func(ctx context.Context) error {
 		next := *c.current.Load()
 		count, _ := c.movers.Counts()
-		var joining []movers.Listing
+		var enrolled []movers.Listing
 		err := next.listings(ctx, ids, func(listed movers.Listing) {
 			switch {
 			case listed.Record == nil:
-			case count+len(joining) >= limit:
+			case count+len(enrolled) >= limit:
 				turnedAway[listed.ID] = true
 			default:
-				joining = append(joining, listed)
+				enrolled = append(enrolled, listed)
 			}
 		})
-		if err != nil || len(joining) == 0 {
+		if err != nil || len(enrolled) == 0 {
 			return err
 		}
-		next.Overlay.Movers = c.movers.Update(next.Overlay.Movers, joining, next.Reader.Searched, nil)
+		next.Overlay.Movers = c.movers.Update(next.Overlay.Movers, enrolled, next.Reader.Searched, nil)
 		c.current.Store(&next)
 		return nil
 	}

@@ -42,10 +42,10 @@ type positions struct {
 	batch    []movelog.Position
 	resolved []*movers.Mover
 
-	// These are since the last snapshot. patience is from 1 to 2, so that seldom do two servers write one at once.
+	// These are since the last snapshot. jitter is a factor from 1 to 2, so that seldom do two servers write one at once.
 	unreplaced, deleted int
 	replacedAt          time.Time
-	patience            float64
+	jitter              float64
 	snapshot            *snapshotInProgress
 
 	opened    bool
@@ -167,13 +167,13 @@ func (p *positions) noteRead(batch *movelog.Batch, positions int) {
 func (p *positions) noteSnapshot() {
 	p.unreplaced = 0
 	p.replacedAt = time.Now()
-	p.patience = 1 + rand.Float64()
+	p.jitter = 1 + rand.Float64()
 }
 
 func (p *positions) snapshotIsDue() bool {
 	count, deleted := p.catalogue.movers.Counts()
-	isLong := float64(p.unreplaced) > p.patience*positionsPerSnapshot*float64(max(count, fewMovers))
-	isOld := time.Since(p.replacedAt).Seconds() > p.patience*snapshotInterval.Seconds()
+	isLong := float64(p.unreplaced) > p.jitter*positionsPerSnapshot*float64(max(count, fewMovers))
+	isOld := time.Since(p.replacedAt).Seconds() > p.jitter*snapshotInterval.Seconds()
 	return p.snapshot == nil && (isLong || isOld && (p.unreplaced > 0 || deleted > p.deleted))
 }
 

@@ -27,7 +27,7 @@ type Entry struct {
 	Mover    *Mover
 	Penalty  float32
 	number   int32
-	joined   uint32
+	enrolled uint32
 	fleet    uint8
 	// Expires is true if its record has an expiry of its own.
 	Expires bool
@@ -71,7 +71,7 @@ func (t *Table) enter(m *Mover) {
 	t.firstDeadline = min(t.firstDeadline, m.deadline)
 	t.insert(Entry{
 		Spot: m.point.Spot(), Deadline: m.deadline, Mover: m, Penalty: m.listed.Penalty,
-		number: m.number, joined: m.joined, fleet: m.fleet, Expires: m.listed.Record.Expires(),
+		number: m.number, enrolled: m.enrolled, fleet: m.fleet, Expires: m.listed.Record.Expires(),
 	})
 }
 

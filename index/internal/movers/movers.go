@@ -51,9 +51,10 @@ type Mover struct {
 	slot int32
 
 	number int32
-	joined uint32
-	fleet  uint8
-	listed Listing
+	// enrolled is the version of the first view that has it.
+	enrolled uint32
+	fleet    uint8
+	listed   Listing
 }
 
 // Sighting is a mover at one moment. It may be kept.

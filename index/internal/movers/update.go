@@ -66,7 +66,7 @@ func (t *Table) update(v *View, next *Listing, observe Observer) {
 		return
 	}
 	if m == nil {
-		m = &Mover{id: next.ID, joined: v.version}
+		m = &Mover{id: next.ID, enrolled: v.version}
 		if t.byID == nil {
 			t.byID = map[string]*Mover{}
 		}

@@ -17,14 +17,14 @@ const fleetBits = 64
 // changes, though their positions do. Its zero value has none.
 type View struct {
 	table *Table
-	// version counts the updates. A mover that joined in a later one is not in the view.
+	// version counts the updates. A mover that was enrolled in a later one is not in the view.
 	version uint32
 	// homes has a tree for each tiling, generation.All too.
 	homes map[string]*homes
 	// fleets has the bit of each tiling, and named those that each name finds.
 	fleets map[string]fleet
 	named  map[string]Fleets
-	// joined counts the listings that are.
+	// joined counts the listings that are Joined.
 	joined int
 	// These only ever grow.
 	reachM            float64
@@ -127,7 +127,7 @@ func (g Grid) Root() *Node { return g.view.table.root }
 
 // Shows reports whether an entry is that of one of the view's movers, in some fleets.
 func (g Grid) Shows(entry *Entry, fleets Fleets) bool {
-	return fleets>>entry.fleet&1 == 1 && entry.joined <= g.view.version
+	return fleets>>entry.fleet&1 == 1 && entry.enrolled <= g.view.version
 }
 
 // Find returns the entry of an id, or nil.

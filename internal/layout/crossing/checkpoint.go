@@ -27,14 +27,14 @@ type ShareSet uint8
 // Has reports whether a share is in the set.
 func (s ShareSet) Has(share int) bool { return s&(1<<share) != 0 }
 
-// Checkpoint is the movers of one share, as of an entry of the log and a place among the positions.
+// Checkpoint is the movers of one share, as of an entry of the log and a cursor among the positions.
 //
-//	entry | place | movers
+//	entry | cursor | movers
 //	mover: id | time(8) | arrived(8) | count | visits
 //	visit: since(8) | area | entered(8) | dwelt(1)
 type Checkpoint struct {
 	Entry  uint64
-	Place  movelog.Cursor
+	Cursor movelog.Cursor
 	Movers map[string]*Mover
 }
 
@@ -81,7 +81,7 @@ func (c *Checkpoint) Save(ctx context.Context, s store.Store, share int) error {
 	if err := setColumn(ctx, s, checkpointColumn(share), v); err != nil {
 		return err
 	}
-	if err := movelog.Hold(ctx, s, holder(share), c.Place); err != nil {
+	if err := movelog.Hold(ctx, s, holder(share), c.Cursor); err != nil {
 		return err
 	}
 	return s.DeleteRange(ctx, table, store.Range{Start: sharePrefix(share), End: v.key(share)})
@@ -98,7 +98,7 @@ func (st *State) Checkpoint(ctx context.Context, s store.Store, share int) (*Che
 		return nil, err
 	}
 	if newest == nil {
-		return &Checkpoint{Place: movelog.Cursor{}, Movers: map[string]*Mover{}}, nil
+		return &Checkpoint{Cursor: movelog.Cursor{}, Movers: map[string]*Mover{}}, nil
 	}
 	return decodeCheckpoint(newest)
 }
@@ -134,7 +134,7 @@ func (st *State) DropCheckpoints(ctx context.Context, s store.Store) error {
 
 func (c *Checkpoint) encode() []byte {
 	dst := binary.AppendUvarint(nil, c.Entry)
-	dst = appendPlace(dst, c.Place)
+	dst = appendCursor(dst, c.Cursor)
 	for id, mover := range c.Movers {
 		dst = wire.AppendBytes(dst, id)
 		dst = appendTime(dst, mover.Time)
@@ -152,7 +152,7 @@ func (c *Checkpoint) encode() []byte {
 
 func decodeCheckpoint(value []byte) (*Checkpoint, error) {
 	r := wire.NewReader(value)
-	c := &Checkpoint{Entry: r.Uvarint(), Place: readPlace(&r), Movers: map[string]*Mover{}}
+	c := &Checkpoint{Entry: r.Uvarint(), Cursor: readCursor(&r), Movers: map[string]*Mover{}}
 	for r.More() {
 		id := r.Text()
 		mover := &Mover{Time: readTime(&r), Arrived: readTime(&r)}

@@ -17,7 +17,7 @@ import (
 )
 
 // A copy of a shared store reads the rows in this order, while they change. So
-// it has no place that lies beyond its log, and no hole above the trimmed entries.
+// it has no cursor that lies beyond its log, and no hole above the trimmed entries.
 const (
 	table            = store.Moves
 	checkpointPrefix = "\xffx/checkpoint/"
@@ -83,21 +83,21 @@ func appendTime(dst []byte, t int64) []byte { return binary.LittleEndian.AppendU
 
 func readTime(r *wire.Reader) int64 { return int64(r.Uint64()) }
 
-// appendPlace writes a count, and then log(8) | batch for each log of positions.
-func appendPlace(dst []byte, place movelog.Cursor) []byte {
-	dst = binary.AppendUvarint(dst, uint64(len(place)))
-	for log, batch := range place {
+// appendCursor writes a count, and then log(8) | batch for each log of positions.
+func appendCursor(dst []byte, cursor movelog.Cursor) []byte {
+	dst = binary.AppendUvarint(dst, uint64(len(cursor)))
+	for log, batch := range cursor {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(log))
 		dst = binary.AppendUvarint(dst, batch)
 	}
 	return dst
 }
 
-func readPlace(r *wire.Reader) movelog.Cursor {
-	place := movelog.Cursor{}
+func readCursor(r *wire.Reader) movelog.Cursor {
+	cursor := movelog.Cursor{}
 	for range r.Count(1) {
 		log := movelog.LogID(r.Uint64())
-		place[log] = r.Uvarint()
+		cursor[log] = r.Uvarint()
 	}
-	return place
+	return cursor
 }

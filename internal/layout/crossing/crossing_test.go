@@ -35,7 +35,7 @@ func TestTheLogIsTakenOnceAndTrimmedByAge(t *testing.T) {
 	ctx := t.Context()
 	s, state := emptyStore(t)
 	entry := func(number uint64) *Entry {
-		return &Entry{Number: number, Stored: time.Unix(int64(number), 0), Shares: 5, Place: movelog.Cursor{7: number}, Crossings: []Crossing{
+		return &Entry{Number: number, Stored: time.Unix(int64(number), 0), Shares: 5, Cursor: movelog.Cursor{7: number}, Crossings: []Crossing{
 			{Kind: Dwell, Fence: "f", Mover: "骑手", Area: "a", Since: 3, Time: -4, Point: grid.MustPoint(-1, 180)},
 		}}
 	}
@@ -69,12 +69,12 @@ func TestTheLogIsTakenOnceAndTrimmedByAge(t *testing.T) {
 func TestALateCheckpointDoesNotReplaceANewerOne(t *testing.T) {
 	ctx := t.Context()
 	s, state := emptyStore(t)
-	newer := &Checkpoint{Entry: 300, Place: movelog.Cursor{1: 2}, Movers: map[string]*Mover{
+	newer := &Checkpoint{Entry: 300, Cursor: movelog.Cursor{1: 2}, Movers: map[string]*Mover{
 		"out": {Time: -1, Arrived: 2},
 		"in":  {Time: 3, Arrived: 4, Visits: []Visit{{Since: 5, Area: unique.Make("a"), Entered: 6, Dwelt: true}}},
 	}}
 	must(t, newer.Save(ctx, s, 3))
-	must(t, (&Checkpoint{Entry: 9, Place: movelog.Cursor{}}).Save(ctx, s, 3))
+	must(t, (&Checkpoint{Entry: 9, Cursor: movelog.Cursor{}}).Save(ctx, s, 3))
 	if got, err := state().Checkpoint(ctx, s, 3); err != nil || !reflect.DeepEqual(got, newer) {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -18,13 +18,13 @@ import (
 // Entry is crossings that were stored together. As in the change log, entries
 // are numbered from 1 with no gaps, and a writer takes the next by compare-and-set.
 //
-//	nonce(8) | stored(8) | shares(1) | place | crossings
+//	nonce(8) | stored(8) | shares(1) | cursor | crossings
 type Entry struct {
 	Number uint64
 	Stored time.Time
-	// Shares are those that its writer owned, and Place how far it had judged their positions.
+	// Shares are those that its writer owned, and Cursor how far it had judged their positions.
 	Shares    ShareSet
-	Place     movelog.Cursor
+	Cursor    movelog.Cursor
 	Crossings []Crossing
 }
 
@@ -51,7 +51,7 @@ func Append(ctx context.Context, s store.Store, entry *Entry) (bool, error) {
 	rand.Read(value)
 	value = appendTime(value, entry.Stored.UnixNano())
 	value = append(value, byte(entry.Shares))
-	value = appendPlace(value, entry.Place)
+	value = appendCursor(value, entry.Cursor)
 	for i := range entry.Crossings {
 		value = entry.Crossings[i].appendTo(value)
 	}
@@ -65,7 +65,7 @@ func Append(ctx context.Context, s store.Store, entry *Entry) (bool, error) {
 func decodeEntry(number uint64, row store.Row) (*Entry, error) {
 	r := wire.NewReader(row.Value(entryColumn))
 	r.Uint64() // the nonce
-	entry := &Entry{Number: number, Stored: time.Unix(0, readTime(&r)), Shares: ShareSet(r.Byte()), Place: readPlace(&r)}
+	entry := &Entry{Number: number, Stored: time.Unix(0, readTime(&r)), Shares: ShareSet(r.Byte()), Cursor: readCursor(&r)}
 	for r.More() {
 		entry.Crossings = append(entry.Crossings, readCrossing(&r))
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 
-	"google.golang.org/grpc"
-
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
@@ -19,8 +17,8 @@ type History struct {
 
 // Run runs the command.
 func (c *History) Run(ctx context.Context) error {
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		history, err := lbsv1.NewCatalogueClient(conn).ListImports(ctx, new(lbsv1.ListImportsRequest))
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		history, err := catalogue.ListImports(ctx, new(lbsv1.ListImportsRequest))
 		if err != nil {
 			return err
 		}
@@ -40,8 +38,8 @@ type Undo struct {
 // Run runs the command.
 func (c *Undo) Run(ctx context.Context) error {
 	c.Writes = true
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		response, err := lbsv1.NewCatalogueClient(conn).UndoImport(ctx, &lbsv1.UndoImportRequest{Number: c.Number})
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		response, err := catalogue.UndoImport(ctx, &lbsv1.UndoImportRequest{Number: c.Number})
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"os"
 
-	"google.golang.org/grpc"
-
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/logs"
@@ -45,8 +43,8 @@ func (c *Refresh) Run(ctx context.Context, log *logs.Flags) error {
 	request := c.Request()
 	request.Full = c.Full
 	if c.Server != "" {
-		return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-			report, err := lbsv1.NewCatalogueClient(conn).Refresh(ctx, request)
+		return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+			report, err := catalogue.Refresh(ctx, request)
 			if err != nil {
 				return err
 			}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"google.golang.org/grpc"
-
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
@@ -27,8 +25,8 @@ type Reserve struct {
 // Run runs the command.
 func (c *Reserve) Run(ctx context.Context) error {
 	c.Writes = true
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		response, err := lbsv1.NewCatalogueClient(conn).Reserve(ctx, &lbsv1.ReserveRequest{
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		response, err := catalogue.Reserve(ctx, &lbsv1.ReserveRequest{
 			BookingId: c.BookingID, Id: c.ID, Room: c.Room, CheckIn: c.CheckIn, CheckOut: c.CheckOut, Units: c.Units, Guests: c.Guests,
 		})
 		if err != nil {
@@ -47,8 +45,8 @@ type Release struct {
 // Run runs the command.
 func (c *Release) Run(ctx context.Context) error {
 	c.Writes = true
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		_, err := lbsv1.NewCatalogueClient(conn).Release(ctx, &lbsv1.ReleaseRequest{BookingId: c.BookingID})
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		_, err := catalogue.Release(ctx, &lbsv1.ReleaseRequest{BookingId: c.BookingID})
 		if err == nil {
 			fmt.Println("Released.")
 		}

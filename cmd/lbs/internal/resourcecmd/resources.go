@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
@@ -33,8 +32,8 @@ type Get struct {
 
 // Run runs the command.
 func (c *Get) Run(ctx context.Context) error {
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		response, err := lbsv1.NewCatalogueClient(conn).BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: c.IDs, Datum: c.Datum})
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		response, err := catalogue.BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: c.IDs, Datum: c.Datum})
 		if err != nil {
 			return err
 		}
@@ -81,8 +80,7 @@ type Delete struct {
 // Run runs the command.
 func (c *Delete) Run(ctx context.Context) error {
 	c.Writes = true
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		catalogue := lbsv1.NewCatalogueClient(conn)
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
 		// A delete succeeds for any id, so only a read can show that one is mistyped.
 		found, err := catalogue.BatchGetResources(ctx, &lbsv1.BatchGetResourcesRequest{Ids: c.IDs})
 		if err != nil {
@@ -129,8 +127,8 @@ func (c *Update) Run(ctx context.Context) error {
 		request.Resources = append(request.Resources, proto.CloneOf(values))
 	}
 	c.Writes = true
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		response, err := lbsv1.NewCatalogueClient(conn).UpdateResources(ctx, request)
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		response, err := catalogue.UpdateResources(ctx, request)
 		if err == nil {
 			fmt.Printf("Resources updated: %d.\n", len(response.Ids))
 		}

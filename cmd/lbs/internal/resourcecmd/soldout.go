@@ -6,8 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"google.golang.org/grpc"
-
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
@@ -23,8 +21,8 @@ type SoldOut struct {
 
 // Run runs the command.
 func (c *SoldOut) Run(ctx context.Context) error {
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		response, err := lbsv1.NewCatalogueClient(conn).ListSoldOut(ctx, &lbsv1.ListSoldOutRequest{Bbox: c.Bbox, Datum: c.Datum, K: c.K})
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		response, err := catalogue.ListSoldOut(ctx, &lbsv1.ListSoldOutRequest{Bbox: c.Bbox, Datum: c.Datum, K: c.K})
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"os"
 
-	"google.golang.org/grpc"
-
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
@@ -20,8 +18,8 @@ type Status struct {
 
 // Run runs the command.
 func (c *Status) Run(ctx context.Context) error {
-	return c.WithServices(ctx, func(conn grpc.ClientConnInterface) error {
-		status, err := lbsv1.NewCatalogueClient(conn).GetStatus(ctx, new(lbsv1.GetStatusRequest))
+	return c.WithCatalogue(ctx, func(catalogue lbsv1.CatalogueClient) error {
+		status, err := catalogue.GetStatus(ctx, new(lbsv1.GetStatusRequest))
 		if err != nil {
 			return err
 		}

@@ -107,6 +107,11 @@ func (f *Flags) WithServices(ctx context.Context, use func(grpc.ClientConnInterf
 	})
 }
 
+// WithCatalogue is WithServices for the Catalogue service alone.
+func (f *Flags) WithCatalogue(ctx context.Context, use func(lbsv1.CatalogueClient) error) error {
+	return f.WithServices(ctx, func(conn grpc.ClientConnInterface) error { return use(lbsv1.NewCatalogueClient(conn)) })
+}
+
 // WithPeople is WithServices for the People service alone.
 func (f *Flags) WithPeople(ctx context.Context, use func(lbsv1.PeopleClient) error) error {
 	return f.WithServices(ctx, func(conn grpc.ClientConnInterface) error { return use(lbsv1.NewPeopleClient(conn)) })
