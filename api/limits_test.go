@@ -221,7 +221,7 @@ func TestMetrics(t *testing.T) {
 }
 
 func TestAlertsWatchMetricsThatExist(t *testing.T) {
-	// Some metrics exist only with a disk, or with Kafka. No broker need answer.
+	// Some metrics exist only with a disk, Kafka or a webhook. No broker or receiver need answer.
 	onDisk, err := pebblestore.Open(t.TempDir())
 	modeltest.Must(t, err)
 	t.Cleanup(func() { modeltest.Must(t, onDisk.Close()) })
@@ -229,6 +229,8 @@ func TestAlertsWatchMetricsThatExist(t *testing.T) {
 	modeltest.Must(t, err)
 	var config api.Config
 	config.Streams.Kafka = api.KafkaConfig{Brokers: []string{broker.Addr().String()}, Group: "lbs", QueriesTopic: "queries", DeadLetterTopic: "dead"}
+	config.Streams.Webhook = "http://" + broker.Addr().String()
+	config.Streams.WebhookSecret = "whsec_" + strings.Repeat("a", 44)
 	_, served := apitest.Start(t, onDisk, config).Do(t, "GET /metrics", "")
 	modeltest.Must(t, broker.Close())
 	alerts, err := os.ReadFile("../deploy/alerts.yml")

@@ -22,7 +22,7 @@ import (
 )
 
 func TestEveryKindOfQueryTakesTheSameConditions(t *testing.T) {
-	onlyForLists := strings.Fields("k sort user_id id_kind page_token explain exclude_visited order_by group_by group_limit fields similar_to max_visited lang highlight")
+	onlyForLists := strings.Fields("k sort user_id id_kind page_token explain exclude_visited order_by group_by group_limit fields similar_to max_visited lang highlight promote promote_slots why")
 	nearby := new(lbsv1.NearbyRequest).ProtoReflect().Descriptor().Fields()
 	for _, request := range []proto.Message{new(lbsv1.CountRequest), new(lbsv1.ClustersRequest)} {
 		other := request.ProtoReflect().Descriptor()

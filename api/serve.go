@@ -29,6 +29,8 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	if err != nil {
 		return errors.Join(err, grpcListener.Close(), httpListener.Close())
 	}
+	// An export that comes before Maintain has begun must hold its generation too.
+	s.maintaining.Store(true)
 	grpcServer := s.gate.NewGRPCServer(s.config.TLS, s.register)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return unless(grpc.ErrServerStopped, grpcServer.Serve(grpcListener)) })

@@ -10,6 +10,7 @@ import (
 
 	"lbs/index"
 	"lbs/index/event"
+	"lbs/index/resource"
 )
 
 func whyOf(t *testing.T, ix *index.Index, q index.Query, id string) *index.Why {
@@ -80,5 +81,21 @@ func TestWhyGivesACostWhereTheRankIsPastTheWorkLimit(t *testing.T) {
 	why := whyOf(t, ix, q, "h1999")
 	if why.Failed != nil || why.Rank != 0 || why.HiddenBy != "" || math.Round(why.Cost.DistanceM) != 199_900 || why.Cost.QualityM <= 0 {
 		t.Errorf("got %+v with %+v", why, why.Cost)
+	}
+}
+
+func TestWhyTellsGuestsAndUnitsFromDates(t *testing.T) {
+	ix, _ := street(t, 1, index.Options{})
+	day := func(n int) string { return time.Now().AddDate(0, 0, n).Format(time.DateOnly) }
+	must(t, ix.SetCalendar(t.Context(), resource.Night{ID: "h0", Date: resource.DateOf(time.Now().AddDate(0, 0, 5)), Units: new(int32(1)), MaxGuests: new(int32(2))}))
+	for want, q := range map[string]index.Query{
+		"guests":   {CheckOut: day(6), Guests: 3},
+		"units":    {CheckOut: day(6), Units: 2},
+		"check_in": {CheckOut: day(7), Guests: 3},
+	} {
+		q.Position, q.CheckIn = square, day(5)
+		if why := whyOf(t, ix, q, "h0"); !slices.Equal(why.Failed, []string{want}) {
+			t.Errorf("got %v, want %s", why.Failed, want)
+		}
 	}
 }

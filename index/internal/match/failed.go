@@ -22,7 +22,16 @@ func (m *Match) Failed(r record.Record, c *Candidate) (parameters []string) {
 	check("radius_m", c.Distance <= m.Radius)
 	for _, condition := range m.Conditions {
 		parameter, _, _ := strings.Cut(condition.Key(), " ")
-		check(parameter, condition.Admits(c, m.Now))
+		passes := condition.Admits(c, m.Now)
+		if several, ok := condition.(severalParameters); ok && !passes {
+			parameter = several.parameterFailedBy(r)
+		}
+		check(parameter, passes)
 	}
 	return parameters
+}
+
+// severalParameters is a condition that more than one parameter makes.
+type severalParameters interface {
+	parameterFailedBy(record.Record) string
 }

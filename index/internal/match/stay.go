@@ -61,6 +61,20 @@ func (s *Stay) Admits(c *Candidate, _ time.Time) bool {
 	return true
 }
 
+// parameterFailedBy names what is too much for a resource that lacks the stay: the guests, the units, or else the dates.
+func (s *Stay) parameterFailedBy(r record.Record) string {
+	smaller := *s
+	smaller.Guests = 0
+	if smaller.Admits(&Candidate{Record: r}, time.Time{}) {
+		return "guests"
+	}
+	smaller.Units = 1
+	if smaller.Admits(&Candidate{Record: r}, time.Time{}) {
+		return "units"
+	}
+	return "check_in"
+}
+
 func (*Stay) edits(name string) bool { return name == field.Price }
 
 // isCheaper takes any price as cheaper than none.

@@ -59,6 +59,7 @@ func TestOnePlaceUnderTwoNames(t *testing.T) {
 		{"St. Paul's Cathedral", "Saint Paul Cathedral", 60},
 		{"The Westin Hotel", "Westin", 50},
 		{"Burger King", "BurgerKing", 30},
+		{"锦江饭店; name_en=Jin Jiang Hotel; 电话=021-32189888", "Jinjiang Hotel Shanghai; phone=+86 21 32189888", 22},
 		{"CVS", "CVS Pharmacy", 40},
 		{"Starbucks", "Starbucks Coffee #1204", 40},
 		{"Marlowe & Finch Books", "Marlow and Finch Bookstore", 25},

@@ -87,6 +87,8 @@ func (m *Matcher) compare(a *Block, i int, b *Block, j int) (e evidence, worthSc
 	if e.most < leastShare && e.phone != agrees {
 		return e, false
 	}
+	// A word more, such as its town, does not make a hotel a tenant of the hotel with its phone number.
+	e.isTenant = e.isTenant && (e.phone != agrees || e.named != agrees)
 	e.metres = math.Hypot(Offset(a.Members[i].Spot, b.Members[j].Spot))
 	e.branch = shareAny(p.branch, q.branch)
 	e.addressEvidence = compareAddresses(&p.address, &q.address)
