@@ -124,7 +124,7 @@ func (s *Server) register(r grpc.ServiceRegistrar) {
 		Index: s.index, Store: s.store, Pacing: s.pacing, Options: s.config.Refresh, Maintained: &s.maintaining,
 	})
 	lbsv1.RegisterMovingServer(r, &service.Moving{Index: s.index, Metrics: s.metrics, Closing: s.closing})
-	lbsv1.RegisterFencesServer(r, &fences.Service{Store: s.store, Closing: s.closing})
+	lbsv1.RegisterFencesServer(r, &fences.Service{Store: s.store, Index: s.index, Closing: s.closing})
 	lbsv1.RegisterPeopleServer(r, s.people())
 	lbsv1.RegisterReportsServer(r, &service.Reports{Log: s.streams.log})
 	lbsv1.RegisterBackupsServer(r, &service.Backups{Store: s.store, Pacing: s.pacing})

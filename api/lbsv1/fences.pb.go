@@ -200,9 +200,11 @@ func (x *UpsertFencesRequest) GetFences() []*Fence {
 
 // The fences are stored.
 type UpsertFencesResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those of the fences' categories in which a search finds nothing now, as when one is misspelt.
+	EmptyCategories []string `protobuf:"bytes,1,rep,name=empty_categories,json=emptyCategories,proto3" json:"empty_categories,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *UpsertFencesResponse) Reset() {
@@ -233,6 +235,13 @@ func (x *UpsertFencesResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use UpsertFencesResponse.ProtoReflect.Descriptor instead.
 func (*UpsertFencesResponse) Descriptor() ([]byte, []int) {
 	return file_lbs_v1_fences_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *UpsertFencesResponse) GetEmptyCategories() []string {
+	if x != nil {
+		return x.EmptyCategories
+	}
+	return nil
 }
 
 // Asks for every fence.
@@ -649,8 +658,9 @@ const file_lbs_v1_fences_proto_rawDesc = "" +
 	"\x0emover_category\x18\x03 \x01(\tR\rmoverCategory\x12\x17\n" +
 	"\adwell_s\x18\x04 \x01(\x05R\x06dwellS\"<\n" +
 	"\x13UpsertFencesRequest\x12%\n" +
-	"\x06fences\x18\x01 \x03(\v2\r.lbs.v1.FenceR\x06fences\"\x16\n" +
-	"\x14UpsertFencesResponse\"\x13\n" +
+	"\x06fences\x18\x01 \x03(\v2\r.lbs.v1.FenceR\x06fences\"A\n" +
+	"\x14UpsertFencesResponse\x12)\n" +
+	"\x10empty_categories\x18\x01 \x03(\tR\x0femptyCategories\"\x13\n" +
 	"\x11ListFencesRequest\";\n" +
 	"\x12ListFencesResponse\x12%\n" +
 	"\x06fences\x18\x01 \x03(\v2\r.lbs.v1.FenceR\x06fences\"'\n" +

@@ -4,6 +4,8 @@ package fences
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -11,6 +13,7 @@ import (
 	"lbs/api/convert"
 	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
+	"lbs/index"
 	"lbs/index/fence"
 	"lbs/index/resource"
 	"lbs/index/store"
@@ -26,6 +29,7 @@ const (
 type Service struct {
 	lbsv1.UnimplementedFencesServer
 	Store store.Store
+	Index *index.Index
 	// Closing ends every stream when it is closed.
 	Closing <-chan struct{}
 }
@@ -35,7 +39,26 @@ func (s *Service) UpsertFences(ctx context.Context, request *lbsv1.UpsertFencesR
 	for i, message := range request.Fences {
 		fences[i] = convert.Fence(message)
 	}
-	return new(lbsv1.UpsertFencesResponse), fence.Upsert(ctx, s.Store, fences...)
+	if err := fence.Upsert(ctx, s.Store, fences...); err != nil {
+		return nil, err
+	}
+	return &lbsv1.UpsertFencesResponse{EmptyCategories: s.emptyCategories(ctx, fences)}, nil
+}
+
+// emptyCategories leaves out any that it cannot count, since the fences are stored by then.
+func (s *Service) emptyCategories(ctx context.Context, fences []fence.Fence) (empty []string) {
+	named := map[string]bool{}
+	for _, f := range fences {
+		named[f.AreaCategory] = true
+		named[f.MoverCategory] = true
+	}
+	for _, category := range slices.Sorted(maps.Keys(named)) {
+		counts, err := s.Index.Count(ctx, index.Query{Unplaced: true, Categories: []string{category}}, index.Facets{})
+		if err == nil && counts.Total == 0 {
+			empty = append(empty, category)
+		}
+	}
+	return empty
 }
 
 func (s *Service) ListFences(ctx context.Context, _ *lbsv1.ListFencesRequest) (*lbsv1.ListFencesResponse, error) {

@@ -2,12 +2,15 @@ package fences
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"lbs/api/lbsv1"
+	"lbs/index"
 	"lbs/index/resource"
 	"lbs/index/store/pebblestore"
 	"lbs/internal/layout/crossing"
+	"lbs/internal/testkit/modeltest"
 )
 
 func TestCrossingsComeInPagesOfABoundedSize(t *testing.T) {
@@ -34,5 +37,16 @@ func TestCrossingsComeInPagesOfABoundedSize(t *testing.T) {
 		if _, refused := errors.AsType[*resource.FieldError](err); !refused {
 			t.Errorf("a limit of %d gives %v", limit, err)
 		}
+	}
+}
+
+func TestAnUpsertNamesItsEmptyCategories(t *testing.T) {
+	s := modeltest.Memory(t)
+	modeltest.Import(t, s, resource.Resource{ID: "c1", Category: "courier"})
+	service := &Service{Store: s, Index: modeltest.Open(t, s, index.Options{})}
+	misspelt := &lbsv1.Fence{Id: "f", AreaCategory: "custmer", MoverCategory: "Courier"}
+	response, err := service.UpsertFences(t.Context(), &lbsv1.UpsertFencesRequest{Fences: []*lbsv1.Fence{misspelt}})
+	if err != nil || !slices.Equal(response.EmptyCategories, []string{"custmer"}) {
+		t.Errorf("got %v, %v", response, err)
 	}
 }

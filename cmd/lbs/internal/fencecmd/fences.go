@@ -55,11 +55,15 @@ func (c *set) Run(ctx context.Context) error {
 	fence := &lbsv1.Fence{Id: c.ID, AreaCategory: c.AreaCategory, MoverCategory: c.MoverCategory, DwellS: int32(c.Dwell / time.Second)}
 	c.Writes = true
 	return withFences(ctx, &c.Flags, func(client lbsv1.FencesClient) error {
-		_, err := client.UpsertFences(ctx, &lbsv1.UpsertFencesRequest{Fences: []*lbsv1.Fence{fence}})
-		if err == nil {
-			fmt.Println("The fence is set.")
+		response, err := client.UpsertFences(ctx, &lbsv1.UpsertFencesRequest{Fences: []*lbsv1.Fence{fence}})
+		if err != nil {
+			return err
 		}
-		return err
+		for _, category := range response.EmptyCategories {
+			fmt.Fprintf(os.Stderr, "No search finds anything in the category %q now.\n", category)
+		}
+		fmt.Println("The fence is set.")
+		return nil
 	})
 }
 
