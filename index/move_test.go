@@ -113,6 +113,41 @@ func TestOnlyANewCataloguePositionMovesAMover(t *testing.T) {
 	}
 }
 
+func TestAnUndoLeavesAPositionThatCameSinceItsImport(t *testing.T) {
+	s := emptyStore(t)
+	fleet := couriers(2)
+	modeltest.Import(t, s, fleet...)
+	ix := modeltest.Open(t, s, index.Options{})
+	mustMove(t, ix, index.Position{ID: "c1", Point: doorstep})
+	for i := range fleet {
+		fleet[i].Position = depot.Move(0, 100)
+	}
+	modeltest.Import(t, s, fleet...)
+	must(t, ix.Sync(t.Context()))
+	mustMove(t, ix, index.Position{ID: "c0", Point: doorstep})
+	_, _, err := refresh.Undo(t.Context(), s, 0, refresh.Options{})
+	must(t, err)
+	wantAt(t, s, ix, "c0", doorstep)
+	wantAt(t, s, ix, "c1", depot)
+}
+
+func TestASoldOutMoverIsListedAtItsNewestPosition(t *testing.T) {
+	s := emptyStore(t)
+	fleet := couriers(40)
+	for i := range fleet {
+		fleet[i].Position = depot.Move(180, 1000*float64(i))
+		fleet[i].Unavailable = true
+	}
+	modeltest.Import(t, s, fleet...)
+	ix := modeltest.Open(t, s, index.Options{})
+	mustMove(t, ix, index.Position{ID: "c0", Point: grid.MustPoint(-10, -10)})
+	for box, want := range map[string]int{"-11,-11,-9,-9": 1, "120,30,122,32": 39, "": 40} {
+		if _, total, err := ix.SoldOut(t.Context(), index.Query{Unplaced: true, BBox: box}); err != nil || total != want {
+			t.Errorf("%q has %d, want %d: %v", box, total, want, err)
+		}
+	}
+}
+
 func TestAMoverIsNotFoundOnceItsTTLHasPassed(t *testing.T) {
 	s := emptyStore(t)
 	modeltest.Import(t, s, couriers(2)...)

@@ -23,9 +23,15 @@ func (s *Snapshot) SoldOut(ctx context.Context, request *search.Request) (found 
 			found = append(found, candidate)
 		}
 	}
+	// A mover may be in the area though its tile is not.
+	moved := s.Overlay.Movers.SoldOut()
+	request.Meter.Charge(len(s.Overlay.Movers.Movers()))
+	for _, r := range moved {
+		judge(r)
+	}
 	for _, id := range s.Overlay.IDs() {
 		request.Meter.Charge(stepsPerLook)
-		if item := overlay.Find(&s.Overlay, id); item != nil && item.Exists && !item.Available {
+		if item := overlay.Find(&s.Overlay, id); item != nil && item.Exists && !item.Available && moved[id] == nil {
 			judge(item.Record)
 		}
 	}
@@ -35,7 +41,7 @@ func (s *Snapshot) SoldOut(ctx context.Context, request *search.Request) (found 
 	}
 	err = s.Reader.EachTile(ctx, all, tilesWithSoldOut(all, &request.Match), func(_ int, members tile.Members) error {
 		for i := range members.Len() {
-			if r := members.Record(i); !r.Available() && overlay.Find(&s.Overlay, r.ID()) == nil {
+			if r := members.Record(i); !r.Available() && overlay.Find(&s.Overlay, r.ID()) == nil && moved[string(r.ID())] == nil {
 				judge(r)
 			}
 		}

@@ -239,7 +239,9 @@ func (m *merger) mergeID(ctx context.Context, locator idpage.Locator, n *news) (
 		if next.Exists {
 			next.Placed = live.Placed
 		}
-		if next.PlacedSince(&live.Locator) {
+		// An undo leaves a mover at any position that it has reported since.
+		keepsPosition := m.plan.Import.Undoes != nil && live.Exists
+		if next.PlacedSince(&live.Locator) && !keepsPosition {
 			next.Placed.Run = m.run
 		}
 		m.counts.note(&live.Locator, &next.Locator)
