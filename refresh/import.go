@@ -58,12 +58,15 @@ type ImportOptions struct {
 	// Hidden are attributes that the importer may not see. A resource keeps those
 	// that its row does not give, and the report tells nothing of their values.
 	Hidden resource.Private
+	// HiddenCategories are those whose resources the report and the errors do not name.
+	HiddenCategories []string
 }
 
 func (o *ImportOptions) how() build.Import {
 	return build.Import{
 		SkipConflicts: o.SkipConflicts, KeepAvailability: o.KeepAvailability || o.Merge, Merge: o.Merge, Force: o.Force, DryRun: o.DryRun,
-		Replace: o.Replace, ReplaceTiling: idpage.TilingOf(o.ReplaceCategory), ReplacePrefix: o.ReplacePrefix, Hidden: o.Hidden,
+		Replace: o.Replace, ReplaceTiling: idpage.TilingOf(o.ReplaceCategory), ReplacePrefix: o.ReplacePrefix,
+		Hidden: o.Hidden, HiddenCategories: o.HiddenCategories,
 	}
 }
 

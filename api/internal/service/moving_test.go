@@ -91,3 +91,25 @@ func TestPrivateCategoriesDoNotExistForAnAppKey(t *testing.T) {
 		}
 	}
 }
+
+func TestAWritersImportNamesNoPrivateResource(t *testing.T) {
+	a := newAgency(t, courier("secret"), hotel("kept", nil), hotel("unlisted", nil))
+	a.ask(apitest.AdminKey, "POST /v1/resources:settings", `{"private_categories": {"names": ["courier"]}}`)
+	elsewhere := courier("secret")
+	elsewhere.Position = grid.MustPoint(2, 2)
+	for _, c := range []struct {
+		key     string
+		replace bool
+		row     resource.Resource
+		want    string
+	}{
+		{apitest.WriterKey, true, hotel("kept", nil), `2 removed ("unlisted")`},
+		{apitest.WriterKey, false, elsewhere, "1 moved over 250 m"},
+		{apitest.AdminKey, false, elsewhere, `1 moved over 250 m ("secret" by 157.1 km)`},
+	} {
+		report, err := a.importAs(c.key, &lbsv1.ImportOptions{DryRun: true, Replace: c.replace}, c.row)
+		if err != nil || !strings.HasSuffix(report.GetWrecked(), c.want) {
+			t.Errorf("%s got %q, %v; want %s", c.key, report.GetWrecked(), err, c.want)
+		}
+	}
+}

@@ -50,6 +50,7 @@ func (c *Catalogue) confineImport(ctx context.Context, options *refresh.ImportOp
 		return nil
 	}
 	options.Hidden = hiddenFrom(ctx, c.Index)
+	options.HiddenCategories = categoriesHiddenFrom(ctx, c.Index)
 	snapshot, _ := c.Index.Snapshot(ctx)
 	stored := snapshot.Reader.Quality
 	changes := func(given, current float64) bool { return given != 0 && given != current }

@@ -137,6 +137,7 @@ func (w *Worker) compare(ctx context.Context, in *input, task int) (*compareOutp
 		// The merge tasks have written the parts before these.
 		revisions: history.NewWriter(w.store, w.run, 1<<p.MergeBits+task),
 	}
+	c.Wrecks.Hidden = p.Import.HiddenCategories
 	for batch := range slices.Chunk(comparisons, comparisonsPerRead) {
 		if err := readRecordsBefore(ctx, base, batch); err != nil {
 			return nil, err

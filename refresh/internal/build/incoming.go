@@ -42,6 +42,8 @@ type Import struct {
 	Hidden resource.Private
 	// GivesHidden says that some row does.
 	GivesHidden bool
+	// HiddenCategories are those whose resources the guard does not name.
+	HiddenCategories []string
 	// Replace removes the resources that the rows lack, in one tiling and with one prefix to their ids.
 	Replace                      bool
 	ReplaceTiling, ReplacePrefix string

@@ -11,12 +11,15 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/paulmach/orb/planar"
 
 	"lbs/grid"
+	"lbs/grid/geometry"
 	"lbs/internal/base/fold"
+	"lbs/internal/layout/category"
 	"lbs/internal/layout/record"
 )
 
@@ -36,12 +39,14 @@ type Tally struct {
 	Touched, Wrecked int
 	// One resource can suffer several harms.
 	Removed, Moved, Recategorised, Blanked Harm
+	// Hidden are the categories whose resources it counts, and does not name.
+	Hidden category.Set
 }
 
 // Harm counts the resources that are wrecked in one way.
 type Harm struct {
 	Count int
-	// ID is the least of their ids, and Detail what happens to that one.
+	// ID is the least of their ids that is not hidden, and Detail what happens to that one.
 	ID, Detail string
 }
 
@@ -50,7 +55,11 @@ type Harm struct {
 func (t *Tally) Note(before, after record.Record) (wrecked bool) {
 	t.Touched++
 	harm := func(kind *Harm, detail string) {
-		kind.include(Harm{Count: 1, ID: string(before.ID()), Detail: detail})
+		one := Harm{Count: 1}
+		if !t.Hidden.Finds(before.Category()) {
+			one.ID, one.Detail = string(before.ID()), detail
+		}
+		kind.include(one)
 		wrecked = true
 	}
 	if after == nil {
@@ -85,14 +94,14 @@ func distance(from, to grid.Point) float64 {
 	return grid.Distance(from, to)
 }
 
-// isRedrawn is true of an area that has grown or shrunk, and so taken along the point that stands
+// isRedrawn is true of an area that is new, or has grown or shrunk, and so taken along the point that stands
 // in for it. One that is only shifted, as by a wrong datum, keeps its size.
 func isRedrawn(before, after record.Record) bool {
 	const leastChange = 0.01
 	old, next := before.Area(), after.Area()
 	overlap := old.Contains(after.Position()) || next.Contains(before.Position())
 	if old == nil || next == nil || !overlap {
-		return false
+		return old == nil && overlap
 	}
 	growth := planar.Area(next.MultiPolygon()) / planar.Area(old.MultiPolygon())
 	return math.Abs(growth-1) > leastChange
@@ -131,10 +140,26 @@ func lostText(before, after record.Record) string {
 	case before.Covered() != nil && after.Covered() == nil:
 		return "reach"
 	}
-	if name, lost := before.AttributeMissingFrom(after); lost {
+	if name, lost := lostAttribute(before, after); lost {
 		return fmt.Sprintf("attribute %.60q", name)
 	}
 	return ""
+}
+
+var ofCoverage = regexp.MustCompile(`(?i)^(reach.?m|lat|latitude|lon|lng|longitude)$`)
+
+// lostAttribute passes over those that have become the resource's area, its reach or the position beside them.
+// An earlier release kept such columns as attributes.
+func lostAttribute(before, after record.Record) (name []byte, lost bool) {
+	name, lost = before.AttributeMissingFrom(after)
+	if !lost || before.Covered() != nil || after.Covered() == nil {
+		return name, lost
+	}
+	lost = before.AnyAttribute(func(key, value []byte) bool {
+		name = key
+		return after.Attribute(string(key)) == nil && !ofCoverage.Match(key) && !geometry.MayHavePolygons(string(value))
+	})
+	return name, lost
 }
 
 // Include adds another tally's counts.
@@ -148,7 +173,7 @@ func (t *Tally) Include(other *Tally) {
 }
 
 func (h *Harm) include(other Harm) {
-	if h.Count == 0 || other.Count > 0 && other.ID < h.ID {
+	if h.ID == "" || other.ID != "" && other.ID < h.ID {
 		h.ID = other.ID
 		h.Detail = other.Detail
 	}
@@ -168,8 +193,11 @@ func (t *Tally) String() string {
 	}
 	var harms []string
 	describe := func(h Harm, what string) {
+		if h.ID != "" {
+			what += fmt.Sprintf(" (%q%s)", h.ID, h.Detail)
+		}
 		if h.Count > 0 {
-			harms = append(harms, fmt.Sprintf("%d %s (%q%s)", h.Count, what, h.ID, h.Detail))
+			harms = append(harms, fmt.Sprintf("%d %s", h.Count, what))
 		}
 	}
 	describe(t.Removed, "removed")

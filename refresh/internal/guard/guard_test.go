@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"lbs/grid"
+	"lbs/grid/datum"
+	"lbs/grid/shape"
 	"lbs/index/resource"
 	"lbs/internal/layout/record"
 )
@@ -35,6 +37,27 @@ func TestOrdinaryWorkWrecksNothing(t *testing.T) {
 		var tally Tally
 		if tally.Note(stored, hotel(change)) || tally.Touched != 1 || tally.String() != "" {
 			t.Errorf("%s: %+v", name, tally)
+		}
+	}
+}
+
+// An earlier release kept these columns as attributes, and put the resource at the centroid.
+func TestAttributesThatBecomeAnAreaOrAReachAreNotLost(t *testing.T) {
+	const outline = "POLYGON((121 31,122 31,122 32,121 32,121 31))"
+	area, err := shape.ParseArea(outline, datum.WGS84)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := hotel(func(r *resource.Resource) {
+		r.Attributes = map[string]string{"Lat": "31.6", "lng": "121.6", "reach_m": "3,000", "wkt": outline, "zip": "1"}
+	})
+	for want, kept := range map[string]map[string]string{"": {"zip": "1"}, `its attribute "zip"`: nil} {
+		var tally Tally
+		wrecked := tally.Note(before, hotel(func(r *resource.Resource) {
+			r.Position, r.Area, r.ReachM, r.Attributes = grid.MustPoint(31.6, 121.6), area, new(3000.0), kept
+		}))
+		if wrecked != (want != "") || !strings.Contains(tally.String(), want) {
+			t.Errorf("got %q, want %q", &tally, want)
 		}
 	}
 }
