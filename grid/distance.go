@@ -82,7 +82,8 @@ func (o *Origin) ToSpot(s Spot) float64 {
 const (
 	roughReach, roughLeastCos = 50_000, 0.2
 	// RoughShare of a distance, and RoughMetres more, cover the error of Roughly.
-	RoughShare, RoughMetres = 2e-4, 0.05
+	RoughShare  = 2e-4
+	RoughMetres = 0.05
 )
 
 // IsFlatWithin reports whether Roughly can tell what is within some metres from what is not.

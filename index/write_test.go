@@ -153,7 +153,7 @@ func TestAPanicInAnEditFailsOnlyItsCall(t *testing.T) {
 
 func TestAnEditKeepsFieldsFromALaterRelease(t *testing.T) {
 	s := modeltest.Memory(t)
-	later := protowire.AppendFixed32(protowire.AppendTag(nil, 14, protowire.Fixed32Type), 7)
+	later := protowire.AppendFixed32(protowire.AppendTag(nil, 99, protowire.Fixed32Type), 7)
 	later = protowire.AppendString(protowire.AppendTag(later, 300, protowire.BytesType), "new")
 	stored := append(record.Append(nil, &resource.Resource{ID: "a", Attributes: map[string]string{"view": "sea"}}), later...)
 	_, err := changelog.Append(t.Context(), s, changelog.Entry{Number: 1, Changes: []changelog.Change{{Kind: changelog.Put, ID: "a", Record: stored}}})

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"go/format"
 	"log"
@@ -51,6 +52,9 @@ const (
 var fieldsPattern = regexp.MustCompile("(?s)" + beginFields + ".*?" + endFields)
 
 func withFields(proto []byte) ([]byte, error) {
+	if !fieldsPattern.Match(proto) {
+		return nil, errors.New("it has no place marked for the conditions")
+	}
 	var fields strings.Builder
 	for _, c := range conditions {
 		fmt.Fprintf(&fields, "  // %s\n  %s %s = %d;\n", c.doc, c.kind.proto, c.name, c.number)

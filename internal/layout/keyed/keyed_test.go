@@ -22,7 +22,7 @@ func TestAPageFindsEachIDUnderItsOwnKey(t *testing.T) {
 	if found := page.Find(NewKey(1, 9), []byte("b")); found != nil {
 		t.Errorf("an id under another key is found as %q", found)
 	}
-	for length := range len(page) {
+	for length := range page {
 		if page[:length].Check(func([]byte) error { return nil }) == nil {
 			t.Errorf("the first %d bytes pass for a page", length)
 		}

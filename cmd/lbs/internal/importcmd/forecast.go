@@ -29,7 +29,7 @@ func foresee(ctx context.Context, f *target.Flags, from readable[resource.Resour
 		var reports []*input.Report
 		ids := reconcile.IDs{Lookup: to.lookUp}
 		source := ids.Settle(ctx, func(add func(reconcile.Row) error) (err error) {
-			reports, err = from.read(ctx, func(row reconcile.Row) error {
+			reports, err = from.Read(ctx, func(row reconcile.Row) error {
 				preview.Add(row)
 				if row.Unplaced && absence != "" {
 					return nil // Whether it has a resource to merge into is not known.

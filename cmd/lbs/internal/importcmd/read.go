@@ -42,12 +42,12 @@ func (f *ReaderFlags) Options() input.Options {
 // readable is files or a query.
 type readable[T any] interface {
 	// read calls visit with every row, and says how they were read even if that failed.
-	read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error)
+	Read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error)
 }
 
 // readAll calls visit with every row, then says on standard error how they were read.
 func readAll[T any](ctx context.Context, from readable[T], visit func(input.Row[T]) error) (skipped int, err error) {
-	reports, err := from.read(ctx, visit)
+	reports, err := from.Read(ctx, visit)
 	for _, report := range reports {
 		fmt.Fprint(present.WithFlags(os.Stderr), report)
 		skipped += report.Skipped
@@ -57,7 +57,7 @@ func readAll[T any](ctx context.Context, from readable[T], visit func(input.Row[
 
 // dryRun reads every row, and shows how instead of storing any.
 func dryRun[T any](ctx context.Context, from readable[T], preview *present.Preview[T]) error {
-	reports, err := from.read(ctx, func(row input.Row[T]) error {
+	reports, err := from.Read(ctx, func(row input.Row[T]) error {
 		preview.Add(row)
 		return nil
 	})
@@ -71,7 +71,7 @@ type rows[T any] struct {
 	options input.Options
 }
 
-func (r rows[T]) read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error) {
+func (r rows[T]) Read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error) {
 	bar := present.NewBar("read", input.Size(r.files), true)
 	defer bar.Finish()
 	r.options.Progress = bar.Add

@@ -44,7 +44,7 @@ type query[T any] struct {
 	from   string
 }
 
-func (q *query[T]) read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error) {
+func (q *query[T]) Read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error) {
 	err := q.source.Read(ctx, q.from, visit)
 	if err == nil {
 		fmt.Printf("Rows read: %d.\n", q.source.Report().Rows)
