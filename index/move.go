@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"lbs/index/internal/live"
@@ -41,8 +42,9 @@ func (ix *Index) Move(ctx context.Context, positions ...Position) (moved Moved, 
 		return moved, resource.Invalid("positions", "has %d items; the limit is %d", len(positions), MaxBatch)
 	}
 	now := time.Now()
-	valid := make([]movelog.Position, 0, len(positions))
-	ids := make([]byte, 0, len(positions)*usualIDBytes)
+	buffers := moveBuffers.Get().(*moveBuffer)
+	defer moveBuffers.Put(buffers)
+	valid, ids := buffers.positions[:0], buffers.ids[:0]
 	for i := range positions {
 		p := &positions[i]
 		if err := p.Validate(now); err != nil {
@@ -56,6 +58,7 @@ func (ix *Index) Move(ctx context.Context, positions ...Position) (moved Moved, 
 		}
 		valid = append(valid, logged)
 	}
+	buffers.positions, buffers.ids = valid, ids
 	outcomes, err := ix.catalogue.Move(ctx, valid)
 	if err != nil {
 		return Moved{}, err
@@ -75,4 +78,10 @@ func (ix *Index) Move(ctx context.Context, positions ...Position) (moved Moved, 
 	return moved, nil
 }
 
-const usualIDBytes = 16
+// moveBuffer is kept for the next call. Garbage is dear among many movers, since each collection traces them all.
+type moveBuffer struct {
+	positions []movelog.Position
+	ids       []byte
+}
+
+var moveBuffers = sync.Pool{New: func() any { return new(moveBuffer) }}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -26,6 +27,8 @@ type Moving struct {
 	Closing <-chan struct{}
 }
 
+var positionBuffers = sync.Pool{New: func() any { return new([]index.Position) }}
+
 // MoveResources fails as a whole only for what the positions share.
 func (s *Moving) MoveResources(ctx context.Context, request *lbsv1.MoveResourcesRequest) (*lbsv1.MoveResourcesResponse, error) {
 	if count := len(request.Positions); count > index.MaxBatch {
@@ -37,7 +40,9 @@ func (s *Moving) MoveResources(ctx context.Context, request *lbsv1.MoveResources
 		return nil, err
 	}
 	response := new(lbsv1.MoveResourcesResponse)
-	positions := make([]index.Position, 0, len(request.Positions))
+	buffer := positionBuffers.Get().(*[]index.Position)
+	defer positionBuffers.Put(buffer)
+	positions := (*buffer)[:0]
 	// places has that of each in the request.
 	places := make([]int, 0, len(request.Positions))
 	for i, message := range request.Positions {
@@ -50,6 +55,7 @@ func (s *Moving) MoveResources(ctx context.Context, request *lbsv1.MoveResources
 		positions = append(positions, position)
 		places = append(places, i)
 	}
+	*buffer = positions
 	moved, err := s.Index.Move(ctx, positions...)
 	if err != nil {
 		return nil, err

@@ -95,6 +95,8 @@ type Table struct {
 	numbering int
 	// deleted counts the movers that have been.
 	deleted int
+	// prefetched means nothing. It keeps the compiler from dropping the reads of prefetch.
+	prefetched int64
 }
 
 // Counts returns how many movers there are, and how many have been deleted.
@@ -124,6 +126,7 @@ func (t *Table) Resolve(positions []movelog.Position, movers []*Mover) {
 func (t *Table) Apply(positions []movelog.Position, movers []*Mover, catalogue idpage.Version, observe Observer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.prefetch(movers)
 	for i, m := range movers {
 		p := &positions[i]
 		if m == nil || m.listed.Record == nil || !catalogue.Includes(m.listed.Placed) || !p.After(&movelog.Position{Time: m.time, Arrived: m.arrived}) {
@@ -140,6 +143,16 @@ func (t *Table) Apply(positions []movelog.Position, movers []*Mover, catalogue i
 		t.move(m)
 		if observe != nil {
 			observe(&m.listed, from, m.Sighting())
+		}
+	}
+}
+
+// prefetch reads what a move changes, in a loop so short that its waits for memory overlap.
+func (t *Table) prefetch(movers []*Mover) {
+	for _, m := range movers {
+		if entry := m.entry(); entry != nil {
+			last := &m.leaf.Entries[len(m.leaf.Entries)-1]
+			t.prefetched += entry.Deadline + last.Deadline
 		}
 	}
 }
