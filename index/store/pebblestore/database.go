@@ -47,6 +47,8 @@ type database struct {
 	borrowed sync.WaitGroup
 	writer   atomic.Pointer[pebble.DB]
 	scratch  atomic.Pointer[pebble.DB]
+	// dropLeftScratch removes the folder that a crash left. It does so once, before the first write.
+	dropLeftScratch func() error
 	// handover keeps borrowed from rising once there is a writer.
 	handover sync.Mutex
 	// opening is held while the writer or the scratch opens.
@@ -68,6 +70,7 @@ func openDatabase(dir string, fs vfs.FS) (*database, error) {
 		return nil, err
 	}
 	d := &database{dir: dir, lock: lock, disk: newDisk(fs, dir)}
+	d.dropLeftScratch = sync.OnceValue(func() error { return fs.RemoveAll(d.scratchDir()) })
 	if err := d.openFiles(); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
@@ -163,9 +166,6 @@ func (d *database) openWriter() error {
 	defer d.opening.Unlock()
 	if d.writer.Load() != nil {
 		return nil
-	}
-	if err := d.disk.RemoveAll(d.scratchDir()); err != nil {
-		return err
 	}
 	fs, err := d.inventory.keep()
 	if err != nil {

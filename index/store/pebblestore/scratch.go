@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"context"
 	"errors"
 	"math"
 
@@ -19,7 +20,7 @@ const scratchName = "SCRATCH.pebble"
 
 func (d *database) scratchDir() string { return d.disk.PathJoin(d.dir, scratchName) }
 
-// openScratch follows openWriter, which has removed any folder that a crash left.
+// openScratch follows openWriter.
 func (d *database) openScratch() error {
 	d.opening.Lock()
 	defer d.opening.Unlock()
@@ -58,6 +59,17 @@ func dropOldScratch(db *pebble.DB) error {
 		return readError(err)
 	}
 	return db.DeleteRange(lower, upper, pebble.Sync)
+}
+
+// freeEmptyScratch removes the files of a scratch table that has no rows left. They may
+// hold people's data, and Pebble would keep them until a larger run pushed them out.
+func (d *driver) freeEmptyScratch(ctx context.Context) error {
+	lower, upper := rowBounds(store.Scratch, store.Range{})
+	occupied, err := d.isOccupied(store.Scratch, lower, upper)
+	if err != nil || occupied {
+		return err
+	}
+	return d.db.write(func() error { return d.db.scratch.Load().Compact(ctx, lower, upper, false) })
 }
 
 func (d *database) closeScratch() error {

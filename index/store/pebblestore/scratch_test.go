@@ -1,9 +1,11 @@
 package pebblestore
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -57,10 +59,12 @@ func TestLeftOverScratchIsRemoved(t *testing.T) {
 
 	s, err = open(testDir, fs)
 	must(t, err)
-	putMegabytes(t, s, store.Meta, 1)
+	fs.TestingSetDiskUsage(vfs.DiskUsage{TotalBytes: 1 << 40})
+	expectFull(t, putAside(t, s))
 	if files := filesOf(t, fs); slices.Contains(files.names, scratchName) {
-		t.Errorf("after a write the store has %v", files.names)
+		t.Errorf("after a write that found no room, the store has %v", files.names)
 	}
+	fs.TestingSetDiskUsage(vfs.DiskUsage{TotalBytes: 1 << 40, AvailBytes: 1 << 39})
 	putMegabytes(t, s, store.Scratch, 1)
 	must(t, s.Close())
 
@@ -70,5 +74,31 @@ func TestLeftOverScratchIsRemoved(t *testing.T) {
 		t.Errorf("row %q is left", row.Key)
 		return nil
 	}))
+	must(t, s.Close())
+}
+
+func TestAnOpenStoreFreesItsScratch(t *testing.T) {
+	const salts = 16
+	fs := vfs.NewMem()
+	s, err := open(testDir, fs)
+	must(t, err)
+	for i := range 2000 {
+		row := store.Row{Key: fmt.Sprintf("%x/%d", i%salts, i), Columns: []store.Column{{Name: "c", Value: make([]byte, 64<<10)}}}
+		must(t, s.Put(t.Context(), store.Scratch, row))
+	}
+	for salt := range salts {
+		must(t, s.DeleteRange(t.Context(), store.Scratch, store.Prefix(fmt.Sprintf("%x/", salt))))
+	}
+	// Pebble removes files in the background.
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		names, err := fs.List(fs.PathJoin(testDir, scratchName))
+		must(t, err)
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".blob") }) {
+			break
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the empty scratch has %v", names)
+		}
+	}
 	must(t, s.Close())
 }

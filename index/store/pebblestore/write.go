@@ -23,7 +23,7 @@ func (d *driver) newBatch(ctx context.Context, table store.Table, adds int) (*pe
 	if !d.writable {
 		return nil, errors.New("a snapshot takes no writes")
 	}
-	if err := cmp.Or(ctx.Err(), d.db.disk.admit(adds)); err != nil {
+	if err := cmp.Or(ctx.Err(), d.db.dropLeftScratch(), d.db.disk.admit(adds)); err != nil {
 		return nil, err
 	}
 	db, err := d.db.forWriting(table)
@@ -164,13 +164,21 @@ func (d *driver) DeleteRange(ctx context.Context, table store.Table, keys store.
 	}
 	lower, upper := rowBounds(table, keys)
 	// A range with nothing in it is spared the tombstone and the sync.
-	occupied := false
-	err := d.withIterator(table, lower, upper, func(iter *pebble.Iterator) error {
-		occupied = iter.First()
-		return nil
-	})
+	occupied, err := d.isOccupied(table, lower, upper)
 	if err != nil || !occupied {
 		return cmp.Or(err, ctx.Err())
 	}
-	return d.commit(ctx, table, 0, func(batch *pebble.Batch) error { return batch.DeleteRange(lower, upper, nil) })
+	err = d.commit(ctx, table, 0, func(batch *pebble.Batch) error { return batch.DeleteRange(lower, upper, nil) })
+	if err != nil || table != store.Scratch {
+		return err
+	}
+	return d.freeEmptyScratch(ctx)
+}
+
+func (d *driver) isOccupied(table store.Table, lower, upper []byte) (occupied bool, err error) {
+	err = d.withIterator(table, lower, upper, func(iter *pebble.Iterator) error {
+		occupied = iter.First()
+		return nil
+	})
+	return occupied, err
 }
