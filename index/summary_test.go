@@ -123,3 +123,20 @@ func TestTheCheapestStayFollowsItsCalendar(t *testing.T) {
 	must(t, ix.SetCalendar(t.Context(), night("800", 0, 40, 1), night("2000", 0, 30, 1)))
 	check(1, 20, "2000", "800", "900")
 }
+
+func TestASummarySpellsATagAsTheRecordsDo(t *testing.T) {
+	resources := make([]resource.Resource, 200)
+	for i := range resources {
+		resources[i] = resource.Resource{ID: fmt.Sprint(i), Position: square.Move(0, float64(i)), Tags: []string{"WiFi", "wifi", "WIFI"}}
+	}
+	s := modeltest.Memory(t)
+	modeltest.Import(t, s, resources...)
+	ix := modeltest.Open(t, s, index.Options{})
+	for range enoughAsks {
+		counts, err := ix.Count(t.Context(), index.Query{Unplaced: true}, index.Facets{By: []string{"tags"}})
+		must(t, err)
+		if values := counts.Facets[0].Values; len(values) != 1 || values[0].Value != "wifi" || values[0].Count != len(resources) {
+			t.Fatalf("got %+v", values)
+		}
+	}
+}

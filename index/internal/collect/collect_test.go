@@ -172,6 +172,12 @@ func TestFacetsAgreeWithAMap(t *testing.T) {
 	}
 }
 
+func TestANumberWithNoEdgesIsRefused(t *testing.T) {
+	if _, err := ParseFacet("reach_m"); err == nil || !strings.Contains(err.Error(), "reach_m:1000") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestClustersAgreeWithAMap(t *testing.T) {
 	const zoom, cellDegrees = 9, 360.0 / (1 << (9 + 3))
 	cellOf := func(p grid.Point) [2]float64 {

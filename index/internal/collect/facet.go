@@ -56,6 +56,8 @@ func ParseFacet(text string) (*Facet, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case edges == nil && f.Kind == field.Number && defaultEdges[name] == nil:
+		return nil, fmt.Errorf("%s is a number, so give the edges of its ranges, as in %[1]s:1000:5000", name)
 	case edges == nil:
 		edges = defaultEdges[name]
 	case f.Kind != field.Number && f.Kind != field.Attribute:

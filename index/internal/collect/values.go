@@ -85,7 +85,9 @@ func (t *valueTable) find(f *field.Field, value []byte, steps *int) int32 {
 			return *bucket - 1
 		}
 		if entry := &t.entries[*bucket-1]; entry.hash == hash && t.isSame(f, entry, value, steps) {
-			entry.prefer(value)
+			if field.CompareSpellings(value, entry.spelling) < 0 {
+				entry.spelling = value
+			}
 			return *bucket - 1
 		}
 	}
@@ -97,13 +99,6 @@ func (t *valueTable) isSame(f *field.Field, entry *valueEntry, value []byte, ste
 	}
 	t.keptKey = f.AppendKey(t.keptKey[:0], entry.spelling, steps)
 	return bytes.Equal(t.keptKey, t.newKey)
-}
-
-// prefer keeps the shortest spelling, and of those the one in lower case, whichever came first.
-func (e *valueEntry) prefer(spelling []byte) {
-	if cmp.Or(len(e.spelling)-len(spelling), bytes.Compare(spelling, e.spelling)) > 0 {
-		e.spelling = spelling
-	}
 }
 
 func (t *valueTable) grow() {

@@ -2,6 +2,7 @@ package field
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -37,19 +38,28 @@ func (f *Field) addText(row *summary.Row) {
 	}
 }
 
-// addTags adds each tag once, in however many spellings the record has it.
+// addTags adds each tag once, in the plainest of the spellings that the record has.
 func (f *Field) addTags(row *summary.Row) {
-	var buffer [8][]byte
-	added := buffer[:0]
-	row.Record.AnyTag(func(tag []byte) bool {
-		key := f.TextKey(tag, &row.Steps)
-		isSame := func(other []byte) bool { return bytes.Equal(fold.Append(nil, other), fold.Append(nil, tag)) }
-		if !row.Has(key) || !slices.ContainsFunc(added, isSame) {
-			row.Add(key, tag)
-			added = append(added, tag)
-		}
+	type keyedTag struct {
+		key  uint32
+		text []byte
+	}
+	var buffer [8]keyedTag
+	tags := buffer[:0]
+	row.Record.AnyTag(func(text []byte) bool {
+		tags = append(tags, keyedTag{f.TextKey(text, &row.Steps), text})
 		return false
 	})
+	compare := func(a, b keyedTag) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
+		}
+		return bytes.Compare(fold.Append(nil, a.text), fold.Append(nil, b.text))
+	}
+	slices.SortFunc(tags, func(a, b keyedTag) int { return cmp.Or(compare(a, b), CompareSpellings(a.text, b.text)) })
+	for _, tag := range slices.CompactFunc(tags, func(a, b keyedTag) bool { return compare(a, b) == 0 }) {
+		row.Add(tag.key, tag.text)
+	}
 }
 
 const (

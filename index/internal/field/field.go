@@ -4,6 +4,7 @@ package field
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -126,6 +127,9 @@ func (f *Field) AppendKey(dst, value []byte, steps *int) []byte {
 	}
 	return fold.AppendCounting(dst, value, steps)
 }
+
+// CompareSpellings of one value puts the shortest first, and of those the one in lower case.
+func CompareSpellings(a, b []byte) int { return cmp.Or(len(a)-len(b), bytes.Compare(b, a)) }
 
 func appendNumber(dst []byte, number float64) []byte {
 	// Adding zero turns -0 into 0.

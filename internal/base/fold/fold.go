@@ -2,8 +2,7 @@
 // case, or to whether an accent is written apart from its letter. Accents
 // themselves count: "café" is "CAFÉ", and is not "cafe".
 //
-// Folded text names stored tilings and sets stored tag bits, so a change here
-// is a change of format.
+// Folded text names stored tilings, so a change here is a change of format.
 package fold
 
 import (

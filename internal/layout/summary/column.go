@@ -31,6 +31,12 @@ func NewSource(name, field string, values func(*Row)) *Source {
 // Is reports whether two sources make the same column.
 func (s *Source) Is(other *Source) bool { return s.name == other.name }
 
+// bytes returns about what s holds, with the text that asked for it. A column may be the last to refer to it.
+func (s *Source) bytes() int {
+	const fixedBytes = 256
+	return fixedBytes + 2*len(s.name.Value())
+}
+
 // Calendars returns a resource's stored calendar.
 type Calendars func(record.Record) calendar.Calendar
 
@@ -54,16 +60,6 @@ type entry struct {
 
 // Add gives the member a value: a key to find it by, and any text. It may have several, or none.
 func (r *Row) Add(key uint32, text []byte) { r.entries = append(r.entries, entry{key, r.member, text}) }
-
-// Has reports whether the member has been given a key.
-func (r *Row) Has(key uint32) bool {
-	for i := len(r.entries) - 1; i >= 0 && r.entries[i].member == r.member; i-- {
-		if r.entries[i].key == key {
-			return true
-		}
-	}
-	return false
-}
 
 // Find returns the number of the member with an id, if that is at a spot in this summary.
 func (r *Row) Find(spot grid.Spot, id []byte) (member int, found bool) {
@@ -117,7 +113,8 @@ func (s *Summary) newColumn(source *Source, tiles []tile.Members, calendars Cale
 			c.textEnds = append(c.textEnds, uint32(len(c.texts)))
 		}
 	}
-	if c.values = slices.Clone(c.values); len(c.texts) == 0 {
+	c.values = slices.Clone(c.values)
+	if len(c.texts) == 0 {
 		c.textEnds = nil
 	}
 	return c

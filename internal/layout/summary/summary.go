@@ -138,13 +138,10 @@ func (s *Summary) Bytes() int {
 	size := int(unsafe.Sizeof(*s)) + bytesOf(s.Members) + bytesOf(s.columns)
 	for i := range s.columns {
 		c := &s.columns[i]
-		size += bytesOf(c.values) + bytesOf(c.members) + bytesOf(c.textEnds) + bytesOf(c.texts) + sourceBytes
+		size += bytesOf(c.values) + bytesOf(c.members) + bytesOf(c.textEnds) + bytesOf(c.texts) + c.source.bytes()
 	}
 	return size
 }
-
-// sourceBytes is about what a source holds, which a column may be the last to refer to.
-const sourceBytes = 256
 
 func bytesOf[T any](items []T) int {
 	var item T
