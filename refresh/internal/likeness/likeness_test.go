@@ -77,6 +77,7 @@ func TestOnePlaceUnderTwoNames(t *testing.T) {
 		{"杭州云栖酒店", "云栖大酒店", 40},
 		{"志方装饰; 地址=飞虹路15号", "志芳装饰; address=飞虹路15", 5},
 		{"星巴克(湖滨店)", "Starbucks", 20},
+		{"星巴克(万达店)", "星巴克(万达广场店)", 80},
 		{"云栖酒店", "Yunqi Hotel", 20},
 		{"翠湖宾馆; name:en=Green Lake Hotel", "Green Lake Hotel", 60},
 		{"翠湖宾馆; 电话=0871-6515 8888", "Green Lake Hotel; phone=+86 871 65158888", 40},
@@ -104,6 +105,9 @@ func TestTwoPlacesWithLikeNames(t *testing.T) {
 		// Two branches of a chain are two places.
 		{"星巴克(南京路店)", "星巴克(人民广场店)", 60},
 		{"老王面馆(中山路店)", "老王面馆(解放路店)", 120},
+		{"星巴克(万达广场店)", "星巴克(人民广场店)", 150},
+		{"星巴克(南京东路店)", "星巴克(南京西路店)", 150},
+		{"Starbucks (Fairview Mall)", "Starbucks (Eastgate Mall)", 150},
 		{"Starbucks", "Starbucks", 200},
 		{"Subway; address=10 Elm St", "Subway; address=85 Oak Ave", 70},
 		{"Starbucks; phone=555 0100 200", "Starbucks; phone=555 0177 311", 110},

@@ -171,10 +171,12 @@ var (
 	gateWords = keysOf("gate entrance exit 门 口")
 	// branchWords end the names of most branches.
 	branchWords = keysOf("store branch shop 店 路店 街店 分店 支行 场店")
+	// siteWords are in the names of many branches, and tell none apart.
+	siteWords = keysOf("mall plaza center centre station 广场 中心 心店 大厦 厦店 商场 购物 物中 大道 道店 大街 城店 站店")
 )
 
 func (p *profile) addBranch(branch *name, kinds lexicon.Kinds) {
-	p.branch = slices.DeleteFunc(branch.appendWords(nil), func(k key) bool { return branchWords[k] || addressWords[k] })
+	p.branch = slices.DeleteFunc(branch.appendWords(nil), func(k key) bool { return branchWords[k] || siteWords[k] || addressWords[k] })
 	last := branch.words[len(branch.words)-1].key
 	switch {
 	case branchWords[last]:

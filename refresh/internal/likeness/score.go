@@ -11,6 +11,9 @@ const Threshold = 0.5
 // leastShare of one name must be in the other, unless a phone number is shared. Most candidates end here.
 const leastShare = 0.3
 
+// leastBranchShare of one branch must be in the other. 南京东路 and 南京西路 share a third.
+const leastBranchShare = 0.4
+
 // Score returns how likely member i of one block and member j of another are to be one place, from 0 to 1.
 // Rounding differs with their order.
 func (m *Matcher) Score(a *Block, i int, b *Block, j int) float64 {
@@ -83,14 +86,14 @@ func (m *Matcher) compare(a *Block, i int, b *Block, j int) (e evidence, worthSc
 		return e, false
 	}
 	e.nameEvidence = compareNames(p, q)
-	e.phone = shareAny(p.phones, q.phones)
+	e.phone = shareOver(0, p.phones, q.phones)
 	if e.most < leastShare && e.phone != agrees {
 		return e, false
 	}
 	// A word more, such as its town, does not make a hotel a tenant of the hotel with its phone number.
 	e.isTenant = e.isTenant && (e.phone != agrees || e.named != agrees)
 	e.metres = math.Hypot(Offset(a.Members[i].Spot, b.Members[j].Spot))
-	e.branch = shareAny(p.branch, q.branch)
+	e.branch = shareOver(leastBranchShare, p.branch, q.branch)
 	e.addressEvidence = compareAddresses(&p.address, &q.address)
 	ofP, ofQ := p.namedParts, q.namedParts
 	if !p.filed.IsEmpty() && !q.filed.IsEmpty() {
@@ -120,9 +123,9 @@ func overlap(a, b []key) float64 {
 	return float64(shared) / float64(len(a))
 }
 
-func shareAny(a, b []key) agreement {
+func shareOver(share float64, a, b []key) agreement {
 	if len(a) == 0 || len(b) == 0 {
 		return unknown
 	}
-	return agreeIf(overlap(a, b) > 0)
+	return agreeIf(overlap(a, b) > share)
 }
