@@ -49,7 +49,7 @@ func (l *list) fillFromPool(ctx context.Context) error {
 // offer offers the page a candidate with that result of current, if it belongs in the list.
 func (l *list) offer(c *ranking.Ranked, found record.Record) {
 	admitted := l.admit(c.Candidate, found)
-	if admitted == nil || l.isExcludedVisit(c.Place.Key) {
+	if admitted == nil || l.isUnwanted(admitted.Record) {
 		return
 	}
 	// It was learned before its place was joined, which is listed under a key of its own.
@@ -84,8 +84,7 @@ func (l *list) fillFromTail(ctx context.Context) error {
 	fromPool := len(l.page.Items())
 	l.page.Spare = len(pooled)
 	err := l.page.FillFromSearch(ctx, l.snapshot, request, func(found record.Record) bool {
-		key := keyOf(found)
-		return pooled[key] || l.person.Dislikes(key) || l.isExcludedVisit(key) || found.IsOfPlace(l.query.SimilarTo)
+		return pooled[keyOf(found)] || l.isUnwanted(found) || found.IsOfPlace(l.query.SimilarTo)
 	})
 	tail := l.page.Items()[fromPool:]
 	for i := range tail {
@@ -97,6 +96,21 @@ func (l *list) fillFromTail(ctx context.Context) error {
 
 // keyOf returns the key that all records of a place share.
 func keyOf(r record.Record) uint64 { return ranking.KeyOf(r.PlaceID()) }
+
+// isUnwanted reports whether a place is disliked, or is a visit that the query leaves out.
+// That may have been learned under any of its records, before they were joined.
+func (l *list) isUnwanted(r record.Record) bool {
+	isUnwantedID := func(id []byte) bool {
+		key := ranking.KeyOf(id)
+		return l.person.Dislikes(key) || l.isExcludedVisit(key)
+	}
+	for link := range r.Place().Others() {
+		if isUnwantedID(link.ID) {
+			return true
+		}
+	}
+	return isUnwantedID(r.ID())
+}
 
 func (l *list) hasVisited(place record.Record) bool {
 	return l.person.HasVisited(keyOf(place))

@@ -14,7 +14,7 @@ type Joins struct {
 	Rules uint64
 	// Verdicts has the hash of each verdict that was obeyed, in order.
 	Verdicts []uint64
-	// Regrouped is the last run that changed the records of a place that people chose.
+	// Regrouped is the last run that changed the records of a place that people chose, or parted two by a verdict.
 	Regrouped uint32
 }
 

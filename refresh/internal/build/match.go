@@ -40,6 +40,10 @@ func (w *Worker) matchAll(ctx context.Context, job *Job, p *plan, rules *places.
 	if err := rules.Locate(ctx, generation.NewReader(w.store, next, 0, 0)); err != nil {
 		return nil, err
 	}
+	// A dislike adds no popularity, and must follow its record when that is parted.
+	if slices.ContainsFunc(rules.Verdicts, func(v places.Verdict) bool { return v.IsNew && !v.Same }) {
+		next.Joins.Regrouped = w.run
+	}
 	// The tiling of all categories comes first, and its tile tasks' shares are the match tasks'.
 	tasks := 1 + p.tileTask(Position{generation.All, grid.World.Last()})
 	err := stage.Run(ctx, w.runner, job.Executor, stageMatch, tasks, &input{Plan: p, Items: edits, Joining: rules}, func(_ int, output *matchOutput) {
@@ -70,8 +74,12 @@ func (w *Worker) match(ctx context.Context, in *input, task int) (output matchOu
 	graph := places.NewGraph(in.Joining, cells.read)
 	rejoins := scratch.NewWriter(w.store, w.run, rejoinsName, task)
 	var item []byte
-	emit := func(c *places.Change) error {
-		output.Regrouped = output.Regrouped || c.Record.Popularity() > 0 && c.Regroups()
+	emit := func(c *places.Change) (err error) {
+		if !output.Regrouped && c.Record.Popularity() > 0 {
+			if output.Regrouped, err = c.Regroups(ctx, base); err != nil {
+				return err
+			}
+		}
 		e := edit{kind: rejoin, spot: c.Spot, id: c.Record.ID(), place: c.Place}
 		for _, tiling := range slices.Compact([]string{generation.All, idpage.TilingOf(string(c.Record.Category()))}) {
 			item = e.append(item[:0], tiling)

@@ -277,7 +277,7 @@ func (m *merger) emitEdits(ctx context.Context, old, next *idpage.Locator, lates
 	if err := m.emitArea(ctx, old, next, latest); err != nil || !next.Exists {
 		return err
 	}
-	return m.emit(ctx, next, edit{kind: insert, record: latest.WithArea(nil).With(next.Available, next.Popularity)})
+	return m.emit(ctx, next, edit{kind: insert, record: latest.Alone().WithArea(nil).With(next.Available, next.Popularity)})
 }
 
 // include adds what a merge task counted.

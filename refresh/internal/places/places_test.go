@@ -173,6 +173,58 @@ func TestEventsOnAnyRecordCountForThePlace(t *testing.T) {
 	expect("apart again", 5, 2)
 }
 
+func TestADislikeFollowsItsRecord(t *testing.T) {
+	s := joinedStore(t)
+	ix := modeltest.Open(t, s, index.Options{})
+	_, err := ix.RecordEvents(t.Context(), []event.Event{{Time: time.Now(), ResourceID: "a:3", UserID: "ann", Type: event.Dislike}})
+	must(t, err)
+	runRefresh(t, s, refresh.Options{})
+	expect := func(when string, want ...string) {
+		t.Helper()
+		must(t, ix.Sync(t.Context()))
+		answer, err := ix.Nearby(t.Context(), index.Query{Position: square, MinDistanceM: 300, Sort: index.Personal, User: event.ID{Kind: event.User, Value: "ann"}})
+		must(t, err)
+		var got []string
+		for _, result := range answer.Results {
+			got = append(got, result.Resource().ID)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s, she gets %v", when, got)
+		}
+	}
+	decide(t, s, true, "a:3", "b:3")
+	expect("joined")
+	runRefresh(t, s, refresh.Options{Full: true})
+	decide(t, s, false, "a:3", "b:3")
+	expect("parted", "b:3")
+}
+
+func TestMovingAChosenRecordRelearnsNothing(t *testing.T) {
+	s := joinedStore(t)
+	ix := modeltest.Open(t, s, index.Options{})
+	_, err := ix.RecordEvents(t.Context(), []event.Event{{Time: time.Now(), ResourceID: "a:1", UserID: "ann"}})
+	must(t, err)
+	runRefresh(t, s, refresh.Options{})
+	must(t, ix.Upsert(t.Context(), at("a:1", "Lotus Inn", 2)))
+	if report := runRefresh(t, s, refresh.Options{}); report.People != nil {
+		t.Errorf("it learned again: %+v", report.People)
+	}
+	expectPlaces(t, s, "b:1+a:1", "b:2+a:2")
+}
+
+func TestAnUndoBringsBackNoPlaceOnceJoiningIsOff(t *testing.T) {
+	s := joinedStore(t)
+	_, err := refresh.Import(t.Context(), s, refresh.Resources(slices.Values(twoSuppliers()[1:])), refresh.ImportOptions{Replace: true})
+	must(t, err)
+	setSources(t, s)
+	runRefresh(t, s, refresh.Options{})
+	_, _, err = refresh.Undo(t.Context(), s, 0, refresh.Options{})
+	must(t, err)
+	if restored := storedRecords(t, s)["a:1"]; restored == nil || restored.Place() != nil {
+		t.Errorf("the record is %q", restored)
+	}
+}
+
 // Learning has pages of 64 places, and must not lay them out by the records that were chosen.
 func TestPersonalResultsWhenEveryRecordOfManyPlacesIsChosen(t *testing.T) {
 	s := modeltest.Memory(t)

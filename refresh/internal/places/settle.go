@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"lbs/grid"
+	"lbs/internal/layout/generation"
 	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/record"
 	"lbs/internal/layout/tile"
@@ -20,13 +21,22 @@ type Change struct {
 	Place record.Place
 }
 
-// Regroups reports whether the place has other records than before.
-func (c *Change) Regroups() bool {
-	before := c.Record.Place()
-	if before == nil || c.Place == nil || before.Rank() != c.Place.Rank() {
-		return true
+// Regroups reports whether the place has other records than in a base generation.
+// The record itself cannot tell: if it has moved, it has come without its place.
+func (c *Change) Regroups(ctx context.Context, base *generation.Reader) (bool, error) {
+	locators, err := base.Locate(ctx, []string{string(c.Record.ID())})
+	if err != nil || !locators[0].Exists {
+		return true, err
 	}
-	return !slices.Equal(before.OtherIDs(), c.Place.OtherIDs())
+	stored, err := base.Records(ctx, locators)
+	if err != nil {
+		return false, err
+	}
+	before := stored[0].Place()
+	if before == nil || c.Place == nil || before.Rank() != c.Place.Rank() {
+		return true, nil
+	}
+	return !slices.Equal(before.OtherIDs(), c.Place.OtherIDs()), nil
 }
 
 // Emit is given each change once. Graphs of the same records may give the same change, and never contradict each other.
