@@ -343,6 +343,9 @@ func TestAPlaceIsShownByItsFirstRecordInTheOrder(t *testing.T) {
 	}
 	must(t, c.ix.SetAvailability(t.Context(), "y:1", false))
 	expect(cheapest, "[x:1] [z:1 y:1]")
+	if why := whyOf(t, c.ix, cheapest, "y:1"); !slices.Equal(why.Failed, []string{"available"}) || why.Rank != 1 || why.Listed.Resource().ID != "x:1" {
+		t.Errorf("the record that is sold out has %+v", why)
+	}
 	c.delete("x:1")
 	expect(cheapest, "[z:1] [y:1]")
 }

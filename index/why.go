@@ -21,7 +21,7 @@ type Why struct {
 	DistanceM float64
 	// Cost is nil unless it matches, and the order is by a cost in metres.
 	Cost *Cost
-	// Rank counts from 1, over all pages. It is 0 if it is not listed, or lies deeper than the work limit reaches.
+	// Rank is that of its place, from 1, over all pages. It is 0 if it is not listed, or lies deeper than the work limit reaches.
 	Rank int
 	// Listed is the result at that rank.
 	Listed *Result
@@ -54,8 +54,14 @@ func (ix *Index) why(ctx context.Context, s *Snapshot, q *Query, request search.
 	var c match.Candidate
 	why := &Why{Failed: request.Failed(records[0], &c)}
 	why.DistanceM = c.Distance
-	if len(why.Failed) > 0 {
-		return why, nil
+	matches := len(why.Failed) == 0
+	if !matches {
+		others, err := s.Records(ctx, records[0].Place().OtherIDs())
+		// This leaves c at the other record that matches, which may show the place.
+		isMatch := func(other record.Record) bool { return other != nil && len(request.Failed(other, &c)) == 0 }
+		if err != nil || !slices.ContainsFunc(others, isMatch) {
+			return why, err
+		}
 	}
 	// A personal or similar list has a pool, and then all other matches in the order of Best.
 	order, lastPart := request.Order, uint8(1)
@@ -64,14 +70,14 @@ func (ix *Index) why(ctx context.Context, s *Snapshot, q *Query, request search.
 	}
 	penalty := s.Reader.Quality.Penalty(c.Record)
 	cost := order.Cost(&c, penalty)
-	if !q.isRanked() && q.OrderBy == "" {
+	if matches && !q.isRanked() && q.OrderBy == "" {
 		why.Cost = &Cost{TotalM: cost}
 		why.Cost.DistanceM, why.Cost.FameM, why.Cost.QualityM, why.Cost.LoosenessM = order.Parts(&c, penalty)
 	}
 	target := sought{record: c.Record, part: lastPart, cost: cost}
 	why.Rank, why.Listed, err = ix.findRank(ctx, s, q, request, target)
 	switch {
-	case err != nil:
+	case err != nil || !matches:
 	case why.Listed == nil:
 		why.HiddenBy, err = ix.hiddenBy(ctx, s, *q, request, target)
 	case string(why.Listed.record.ID()) != q.Why:

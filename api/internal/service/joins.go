@@ -143,8 +143,15 @@ func (c *Catalogue) checkVerdict(ctx context.Context, ids []string, same bool) e
 	if !same {
 		return nil
 	}
-	if snapshot, _ := c.Index.Snapshot(ctx); len(snapshot.Settings().JoinSources) == 0 {
+	snapshot, _ := c.Index.Snapshot(ctx)
+	settings := snapshot.Settings()
+	if len(settings.JoinSources) == 0 {
 		return resource.Invalid("join_sources", "is not set, so no records are joined: run lbs settings --join-sources NAME,…")
+	}
+	for _, id := range ids {
+		if settings.PrivateCategories.Finds([]byte(found[id].Category)) {
+			return resource.Invalid("ids", "%q is of a private category, whose records are never joined", id)
+		}
 	}
 	if apart := grid.Distance(found[ids[0]].Position, found[ids[1]].Position); apart > verdict.MaxSpanM {
 		return resource.Invalid("ids", "are %.0f m apart; the limit is %d: move one first", apart, verdict.MaxSpanM)

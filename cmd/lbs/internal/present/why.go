@@ -24,6 +24,8 @@ func Why(w io.Writer, id string, why *lbsv1.Why) {
 
 func standing(id string, why *lbsv1.Why) string {
 	switch {
+	case !why.Matches && why.Rank != nil:
+		return fmt.Sprintf("fails %s, but its place is shown by %q at rank %d", strings.Join(why.Failed, ", "), why.ShownAs, why.GetRank())
 	case !why.Matches:
 		return "fails " + strings.Join(why.Failed, ", ")
 	case why.Rank != nil && why.ShownAs != id:
