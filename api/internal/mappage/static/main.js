@@ -91,6 +91,8 @@ const loadDetails = jobs.add(async (signal) => {
   const before = details.resource?.id;
   await details.load(service, state, signal);
   const place = details.resource;
+  // The details show at once, so their buttons must not wait for the next frame to be this place's.
+  stock.draw(place);
   if (!place || place.id === before || camera.shows(place, 0)) return;
   camera.lookAt(place);
   looked();
