@@ -35,9 +35,10 @@ func measured(t *testing.T, command string, common []string, flags ...string) (r
 	t.Helper()
 	modeltest.Must(t, json.Unmarshal([]byte(lbs(t, append(append([]string{"bench", command}, common...), flags...)...)), &report))
 	for _, step := range report.Steps {
-		// No scan can judge a peer's text.
+		// No scan can judge a peer's text, the floor's fixed answer, or a position.
 		peerText := strings.HasPrefix(step.Name, "text") && !strings.HasPrefix(step.System, "lbs")
-		if step.Answered == 0 || step.Checked == 0 && !peerText && !slices.Contains(flags, "--movers") {
+		unjudged := peerText || strings.HasPrefix(step.System, "floor") || slices.Contains(flags, "--movers")
+		if step.Answered == 0 || step.Checked == 0 && !unjudged {
 			t.Errorf("%s, %s: %d answered and %d checked", step.System, step.Name, step.Answered, step.Checked)
 		}
 	}

@@ -27,7 +27,7 @@ type benchFlags struct {
 	Queries     string        `group:"Queries" placeholder:"FILE" help:"Places to ask from: lat, lon, category, user_id. Default: near the resources."`
 	Typed       string        `group:"Queries" placeholder:"FILE" help:"What is typed in text queries, as in the typed.csv of lbs bench gen."`
 	Calendar    string        `group:"Queries" placeholder:"FILE" help:"The server's nights, for stays, as in the calendar.csv of lbs bench gen."`
-	Mix         []string      `group:"Queries" default:"${mix}" placeholder:"KIND" help:"${mixHelp} (default ${default}). The kinds are nearest, filtered, attribute, best, personal, text, text-miss, cheapest, counts, city-clusters, country-clusters, district, route, open-noon, open-night, stay, move and fence."`
+	Mix         []string      `group:"Queries" default:"${mix}" placeholder:"KIND" help:"${mixHelp} (default ${default}). The kinds are nearest, filtered, attribute, best, personal, text, text-miss, cheapest, counts, city-clusters, country-clusters, district, route, open-noon, open-night, stay, covering, move and fence."`
 	Movers      []string      `group:"Queries" placeholder:"CATEGORY" help:"Whose resources move, and are not put back. Queries then ask for no other category."`
 	K           int           `group:"Queries" short:"k" default:"10" help:"Results for each query."`
 	FilterShare float64       `group:"Queries" default:"0.01" help:"The share of a category that a filtered query passes."`
