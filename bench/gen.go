@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"math/rand/v2"
@@ -33,11 +34,15 @@ type GenerateOptions struct {
 	Searches int
 	// The first Hotels hotels have a calendar of so many Nights from End on, for each of so many Rooms.
 	Hotels, Nights, Rooms int
-	// Zones is how many more resources deliver to an area.
-	Zones int
+	// Zones is how many more resources deliver to an area, whose median radius is ZoneRadiusM.
+	Zones       int
+	ZoneRadiusM float64
 	// Suppliers adds two suppliers' listings of Resources each, and the pairs of them that are one place.
 	Suppliers bool
 }
+
+// maxZoneRadiusM keeps every zone clear of the poles.
+const maxZoneRadiusM = 100_000
 
 // Generate writes a synthetic country into a folder, and returns the files' paths.
 func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, error) {
@@ -49,6 +54,9 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	}
 	if min(o.Searches, o.Hotels, o.Nights, o.Rooms, o.Zones) < 0 {
 		return nil, errors.New("--searches, --hotels, --nights, --rooms and --zones must not be below 0")
+	}
+	if o.ZoneRadiusM > maxZoneRadiusM {
+		return nil, fmt.Errorf("--zone-radius must not be over %d km", maxZoneRadiusM/1000)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -100,7 +108,7 @@ func (g generator) writeResources(ctx context.Context, w io.Writer) error {
 }
 
 func (g generator) writeZones(ctx context.Context, w io.Writer) error {
-	return writeAll(ctx, w, g.country.Zones(g.Zones, synthetic.DeliveryRadiusM))
+	return writeAll(ctx, w, g.country.Zones(g.Zones, cmp.Or(g.ZoneRadiusM, synthetic.DeliveryRadiusM)))
 }
 
 func writeAll(ctx context.Context, w io.Writer, lists ...iter.Seq[resource.Resource]) error {
