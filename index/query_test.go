@@ -3,6 +3,7 @@ package index_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -118,5 +119,20 @@ func TestAMissingRowIsNeverEmptyLand(t *testing.T) {
 	must(t, s.Delete(t.Context(), store.Tiles, tile.MembersKey))
 	if answer, err := ix.Nearby(t.Context(), index.Query{Position: square, K: 100}); !errors.Is(err, store.ErrUnavailable) {
 		t.Errorf("got %d results and %v", len(answer.Results), err)
+	}
+}
+
+func TestARepeatedQueryReadsNoRows(t *testing.T) {
+	country, random := synthetic.NewCountry(1), rand.New(rand.NewPCG(2, 3))
+	s := modeltest.Memory(t)
+	modeltest.Import(t, s, slices.Collect(country.Resources(20_000))...)
+	for range 300 {
+		ix, err := index.Open(t.Context(), s, index.Options{})
+		must(t, err)
+		q := index.Query{Position: country.Position(random), Categories: []string{country.Category(random).Name}}
+		if again := askTimes(t, ix, q, 2); again.Stats.CacheMisses > 0 {
+			t.Errorf("%v in %v: %+v", q.Position, q.Categories, again.Stats)
+		}
+		ix.Close()
 	}
 }

@@ -71,12 +71,12 @@ func (w *walk) addRun(r run) {
 	}
 	b.ready = append(b.ready, r)
 	b.readyMembers += int(r.end - r.first)
-	enoughRuns := maxReadyRuns
+	isFull := len(b.ready) >= maxReadyRuns
 	if w.aggregator == nil {
-		// A list is likely to take each member that a summary has picked.
-		enoughRuns = max(1, w.wants.Lacking)
+		// These may fill the list. Its limit then falls, and spares the tiles that would come next.
+		isFull = b.readyMembers >= w.wants.Lacking
 	}
-	if len(b.ready) >= enoughRuns || b.readyMembers >= maxReadyMembers {
+	if isFull || b.readyMembers >= maxReadyMembers {
 		w.offerReadyRuns()
 	}
 }
