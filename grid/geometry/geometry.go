@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/paulmach/orb"
@@ -73,19 +74,26 @@ func parseWKT(text string) (orb.Geometry, error) {
 func twoDimensional(text string) string {
 	const mostCoordinates = 4
 	var flat strings.Builder
+	flat.Grow(len(text))
+	words := make([]string, 0, mostCoordinates)
 	for {
 		end := strings.IndexAny(text, "(),")
 		if end < 0 {
 			return flat.String() + strings.TrimSpace(text)
 		}
-		words := strings.Fields(text[:end])
+		words = slices.AppendSeq(words[:0], strings.FieldsSeq(text[:end]))
 		switch {
 		case text[end] == '(' && len(words) > 0:
-			words = []string{strings.TrimRight(strings.Join(words, ""), "ZM")}
+			words = append(words[:0], strings.TrimRight(strings.Join(words, ""), "ZM"))
 		case len(words) > 2 && len(words) <= mostCoordinates:
 			words = words[:2]
 		}
-		flat.WriteString(strings.Join(words, " "))
+		for i, word := range words {
+			if i > 0 {
+				flat.WriteByte(' ')
+			}
+			flat.WriteString(word)
+		}
 		flat.WriteByte(text[end])
 		text = text[end+1:]
 	}

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 
+	"lbs/api/internal/gate"
 	"lbs/api/lbsv1"
 	"lbs/index"
 	"lbs/index/resource"
@@ -55,13 +56,25 @@ func (s *Search) Clusters(ctx context.Context, request *lbsv1.ClustersRequest) (
 		return nil, err
 	}
 	s.Metrics.Searched(answer.Stats)
-	var encoded []byte
+	encoded := gate.NewAnswer(clustersBytes(answer.Clusters))
 	for i := range answer.Clusters {
 		encoded = shown.appendCluster(encoded, &answer.Clusters[i])
 	}
 	response := &lbsv1.ClustersResponse{Stale: answer.Stale, Understood: shown.understood(answer.Understood)}
 	response.ProtoReflect().SetUnknown(encoded)
 	return response, nil
+}
+
+// clustersBytes is enough for the encoding of most.
+func clustersBytes(clusters []index.Cluster) int {
+	const numbersBytes = 32
+	size := len(clusters) * numbersBytes
+	for i := range clusters {
+		if lone := clusters[i].Lone; lone != nil {
+			size += len(lone.Proto())
+		}
+	}
+	return size
 }
 
 func (d *display) appendCluster(dst []byte, cluster *index.Cluster) []byte {

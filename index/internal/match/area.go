@@ -35,6 +35,14 @@ type Area struct {
 	// Parameter and Text are how the query gave the region.
 	Parameter, Text string
 	Meter           Charger
+
+	// tests counts those of the shape since the last charge. A local variable would be allocated for each.
+	tests int
+}
+
+func (a *Area) charge() {
+	a.Meter.Charge(a.tests / testsPerStep)
+	a.tests = 0
 }
 
 // Admits implements Condition.
@@ -48,9 +56,8 @@ func (a *Area) Admits(c *Candidate, _ time.Time) bool {
 		}
 		a.Meter.Charge(shiftSteps)
 	}
-	tests := 0
-	inside := shape.Contains(a.Region, a.Datum.FromWGS84(position), &tests)
-	a.Meter.Charge(tests / testsPerStep)
+	inside := shape.Contains(a.Region, a.Datum.FromWGS84(position), &a.tests)
+	a.charge()
 	return inside
 }
 
@@ -61,9 +68,8 @@ func (a *Area) coversBox(box grid.Box) Coverage {
 	margin := [...]float64{datum.WGS84: roundingDegrees, datum.GCJ02: gcj02Degrees, datum.BD09: bd09Degrees}[a.Datum]
 	box.South, box.North = max(-90, box.South-margin), min(90, box.North+margin)
 	box.West, box.East = max(-180, box.West-margin), min(180, box.East+margin)
-	tests := 0
-	relation := shape.Relate(a.Region, box, &tests)
-	a.Meter.Charge(tests / testsPerStep)
+	relation := shape.Relate(a.Region, box, &a.tests)
+	a.charge()
 	return coverageOf(relation)
 }
 

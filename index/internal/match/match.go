@@ -17,8 +17,7 @@ import (
 	"lbs/internal/layout/record"
 )
 
-// Match is the conditions of one query. Its methods are safe for concurrent
-// use, and a copy with other fields is a variation of the query.
+// Match is the conditions of one query. A copy with other fields is a variation of the query.
 type Match struct {
 	// Now is the query's clock.
 	Now time.Time
