@@ -49,6 +49,22 @@ func TestCrossingsReachKafkaInOrderAcrossAKill(t *testing.T) {
 	wantSame(t, got, want)
 }
 
+func TestPositionsFromATopicOutlastAKill(t *testing.T) {
+	store, topic := t.TempDir(), newTopic(t, nil)
+	lbs(t, "import", "resources", "--store", store, writeFile(t, "r.csv", "id,lat,lon\na,1,1\nb,2,2\n"))
+	flags := withKafka(t, "--store", store, "--positions-topic", topic.name, "--positions-map", "id=rider")
+	s := serve(t, flags...)
+	topic.send(t, "a", `{"rider":"a","lat":10,"lon":10}`)
+	topic.send(t, "a", `{"rider":"a","lat":5,"lon":5,"time":"2020-01-01T00:00:00Z"}`)
+	topic.send(t, "b", `{"rider":"b","lat":91,"lon":20}`)
+	topic.send(t, "c", `{"rider":"c","lat":30,"lon":30}`)
+	s.waitForMetric(t, `lbs_stream_dead_letters_total{kind="positions"}`, 2)
+	s.waitForValues(t, "lat", map[string]any{"a": 10, "b": 2})
+	s.kill()
+	topic.send(t, "b", `{"rider":"b","lat":20,"lon":20}`)
+	serve(t, flags...).waitForValues(t, "lat", map[string]any{"a": 10, "b": 20})
+}
+
 func decoded(t *testing.T, text []byte) string {
 	var fields map[string]any
 	must(t, json.Unmarshal(text, &fields))

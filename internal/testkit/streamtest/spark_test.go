@@ -211,7 +211,7 @@ func TestSparkRefreshSurvivesKilledExecutors(t *testing.T) {
 	wantSame(t, strings.Split(visible(t, cluster), "\n"), strings.Split(visible(t, local), "\n"))
 }
 
-func TestSparkImportsInBulkAndRefreshesByPuts(t *testing.T) {
+func TestSparkImportsInBulkAndJoinsByPuts(t *testing.T) {
 	file := catalogue(t, 20_000, 1)
 	local := t.TempDir()
 	cluster := newSplitHBase(t)
@@ -226,9 +226,20 @@ func TestSparkImportsInBulkAndRefreshesByPuts(t *testing.T) {
 	lbs(t, "import", "resources", "--store", local, file)
 	wantSame(t, export(t, "--store", cluster), export(t, "--store", local))
 
+	const places = 500
+	listings := catalogue(t, places, 1)
+	for _, store := range []string{cluster, local} {
+		lbs(t, "import", "resources", "--store", store, "--source", "a", listings)
+		lbs(t, "import", "resources", "--store", store, "--source", "b", listings)
+		lbs(t, "settings", "--store", store, "--join-sources", "a,b")
+	}
 	job = start(t, sparkScript, "refresh", "--lbs", variable(t, "BINARY"), "--store", cluster, "--scale=9km")
 	must(t, job.Wait())
-	wantLogged(t, job, `stage list: \d+ tasks`)
+	wantLogged(t, job, `stage match: \d+ tasks`, `stage list: \d+ tasks`)
 	lbs(t, "refresh", "--store", local, "--scale=9km")
+	joins := lbs(t, "export", "joins", "--store", cluster)
+	if want := lbs(t, "export", "joins", "--store", local); joins != want || strings.Count(joins, "b:") != places {
+		t.Errorf("Spark joined %.200s, and one process %.200s", joins, want)
+	}
 	wantSameAnswers(t, cluster, local, time.Now())
 }
