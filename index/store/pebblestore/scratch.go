@@ -50,26 +50,23 @@ func (d *database) openScratch() error {
 // dropOldScratch removes what a run of an earlier release left in the first Pebble.
 func dropOldScratch(db *pebble.DB) error {
 	lower, upper := rowBounds(store.Scratch, store.Range{})
-	iter, err := db.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
-	if err != nil {
+	occupied, err := isOccupied(db, lower, upper)
+	if err != nil || !occupied {
 		return err
-	}
-	occupied := iter.First()
-	if err := iter.Close(); err != nil || !occupied {
-		return readError(err)
 	}
 	return db.DeleteRange(lower, upper, pebble.Sync)
 }
 
 // freeEmptyScratch removes the files of a scratch table that has no rows left. They may
 // hold people's data, and Pebble would keep them until a larger run pushed them out.
-func (d *driver) freeEmptyScratch(ctx context.Context) error {
+func (d *database) freeEmptyScratch(ctx context.Context) error {
+	db := d.scratch.Load()
 	lower, upper := rowBounds(store.Scratch, store.Range{})
-	occupied, err := d.isOccupied(store.Scratch, lower, upper)
+	occupied, err := isOccupied(db, lower, upper)
 	if err != nil || occupied {
 		return err
 	}
-	return d.db.write(func() error { return d.db.scratch.Load().Compact(ctx, lower, upper, false) })
+	return d.write(func() error { return db.Compact(ctx, lower, upper, false) })
 }
 
 func (d *database) closeScratch() error {

@@ -164,7 +164,9 @@ func (d *driver) DeleteRange(ctx context.Context, table store.Table, keys store.
 	}
 	lower, upper := rowBounds(table, keys)
 	// A range with nothing in it is spared the tombstone and the sync.
-	occupied, err := d.isOccupied(table, lower, upper)
+	reader, release := d.borrow(table)
+	occupied, err := isOccupied(reader, lower, upper)
+	release()
 	if err != nil || !occupied {
 		return cmp.Or(err, ctx.Err())
 	}
@@ -172,13 +174,14 @@ func (d *driver) DeleteRange(ctx context.Context, table store.Table, keys store.
 	if err != nil || table != store.Scratch {
 		return err
 	}
-	return d.freeEmptyScratch(ctx)
+	return d.db.freeEmptyScratch(ctx)
 }
 
-func (d *driver) isOccupied(table store.Table, lower, upper []byte) (occupied bool, err error) {
-	err = d.withIterator(table, lower, upper, func(iter *pebble.Iterator) error {
-		occupied = iter.First()
-		return nil
-	})
-	return occupied, err
+func isOccupied(reader pebble.Reader, lower, upper []byte) (bool, error) {
+	iter, err := reader.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	if err != nil {
+		return false, readError(err)
+	}
+	occupied := iter.First()
+	return occupied, readError(iter.Close())
 }

@@ -41,7 +41,7 @@ func (f *ReaderFlags) Options() input.Options {
 
 // readable is files or a query.
 type readable[T any] interface {
-	// read calls visit with every row, and says how they were read even if that failed.
+	// Read calls visit with every row, and says how they were read even if that failed.
 	Read(ctx context.Context, visit func(input.Row[T]) error) ([]*input.Report, error)
 }
 
