@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -81,10 +82,20 @@ func place(id string, bearing, metres float64) resource.Resource {
 }
 
 func TestQuietPhoneHoldsTheBruteForceSet(t *testing.T) {
-	for round := range 8 {
+	const rounds, steps = 8, 800
+	first := seed.Fresh(t)
+	// One walk can follow the edge of its answer by chance, so the walks are
+	// judged together. They send a fifth of their positions, give or take 2%.
+	var sent atomic.Int64
+	t.Cleanup(func() {
+		if sent.Load() > rounds*steps/3 {
+			t.Errorf("sent %d of %d positions", sent.Load(), rounds*steps)
+		}
+	})
+	for round := range rounds {
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			t.Parallel()
-			random := rand.New(rand.NewPCG(seed.Fresh(t), uint64(round)))
+			random := rand.New(rand.NewPCG(first, uint64(round)))
 			draw := func(id int, around grid.Point, reach float64) resource.Resource {
 				return resource.Resource{
 					ID: fmt.Sprint(id), Category: []string{"hotel", "cafe"}[random.IntN(2)],
@@ -102,7 +113,6 @@ func TestQuietPhoneHoldsTheBruteForceSet(t *testing.T) {
 			}
 			p := newPhone(w.ctx, t, w.conn)
 			p.send(square, &lbsv1.NearbyRequest{K: int32(q.K), Sort: lbsv1.Sort(q.Sort), Category: q.Categories, RadiusM: q.RadiusM, MinDistanceM: q.MinDistanceM})
-			const steps = 800
 			for bearing, step := 0.0, 0; step < steps; step++ {
 				bearing += 20 * random.NormFloat64()
 				q.Position = q.Position.Move(bearing, 3*random.Float64())
@@ -119,9 +129,7 @@ func TestQuietPhoneHoldsTheBruteForceSet(t *testing.T) {
 					p.receive()
 				}
 			}
-			if p.sent > steps/2 {
-				t.Errorf("sent %d of %d positions", p.sent, steps)
-			}
+			sent.Add(int64(p.sent))
 		})
 	}
 }
