@@ -24,7 +24,7 @@ const FloorArgument = "floor"
 
 // ServeFloor reads an answer, writes where it is served, and serves it until the input ends.
 func ServeFloor(ctx context.Context, in io.Reader, out io.Writer) error {
-	go memory.KeepTight(ctx)
+	go memory.KeepTight(ctx, 0)
 	var answer floor.Answer
 	if err := json.NewDecoder(in).Decode(&answer); err != nil {
 		return err

@@ -3,7 +3,6 @@ package memory
 
 import (
 	"context"
-	"math"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
@@ -16,22 +15,36 @@ import (
 // double the cache. Cached rows hold no pointers, so collecting sooner is cheap.
 // What does hold pointers, as movers do, is traced each time, so in a server it earns headroom of its own.
 const (
-	minHeadroom   = 48 << 20
-	batchHeadroom = 192 << 20
-	headroomShare = 0.12
+	leastHeadroomBytes = 48 << 20
+	headroomShare      = 0.12
 	// Without this, tracing 200,000 movers took 30% of a position's CPU.
 	headroomPerTraced = 2
+
+	// A heap may double, as by default, until its garbage is this large. Each collection holds up
+	// queries, so where a server has room this halves its p99 during a refresh.
+	roomyBytes = 256 << 20
+	batchBytes = 192 << 20
+	// A server has room for garbage of one part in this many of its cache's budget.
+	garbageOneIn = 16
 )
 
 // KeepTight adjusts the collector to the live heap until ctx ends. It does
 // nothing if the user has set GOGC.
-func KeepTight(ctx context.Context) { keep(ctx, minHeadroom, headroomPerTraced, math.MaxInt) }
+func KeepTight(ctx context.Context, cacheBytes int64) {
+	roomy := min(roomyBytes, float64(cacheBytes)/garbageOneIn)
+	keep(ctx, func(live, traced float64) float64 {
+		return max(leastHeadroomBytes, min(live, roomy), headroomPerTraced*traced)
+	})
+}
 
 // KeepModerate is KeepTight for a batch job: it leaves a small heap to Go's
 // default, and keeps a large one from doubling.
-func KeepModerate(ctx context.Context) { keep(ctx, batchHeadroom, 0, 100) }
+func KeepModerate(ctx context.Context) {
+	keep(ctx, func(live, _ float64) float64 { return min(live, batchBytes) })
+}
 
-func keep(ctx context.Context, headroom, perTraced float64, maxPercent int) {
+// keep allows the garbage that a function of the heap's sizes returns, or headroomShare of it if that is more. All are in bytes.
+func keep(ctx context.Context, headroom func(live, traced float64) float64) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
@@ -44,7 +57,7 @@ func keep(ctx context.Context, headroom, perTraced float64, maxPercent int) {
 			cycles = latest
 			live := max(float64(samples[1].Value.Uint64()), 4<<20)
 			traced := min(live, float64(samples[2].Value.Uint64()))
-			percent := min(maxPercent, int(100*max(headroomShare, headroom/live, perTraced*traced/live)))
+			percent := int(100 * max(headroomShare, headroom(live, traced)/live))
 			// Setting it stops the world, so small drifts are let be.
 			if percent < current*9/10 || percent > current*11/10 {
 				debug.SetGCPercent(percent)

@@ -9,8 +9,8 @@ import (
 
 func TestTheHeadroomDoesNotGrowWithACache(t *testing.T) {
 	t.Setenv("GOGC", "")
-	cache := make([]byte, 4*minHeadroom)
-	go KeepTight(t.Context())
+	cache := make([]byte, 4*leastHeadroomBytes)
+	go KeepTight(t.Context(), int64(len(cache)))
 	percent := []metrics.Sample{{Name: "/gc/gogc:percent"}}
 	isAQuarter := func() bool {
 		runtime.GC()

@@ -21,8 +21,8 @@ const (
 	// A slab is shared if more than this fraction of its bytes is unchanged.
 	sharedAbove = 0.75
 	// Both caches are in memory for a while, so copying stops at this fraction of
-	// the cache's budget. The slabs that are too large for what is left are shared.
-	maxCopiedFraction = 0.125
+	// the old one's size. The slabs that are too large for what is left are shared.
+	maxCopiedFraction = 0.25
 )
 
 // noSlot stands for the new slot of a value that has been replaced.
@@ -38,7 +38,7 @@ type keptValue struct {
 // inherit fills a new cache, which nobody uses yet, from one that is in use.
 // newSlots is indexed by the old generation's slots.
 func (c *cache) inherit(ctx context.Context, old *cache, newSlots []Slot) {
-	bytesLeftToCopy := int(maxCopiedFraction * float64(c.budget))
+	bytesLeftToCopy := int(maxCopiedFraction * float64(old.bytes()))
 	for _, oldSlab := range old.slabs() {
 		pace.Step(ctx) // Give way to queries.
 		kept, keptBytes := c.keptValues(old, oldSlab, newSlots)

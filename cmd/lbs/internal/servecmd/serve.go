@@ -20,6 +20,9 @@ import (
 	"lbs/internal/base/memory"
 )
 
+// cacheOneIn leaves room for people, movers, a refresh and the system's cache of the store's files.
+const cacheOneIn = 4
+
 // serverFlags are shared by serve and demo.
 type serverFlags struct {
 	accessFlags
@@ -27,7 +30,7 @@ type serverFlags struct {
 	GRPC         string        `default:"127.0.0.1:7070" placeholder:"ADDR" help:"Where to serve gRPC (default ${default})."`
 	HTTP         string        `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve JSON and the map (default ${default})."`
 	RefreshEvery time.Duration `default:"10m" help:"Longest time between refreshes. With 0, only a large backlog of changes starts one."`
-	Cache        units.Bytes   `default:"448MiB" help:"Memory for cached rows."`
+	Cache        *units.Bytes  `placeholder:"SIZE" help:"Most memory for cached rows (default a quarter of the machine's, the container's or GOMEMLIMIT, whichever is least)."`
 	MaxBacklog   int           `default:"200000" help:"Live changes that may await a refresh before writes are refused."`
 	MaxMovers    int           `default:"1000000" help:"Resources that may be given positions."`
 	MaxWork      int           `default:"2000000" help:"Resources that one query may examine."`
@@ -70,7 +73,10 @@ func (c *Serve) Run(ctx context.Context) (err error) {
 // serve listens, so that a taken port fails early, and loads the store before
 // it answers. ready is given the URL of the HTTP port.
 func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() error, ready func(url string, server *api.Server)) error {
-	if f.MaxBacklog < 1 || f.MaxMovers < 1 || f.MaxWork < 1 || f.Cache < 1 || f.RefreshEvery < 0 {
+	if f.Cache == nil {
+		f.Cache = new(units.Bytes(memory.Allowed() / cacheOneIn))
+	}
+	if f.MaxBacklog < 1 || f.MaxMovers < 1 || f.MaxWork < 1 || *f.Cache < 1 || f.RefreshEvery < 0 {
 		return errors.New("--cache, --max-backlog, --max-movers and --max-work must be above 0, and --refresh-every not below")
 	}
 	config, err := f.config()
@@ -82,7 +88,7 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 		return err
 	}
 	defer stopTraces()
-	config.Index = index.Options{CacheBytes: int64(f.Cache), MaxBacklog: f.MaxBacklog, MaxMovers: f.MaxMovers, MaxWork: f.MaxWork}
+	config.Index = index.Options{CacheBytes: int64(*f.Cache), MaxBacklog: f.MaxBacklog, MaxMovers: f.MaxMovers, MaxWork: f.MaxWork}
 	config.RefreshEvery = f.RefreshEvery
 	config.Streams = f.connected
 	config.Map = api.MapConfig{BaseMap: f.BaseMap, Credit: f.BaseMapCredit, Users: f.mapUsers}
@@ -110,14 +116,14 @@ func (f *serverFlags) serve(ctx context.Context, s store.Store, load func() erro
 		return err
 	}
 	debug.FreeOSMemory()
-	go memory.KeepTight(ctx)
+	go memory.KeepTight(ctx, int64(*f.Cache))
 
 	server, err := api.New(ctx, s, config)
 	if err != nil {
 		return err
 	}
 	keepLoaded(ctx, f.reloadables(server, config.Tokens))
-	slog.Info("serving", "grpc", grpcListener.Addr(), "http", httpListener.Addr())
+	slog.Info("serving", "grpc", grpcListener.Addr(), "http", httpListener.Addr(), "cache_mib", *f.Cache>>20)
 	scheme := "http://"
 	if config.TLS != nil {
 		scheme = "https://"
