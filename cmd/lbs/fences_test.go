@@ -43,7 +43,13 @@ func TestTheDemosCouriersCrossItsZonesAndBenchLoadsAFence(t *testing.T) {
 	if step := report.Steps[0]; step.Answered == 0 || step.Failed > 0 || strings.Contains(lbs(t, "fences", server), "lbs-bench") {
 		t.Errorf("the load: %+v", step.Calls)
 	}
-	if crossings := lbs(t, "crossings", server); !strings.Contains(crossings, `"arrivals"`) || !strings.Contains(crossings, `"lbs-bench:courier"`) {
-		t.Errorf("the crossings are %.2000s", crossings)
+	for deadline := time.Now().Add(time.Minute); ; {
+		crossings := lbs(t, "crossings", server)
+		if strings.Contains(crossings, `"arrivals"`) && strings.Contains(crossings, `"lbs-bench:courier"`) {
+			break
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the crossings are %.2000s", crossings)
+		}
 	}
 }

@@ -218,7 +218,8 @@ func TestIncrementalRefreshesEqualAFullOne(t *testing.T) {
 	w := newTown(t)
 	w.load(w.events(250))
 	incremental := 0
-	for range 14 {
+	// Chance decides which refreshes are incremental, so an unlucky seed takes more rounds.
+	for round := 0; round < 14 || incremental < 4 && round < 40; round++ {
 		for range 1 + w.random.IntN(4) {
 			w.change()
 		}
