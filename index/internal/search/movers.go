@@ -28,6 +28,8 @@ type moverSearch struct {
 	// now is in Unix nanoseconds. A query's clock can make a position lapse, but not bring one back.
 	now   int64
 	queue queue[moverNode]
+	// ready are about to be offered together.
+	ready []*movers.Entry
 
 	// covering, if set, is a condition that offerMover applies.
 	covering *match.Covering
@@ -188,11 +190,33 @@ func (w *walk) walkGrid() {
 	}
 	for m.queue.hasWithin(w.wants.Limit) {
 		if next := m.queue.pop(); next.entry != nil {
-			w.reachMover(next.entry)
+			w.addMover(next.entry)
 		} else {
 			w.openMoverPrefix(next.prefix)
 		}
 	}
+	w.reachReadyMovers()
+}
+
+// addMover adds to the movers that are ready, and reaches those once they may fill the list.
+func (w *walk) addMover(entry *movers.Entry) {
+	m := &w.movers
+	m.ready = append(m.ready, entry)
+	if len(m.ready) >= min(w.wants.Lacking, maxReadyRuns) {
+		w.reachReadyMovers()
+	}
+}
+
+// reachReadyMovers goes over them twice, so that the waits for memory overlap.
+func (w *walk) reachReadyMovers() {
+	m := &w.movers
+	for _, entry := range m.ready {
+		w.prefetchRecord(entry.Mover.Sighting().Listed)
+	}
+	for _, entry := range m.ready {
+		w.reachMover(entry)
+	}
+	m.ready = emptied(m.ready)
 }
 
 // withTypedLooseness adds to a cost the least that any mover has for an inexact match.
