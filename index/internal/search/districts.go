@@ -22,6 +22,8 @@ type summaries struct {
 	selectors []match.Selector
 	// entered are the districts that the queue may refer to.
 	entered []district
+	// own are the caller's, if their members were chosen before the walk came to them.
+	own []district
 }
 
 // district is one whose summary the walk has.
@@ -37,10 +39,13 @@ const (
 	maxSelectorColumns = 8
 	// membersPerStep of a column are passed over in one step of work.
 	membersPerStep = 32
+	// A shortlist has enough results if one member in this many is chosen.
+	mostlyOneIn = 3
 )
 
 func (s *summaries) reset() {
 	s.sources, s.selectors, s.entered = emptied(s.sources), emptied(s.selectors), emptied(s.entered)
+	s.own = emptied(s.own)
 }
 
 // chooseColumns finds what the query asks of a summary.
@@ -78,12 +83,29 @@ func (w *walk) askFor(most int, sources ...*summary.Source) (inUse bool) {
 	return inUse
 }
 
-// isSummarisedHere reports whether the caller's own districts have the columns that the conditions select by.
-func (w *walk) isSummarisedHere() bool {
-	return len(w.summaries.selectors) > 0 && !slices.ContainsFunc(w.searched, func(s searchedTiling) bool {
-		d := s.tiling.DistrictAt(w.Origin.Cell())
-		return d == nil || w.reader.Summary(d, w.summaries.sources) == nil
-	})
+// isChoosyHere reports whether the summaries of the caller's own districts rule out most of their members.
+// If they do not, the shortlists are the quicker way.
+func (w *walk) isChoosyHere() bool {
+	s := &w.summaries
+	if len(s.selectors) == 0 {
+		return false
+	}
+	members, chosen := 0, 0
+	for _, searched := range w.searched {
+		own := searched.tiling.DistrictAt(w.Origin.Cell())
+		if own == nil {
+			return false
+		}
+		cached := w.reader.Summary(own, s.sources)
+		if cached == nil {
+			return false
+		}
+		d := w.choose(own, cached)
+		members += own.Len()
+		chosen += d.chosen.CountBetween(0, own.Len())
+	}
+	s.own, s.entered = s.entered, s.own
+	return chosen*mostlyOneIn < members
 }
 
 // enter returns the district that a branch is, with its members chosen, or nil if there is no summary to go by.
@@ -92,6 +114,12 @@ func (w *walk) enter(tiling *generation.Tiling, b *generation.Branch) *district 
 	if !s.wanted || found == nil {
 		return nil
 	}
+	for i := range s.own {
+		if s.own[i].District == found {
+			s.entered = append(s.entered, s.own[i])
+			return &s.entered[len(s.entered)-1]
+		}
+	}
 	cached := w.reader.Summary(found, s.sources)
 	if cached == nil && w.reader.ClaimSummary(found, s.sources) {
 		cached = w.summarise(found)
@@ -99,16 +127,22 @@ func (w *walk) enter(tiling *generation.Tiling, b *generation.Branch) *district 
 	if cached == nil {
 		return nil
 	}
+	return w.choose(found, cached)
+}
+
+// choose enters a district that has a summary, and asks the selectors about its members.
+func (w *walk) choose(found *generation.District, cached *summary.Summary) *district {
+	s := &w.summaries
 	w.fetched += cached.Prefetch(s.sources)
 	w.stats.CacheHits++
-	w.trace(b.Prefix)
+	w.trace(found.Prefix)
 	s.entered = append(s.entered, district{District: found, view: summary.View{Summary: cached, Usable: s.sources}, chosen: cached.OnSale})
 	d := &s.entered[len(s.entered)-1]
 	for _, selector := range s.selectors {
 		selected := selector.Select(&d.view, w.Now)
 		d.chosen.Intersect(&selected)
 	}
-	w.charge(d.view.Steps + (w.steps+len(s.sources))*(1+b.Len()/membersPerStep))
+	w.charge(d.view.Steps + (w.steps+len(s.sources))*(1+found.Len()/membersPerStep))
 	d.view.Steps = 0
 	return d
 }

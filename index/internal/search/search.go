@@ -112,7 +112,7 @@ func (w *walk) searchCatalogue() {
 	case w.byDistance() && len(w.searched) > maxShortlists:
 		w.rescoreShortlistOfAll()
 		w.expand()
-	case w.byDistance() && !w.isSummarisedHere():
+	case w.byDistance() && !w.isChoosyHere():
 		w.rescoreShortlists()
 		w.expand()
 	default:
