@@ -45,8 +45,11 @@ func (o *Origin) Distance(p Point) float64 {
 	north := sine((p.lat - o.point.lat) * (radiansPerDegree / 2))
 	east := sine((p.lon - o.point.lon) * (radiansPerDegree / 2))
 	haversine := north*north + o.cosLat*math.Cos(p.lat*radiansPerDegree)*east*east
-	return 2 * EarthRadius * arcsine(math.Sqrt(min(haversine, 1)))
+	return ArcOver(2 * math.Sqrt(haversine))
 }
+
+// ArcOver returns the metres between two points that a chord of so many Earth radii joins.
+func ArcOver(chord float64) float64 { return 2 * EarthRadius * arcsine(min(chord/2, 1)) }
 
 // smallAngle is where a few terms of a series are right to the last bit, at a
 // fraction of the library's cost. It covers distances up to 127 km.
@@ -78,24 +81,38 @@ func (o *Origin) ToSpot(s Spot) float64 {
 	return o.Distance(s.Point()) - farSlack
 }
 
-// Limits within which Roughly holds.
+// Limits within which a Disc holds.
 const (
-	roughReach, roughLeastCos = 50_000, 0.2
-	// RoughShare of a distance, and RoughMetres more, cover the error of Roughly.
-	RoughShare  = 2e-4
-	RoughMetres = 0.05
+	discReach, discLeastCos = 50_000, 0.2
+	// discShare of the radius, and discMetres more, cover the error of its flat map.
+	discShare, discMetres = 2e-4, 0.05
 )
 
-// IsFlatWithin reports whether Roughly can tell what is within some metres from what is not.
-func (o *Origin) IsFlatWithin(metres float64) bool {
-	return metres <= roughReach && o.cosLat > roughLeastCos
+// Disc tells which spots are within some metres of an origin, in a few multiplications.
+type Disc struct {
+	origin Spot
+	// A step east counts eastWeight times as much as one north, less eastFade for each step north. Both weigh squares.
+	eastWeight, eastFade float64
+	// These are squares of distances, in steps north.
+	inner, outer float64
 }
 
-// Roughly returns about the distance to a spot, in a few multiplications.
-func (o *Origin) Roughly(s Spot) float64 {
-	north := float64(int64(uint32(s))-int64(uint32(o.spot))) * radiansPerNorthStep
-	east := float64(int32(s>>32-o.spot>>32)) * radiansPerEastStep
-	return EarthRadius * math.Sqrt(north*north+o.cosLat*math.Abs(o.cosLat-north*o.sinLat)*east*east)
+// Disc returns that of a radius in metres, or false if the Earth is too curved there.
+func (o *Origin) Disc(radius float64) (Disc, bool) {
+	const stepsPerMetre, eastPerNorth = 1 / (EarthRadius * radiansPerNorthStep), radiansPerEastStep / radiansPerNorthStep
+	doubt := radius*discShare + discMetres
+	inner, outer := max(0, radius-doubt)*stepsPerMetre, (radius+doubt)*stepsPerMetre
+	weight := eastPerNorth * eastPerNorth * o.cosLat
+	disc := Disc{o.spot, weight * o.cosLat, weight * o.sinLat * radiansPerNorthStep, inner * inner, outer * outer}
+	return disc, radius <= discReach && o.cosLat > discLeastCos
+}
+
+// Has reports whether all of a spot is in the disc, and whether any of it may be.
+func (d *Disc) Has(s Spot) (surely, maybe bool) {
+	north := float64(int64(uint32(s)) - int64(uint32(d.origin)))
+	east := float64(int32(s>>32 - d.origin>>32))
+	squared := north*north + math.Abs(d.eastWeight-north*d.eastFade)*east*east
+	return squared < d.inner, squared <= d.outer
 }
 
 // Plane is a flat map around an origin, for many bounds in a small area.
@@ -153,6 +170,18 @@ func (o *Origin) ToPrefix(p Prefix) float64 {
 	return o.toMeridian(eastGap, south, north) - farSlack
 }
 
+// ToFarCorner returns a distance that no point of p is farther than. It is close to the true one only nearby.
+func (o *Origin) ToFarCorner(p Prefix) float64 {
+	southWest, width, height := p.steps()
+	south := int64(southWest.north()) - int64(o.spot.north())
+	west := int64(int32(southWest.east() - o.spot.east()))
+	north := float64(max(-south, south+int64(height))) * radiansPerNorthStep
+	east := float64(max(-west, west+int64(width))) * radiansPerEastStep
+	// This is the haversine formula, with upper bounds for its sines and its second cosine.
+	cosAtMost := o.cosLat + north*math.Abs(o.sinLat) + north*north/2 + 1e-9
+	return ArcOver(math.Sqrt(north*north+o.cosLat*cosAtMost*east*east)) + spotSlack
+}
+
 // ToEdge returns a distance that no point is nearer than if it is outside the origin's own prefix of a length.
 func (o *Origin) ToEdge(length int) float64 {
 	width, height := uint64(1)<<(32-(length+1)/2), uint64(1)<<(32-length/2)
@@ -185,7 +214,7 @@ func (o *Origin) toMeridian(east, south, north float64) float64 {
 	} else {
 		haversine = min(haversineAt(south), haversineAt(north))
 	}
-	return 2 * EarthRadius * math.Asin(math.Sqrt(min(haversine, 1)))
+	return ArcOver(2 * math.Sqrt(haversine))
 }
 
 // chord is the haversine formula with each function replaced by a lower bound.

@@ -96,8 +96,13 @@ func TestBoundsAreBelowAndNearTheDistance(t *testing.T) {
 			if bound > distance || math.Abs(a.Lat()) < 70 && bound < distance*0.999-2 {
 				t.Fatalf("ToSpot = %v, distance = %v", bound, distance)
 			}
-			if rough := origin.Roughly(b.Spot()); origin.IsFlatWithin(min(rough, distance)) && math.Abs(rough-distance) > distance*grid.RoughShare+grid.RoughMetres {
-				t.Fatalf("Roughly = %v, distance = %v", rough, distance)
+			for _, radius := range []float64{distance, distance * 0.999999, distance*0.999 - 0.1, distance*1.001 + 0.1} {
+				disc, ok := origin.Disc(radius)
+				surely, maybe := disc.Has(b.Spot())
+				isClear := math.Abs(radius-distance) > distance*0.0009+0.09
+				if ok && radius >= 0 && (surely && distance > radius || !maybe && distance <= radius || isClear && surely != maybe) {
+					t.Fatalf("a disc of %v m has a spot at %v m: surely %v, maybe %v", radius, distance, surely, maybe)
+				}
 			}
 			if plane, ok := origin.Plane(distance); ok {
 				if bound := plane.ToSpot(b.Spot()); bound > distance || bound < distance*0.8-1 {
@@ -107,6 +112,9 @@ func TestBoundsAreBelowAndNearTheDistance(t *testing.T) {
 			for length := range grid.CellBits + 1 {
 				if bound := origin.ToPrefix(b.Cell().Prefix(length)); bound > distance {
 					t.Fatalf("ToPrefix at %d bits = %v, distance = %v", length, bound, distance)
+				}
+				if bound := origin.ToFarCorner(b.Cell().Prefix(length)); bound < distance {
+					t.Fatalf("ToFarCorner at %d bits = %v, distance = %v", length, bound, distance)
 				}
 				if bound := origin.ToEdge(length); bound > distance && !a.Cell().Prefix(length).Contains(b.Cell()) {
 					t.Fatalf("ToEdge at %d bits = %v, distance = %v", length, bound, distance)

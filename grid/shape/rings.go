@@ -41,9 +41,17 @@ func newPolygon(parts orb.MultiPolygon) (*Polygon, error) {
 	if len(p.edges) == 0 {
 		return nil, ErrNoArea
 	}
-	p.tree = newTree(len(p.edges), nowhere, func(i int) grid.Box { return p.edges[i].bounds() }, union)
+	p.tree = newTree(len(p.edges), nowhere, p.boundsOf, union)
 	p.centre = middle(p.narrowestBounds())
 	return p, nil
+}
+
+func (p *Polygon) boundsOf(first, end int) grid.Box {
+	bounds := nowhere
+	for i := first; i < end; i++ {
+		bounds = union(bounds, p.edges[i].bounds())
+	}
+	return bounds
 }
 
 // hasArea reports whether the corners of a ring are not all in one line.

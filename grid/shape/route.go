@@ -70,7 +70,7 @@ func newRoute(lines orb.MultiLineString, d datum.Datum) (*Route, error) {
 		// A trip that has arrived is a leg with no direction too.
 		r.stops = append(r.stops, r.stops[0])
 	}
-	r.tree = newTree(len(r.stops)-1, noCuboid, r.legBounds, joinCuboids)
+	r.tree = newTree(len(r.stops)-1, noCuboid, r.boundsOf, joinCuboids)
 	return r, nil
 }
 
@@ -88,11 +88,16 @@ func (r *Route) addLeg(to vector) (lengthM float64) {
 	return lengthM
 }
 
-func (r *Route) legBounds(leg int) cuboid {
-	from, to := r.stops[leg].at, r.stops[leg+1].at
-	// An arc bulges out of its chord by less than this.
-	bulge := to.minus(from).squared() / 4
-	return joinCuboids(cuboid{from, from}, cuboid{to, to}).widened(bulge)
+// boundsOf returns those of the legs from first up to end.
+func (r *Route) boundsOf(first, end int) cuboid {
+	low, high := r.stops[end].at, r.stops[end].at
+	for leg := first; leg < end; leg++ {
+		low = low.lower(r.stops[leg].at)
+		high = high.higher(r.stops[leg].at)
+	}
+	// No leg's chord is longer than the diagonal, and an arc bulges out of its chord by less than this.
+	bulge := high.minus(low).squared() / 4
+	return cuboid{low, high}.widened(bulge)
 }
 
 // Start returns the route's first position.

@@ -15,19 +15,18 @@ type tree[Bounds any] struct {
 
 const root = 1
 
-// newTree takes the bounds of nothing, those of an edge, and those of two others together.
-func newTree[Bounds any](edges int, empty Bounds, of func(edge int) Bounds, join func(a, b Bounds) Bounds) tree[Bounds] {
+// newTree takes the bounds of nothing, those of the edges from first up to end, and those of two others together.
+func newTree[Bounds any](edges int, empty Bounds, of func(first, end int) Bounds, join func(a, b Bounds) Bounds) tree[Bounds] {
 	leaves := 1 << bits.Len(uint(max(0, edges-1)/edgesPerLeaf))
 	t := tree[Bounds]{nodes: make([]Bounds, 2*leaves), edges: edges}
 	for node := len(t.nodes) - 1; node >= root; node-- {
-		first, end, isLeaf := t.leaf(node)
-		if !isLeaf {
+		switch first, end, isLeaf := t.leaf(node); {
+		case !isLeaf:
 			t.nodes[node] = join(t.nodes[2*node], t.nodes[2*node+1])
-			continue
-		}
-		t.nodes[node] = empty
-		for edge := first; edge < end; edge++ {
-			t.nodes[node] = join(t.nodes[node], of(edge))
+		case first == end:
+			t.nodes[node] = empty
+		default:
+			t.nodes[node] = of(first, end)
 		}
 	}
 	return t

@@ -25,12 +25,14 @@ func (a vector) cross(b vector) vector {
 	return vector{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x}
 }
 
+func (a vector) lower(b vector) vector { return vector{min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)} }
+
+func (a vector) higher(b vector) vector { return vector{max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)} }
+
 func (a vector) squared() float64 { return a.dot(a) }
 
 // metresOf returns the length of the arc whose chord has that square.
-func metresOf(squaredChord float64) float64 {
-	return 2 * grid.EarthRadius * math.Asin(min(1, math.Sqrt(squaredChord)/2))
-}
+func metresOf(squaredChord float64) float64 { return grid.ArcOver(math.Sqrt(squaredChord)) }
 
 // squaredChordOver returns the square of a chord that is no shorter than that of an arc.
 func squaredChordOver(metres float64) float64 {
@@ -47,10 +49,7 @@ type cuboid struct{ low, high vector }
 var noCuboid = cuboid{vector{9, 9, 9}, vector{-9, -9, -9}}
 
 func joinCuboids(a, b cuboid) cuboid {
-	return cuboid{
-		vector{min(a.low.x, b.low.x), min(a.low.y, b.low.y), min(a.low.z, b.low.z)},
-		vector{max(a.high.x, b.high.x), max(a.high.y, b.high.y), max(a.high.z, b.high.z)},
-	}
+	return cuboid{a.low.lower(b.low), a.high.higher(b.high)}
 }
 
 func (c cuboid) widened(by float64) cuboid {

@@ -11,6 +11,10 @@ const roundingM = 1
 
 // Farthest returns a distance that no point of a prefix is beyond.
 func Farthest(origin *grid.Origin, prefix grid.Prefix) float64 {
+	const nearbyM = 100_000
+	if metres := origin.ToFarCorner(prefix); metres < nearbyM {
+		return metres
+	}
 	centre := prefix.Centre()
 	return origin.Distance(centre) + halfDiagonal(prefix, centre)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"lbs/grid"
+	"lbs/internal/layout/summary"
 )
 
 // spatial is a condition that can judge most resources by their spots, without their records.
@@ -31,20 +32,49 @@ func (m *Match) CoversSpot(spot grid.Spot) Coverage {
 	return coverage
 }
 
+// disc returns the ring, if a flat one with no hole can stand for it.
+func (m *Match) disc() (grid.Disc, bool) {
+	disc, isFlat := m.Origin.Disc(m.Radius)
+	return disc, isFlat && m.MinDistance == 0
+}
+
 func (m *Match) ringCoversSpot(spot grid.Spot) Coverage {
-	var distance, doubt float64
-	if m.Origin.IsFlatWithin(m.Radius) {
-		distance, doubt = m.Origin.Roughly(spot), m.Radius*grid.RoughShare+grid.RoughMetres
+	var surely, maybe bool
+	if disc, ok := m.disc(); ok {
+		surely, maybe = disc.Has(spot)
 	} else {
-		distance, doubt = m.Origin.Distance(spot.Point()), roundingM
+		distance := m.Origin.Distance(spot.Point())
+		surely = distance <= m.Radius-roundingM && (m.MinDistance == 0 || distance >= m.MinDistance+roundingM)
+		maybe = distance <= m.Radius+roundingM
 	}
 	switch {
-	case distance > m.Radius+doubt:
-		return None
-	case distance <= m.Radius-doubt && (m.MinDistance == 0 || distance >= m.MinDistance+doubt):
+	case surely:
 		return All
+	case maybe:
+		return Some
 	}
-	return Some
+	return None
+}
+
+// SortBySpots adds each of a summary's chosen members, from first up to end, to sure
+// if CoversSpot is All, and to unsure if it is Some.
+func (m *Match) SortBySpots(members []summary.Member, chosen *summary.Set, first, end int, sure, unsure *summary.Set) {
+	if disc, ok := m.disc(); ok && len(m.Conditions) == 0 {
+		// This is a count's inner loop. Members fall on either side of the edge at random, so it has no branch for that.
+		for i := range chosen.Between(first, end) {
+			surely, maybe := disc.Has(members[i].Spot)
+			sure.AddIf(i, surely)
+			if surely != maybe {
+				unsure.Add(i)
+			}
+		}
+		return
+	}
+	for i := range chosen.Between(first, end) {
+		coverage := m.CoversSpot(members[i].Spot)
+		sure.AddIf(i, coverage == All)
+		unsure.AddIf(i, coverage == Some)
+	}
 }
 
 func (*Hiding) coversSpot(grid.Spot) Coverage { return All }

@@ -101,14 +101,7 @@ func (w *walk) sortOut(g *gathering, b *generation.Branch, coverage match.Covera
 		g.sure.AddBetween(&g.chosen, first, end)
 		return
 	}
-	for i := range g.chosen.Between(first, end) {
-		switch w.CoversSpot(g.view.Members[i].Spot) {
-		case match.All:
-			g.sure.Add(i)
-		case match.Some:
-			g.unsure.Add(i)
-		}
-	}
+	w.SortBySpots(g.view.Members, &g.chosen, first, end, &g.sure, &g.unsure)
 	w.charge(g.chosen.CountBetween(first, end))
 }
 

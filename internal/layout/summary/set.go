@@ -16,6 +16,15 @@ type Set [MaxMembers / wordBits]uint64
 // Add puts a member in s.
 func (s *Set) Add(member int) { s[uint(member)/wordBits] |= 1 << (uint(member) % wordBits) }
 
+// AddIf is Add if a condition holds, with no branch for the processor to mispredict.
+func (s *Set) AddIf(member int, holds bool) {
+	var bit uint64
+	if holds {
+		bit = 1
+	}
+	s[uint(member)/wordBits] |= bit << (uint(member) % wordBits)
+}
+
 // Remove takes a member out of s.
 func (s *Set) Remove(member int) { s[uint(member)/wordBits] &^= 1 << (uint(member) % wordBits) }
 
