@@ -86,8 +86,9 @@ func TestWhyGivesACostWhereTheRankIsPastTheWorkLimit(t *testing.T) {
 
 func TestWhyTellsGuestsAndUnitsFromDates(t *testing.T) {
 	ix, _ := street(t, 1, index.Options{})
-	day := func(n int) string { return time.Now().AddDate(0, 0, n).Format(time.DateOnly) }
-	must(t, ix.SetCalendar(t.Context(), resource.Night{ID: "h0", Date: resource.DateOf(time.Now().AddDate(0, 0, 5)), Units: new(int32(1)), MaxGuests: new(int32(2))}))
+	today := time.Now()
+	day := func(n int) string { return today.AddDate(0, 0, n).Format(time.DateOnly) }
+	must(t, ix.SetCalendar(t.Context(), resource.Night{ID: "h0", Date: resource.DateOf(today.AddDate(0, 0, 5)), Units: new(int32(1)), MaxGuests: new(int32(2))}))
 	for want, q := range map[string]index.Query{
 		"guests":   {CheckOut: day(6), Guests: 3},
 		"units":    {CheckOut: day(6), Units: 2},

@@ -42,7 +42,8 @@ func TestAPlaceShowsItsSuppliers(t *testing.T) {
 		server := newTown(t, api.Config{}, dear, cheap)
 		post(t, server, "resources:settings", `{"join_sources": {"names": ["a", "b"]}}`)
 		post(t, server, "refresh", "{}")
-		day := func(ahead int) string { return time.Now().AddDate(0, 0, ahead).Format(time.DateOnly) }
+		today := time.Now()
+		day := func(ahead int) string { return today.AddDate(0, 0, ahead).Format(time.DateOnly) }
 		post(t, server, "resources:setCalendar", `{"nights": [{"id": "a:1", "date": %q, "price": 333}]}`, day(30))
 
 		b := open(t, server.URL+atTown+"&category=hotel", s)

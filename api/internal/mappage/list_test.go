@@ -68,7 +68,8 @@ func TestClosingTimesAreThePlacesOwn(t *testing.T) {
 
 func TestDatesRoomsAndGuests(t *testing.T) {
 	onBothScreens(t, func(t *testing.T, s screen) {
-		day := func(ahead int) string { return time.Now().UTC().AddDate(0, 0, ahead).Format(time.DateOnly) }
+		today := time.Now()
+		day := func(ahead int) string { return today.UTC().AddDate(0, 0, ahead).Format(time.DateOnly) }
 		server := newTown(t, api.Config{})
 		for _, date := range []string{day(30), day(31)} {
 			post(t, server, "resources:setCalendar", `{"nights": [
