@@ -56,9 +56,9 @@ func (m *Match) ringCoversSpot(spot grid.Spot) Coverage {
 	return None
 }
 
-// SortBySpots adds each of a summary's chosen members, from first up to end, to sure
+// SortOutBySpots adds each of a summary's chosen members, from first up to end, to sure
 // if CoversSpot is All, and to unsure if it is Some.
-func (m *Match) SortBySpots(members []summary.Member, chosen *summary.Set, first, end int, sure, unsure *summary.Set) {
+func (m *Match) SortOutBySpots(members []summary.Member, chosen *summary.Set, first, end int, sure, unsure *summary.Set) {
 	if disc, ok := m.disc(); ok && len(m.Conditions) == 0 {
 		// This is a count's inner loop. Members fall on either side of the edge at random, so it has no branch for that.
 		for i := range chosen.Between(first, end) {

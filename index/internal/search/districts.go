@@ -40,7 +40,7 @@ const (
 	// membersPerStep of a column are passed over in one step of work.
 	membersPerStep = 32
 	// A shortlist has enough results if one member in this many is chosen.
-	mostlyOneIn = 3
+	enoughOneIn = 3
 )
 
 func (s *summaries) reset() {
@@ -83,16 +83,16 @@ func (w *walk) askFor(most int, sources ...*summary.Source) (inUse bool) {
 	return inUse
 }
 
-// isChoosyHere reports whether the summaries of the caller's own districts rule out most of their members.
-// If they do not, the shortlists are the quicker way.
-func (w *walk) isChoosyHere() bool {
+// chooseOwn chooses the members of the caller's own districts, and reports whether so few are
+// left that the shortlists would run out. Without a summary of each it cannot tell, and reports false.
+func (w *walk) chooseOwn() (isChoosy bool) {
 	s := &w.summaries
 	if len(s.selectors) == 0 {
 		return false
 	}
 	members, chosen := 0, 0
-	for _, searched := range w.searched {
-		own := searched.tiling.DistrictAt(w.Origin.Cell())
+	for i := range w.searched {
+		own := w.searched[i].tiling.DistrictAt(w.Origin.Cell())
 		if own == nil {
 			return false
 		}
@@ -100,12 +100,11 @@ func (w *walk) isChoosyHere() bool {
 		if cached == nil {
 			return false
 		}
-		d := w.choose(own, cached)
+		s.own = w.appendChosen(s.own, own, cached)
 		members += own.Len()
-		chosen += d.chosen.CountBetween(0, own.Len())
+		chosen += s.own[i].chosen.CountBetween(0, own.Len())
 	}
-	s.own, s.entered = s.entered, s.own
-	return chosen*mostlyOneIn < members
+	return chosen*enoughOneIn < members
 }
 
 // enter returns the district that a branch is, with its members chosen, or nil if there is no summary to go by.
@@ -114,37 +113,40 @@ func (w *walk) enter(tiling *generation.Tiling, b *generation.Branch) *district 
 	if !s.wanted || found == nil {
 		return nil
 	}
-	for i := range s.own {
-		if s.own[i].District == found {
-			s.entered = append(s.entered, s.own[i])
-			return &s.entered[len(s.entered)-1]
-		}
-	}
-	cached := w.reader.Summary(found, s.sources)
-	if cached == nil && w.reader.ClaimSummary(found, s.sources) {
-		cached = w.summarise(found)
-	}
-	if cached == nil {
+	if own := slices.IndexFunc(s.own, func(d district) bool { return d.District == found }); own >= 0 {
+		s.entered = append(s.entered, s.own[own])
+	} else if cached := w.summaryOf(found); cached != nil {
+		s.entered = w.appendChosen(s.entered, found, cached)
+	} else {
 		return nil
 	}
-	return w.choose(found, cached)
+	w.trace(b.Prefix)
+	return &s.entered[len(s.entered)-1]
 }
 
-// choose enters a district that has a summary, and asks the selectors about its members.
-func (w *walk) choose(found *generation.District, cached *summary.Summary) *district {
+// summaryOf returns a district's summary, which it makes if that is due, or nil.
+func (w *walk) summaryOf(d *generation.District) *summary.Summary {
+	cached := w.reader.Summary(d, w.summaries.sources)
+	if cached == nil && w.reader.ClaimSummary(d, w.summaries.sources) {
+		return w.summarise(d)
+	}
+	return cached
+}
+
+// appendChosen appends a district, with the members that the selectors leave.
+func (w *walk) appendChosen(districts []district, found *generation.District, cached *summary.Summary) []district {
 	s := &w.summaries
 	w.fetched += cached.Prefetch(s.sources)
 	w.stats.CacheHits++
-	w.trace(found.Prefix)
-	s.entered = append(s.entered, district{District: found, view: summary.View{Summary: cached, Usable: s.sources}, chosen: cached.OnSale})
-	d := &s.entered[len(s.entered)-1]
+	districts = append(districts, district{District: found, view: summary.View{Summary: cached, Usable: s.sources}, chosen: cached.OnSale})
+	d := &districts[len(districts)-1]
 	for _, selector := range s.selectors {
 		selected := selector.Select(&d.view, w.Now)
 		d.chosen.Intersect(&selected)
 	}
 	w.charge(d.view.Steps + (w.steps+len(s.sources))*(1+found.Len()/membersPerStep))
 	d.view.Steps = 0
-	return d
+	return districts
 }
 
 // leave forgets the district last entered, to which nothing may refer.

@@ -101,7 +101,7 @@ func (w *walk) sortOut(g *gathering, b *generation.Branch, coverage match.Covera
 		g.sure.AddBetween(&g.chosen, first, end)
 		return
 	}
-	w.SortBySpots(g.view.Members, &g.chosen, first, end, &g.sure, &g.unsure)
+	w.SortOutBySpots(g.view.Members, &g.chosen, first, end, &g.sure, &g.unsure)
 	w.charge(g.chosen.CountBetween(first, end))
 }
 

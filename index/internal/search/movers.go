@@ -133,6 +133,7 @@ func (m *moverSearch) reset() {
 	m.grid = movers.Grid{}
 	m.records = nil
 	m.covering = nil
+	m.ready = emptied(m.ready)
 	m.later = emptied(m.later)
 	m.queue.reset()
 	if max(cap(m.later), cap(m.queue.items)) > maxKeptMovers {

@@ -112,8 +112,10 @@ func (w *walk) searchCatalogue() {
 	case w.byDistance() && len(w.searched) > maxShortlists:
 		w.rescoreShortlistOfAll()
 		w.expand()
-	case w.byDistance() && !w.isChoosyHere():
-		w.rescoreShortlists()
+	case w.byDistance():
+		if isChoosy := w.chooseOwn(); !isChoosy {
+			w.rescoreShortlists()
+		}
 		w.expand()
 	default:
 		w.expand()

@@ -20,10 +20,11 @@ const (
 	// Without this, tracing 200,000 movers took 30% of a position's CPU.
 	headroomPerTraced = 2
 
-	// A heap may double, as by default, until its garbage is this large. Each collection holds up
-	// queries, so where a server has room this halves its p99 during a refresh.
-	roomyBytes = 256 << 20
-	batchBytes = 192 << 20
+	// A server's heap may double, as by default, until its garbage is this large, if it has room.
+	// Each collection holds up queries, and this halves the p99 during a refresh.
+	roomyHeadroomBytes = 256 << 20
+	// batchHeadroomBytes is the same for a batch job.
+	batchHeadroomBytes = 192 << 20
 	// A server has room for garbage of one part in this many of its cache's budget.
 	garbageOneIn = 16
 )
@@ -31,7 +32,7 @@ const (
 // KeepTight adjusts the collector to the live heap until ctx ends. It does
 // nothing if the user has set GOGC.
 func KeepTight(ctx context.Context, cacheBytes int64) {
-	roomy := min(roomyBytes, float64(cacheBytes)/garbageOneIn)
+	roomy := min(roomyHeadroomBytes, float64(cacheBytes)/garbageOneIn)
 	keep(ctx, func(live, traced float64) float64 {
 		return max(leastHeadroomBytes, min(live, roomy), headroomPerTraced*traced)
 	})
@@ -40,7 +41,7 @@ func KeepTight(ctx context.Context, cacheBytes int64) {
 // KeepModerate is KeepTight for a batch job: it leaves a small heap to Go's
 // default, and keeps a large one from doubling.
 func KeepModerate(ctx context.Context) {
-	keep(ctx, func(live, _ float64) float64 { return min(live, batchBytes) })
+	keep(ctx, func(live, _ float64) float64 { return min(live, batchHeadroomBytes) })
 }
 
 // keep allows the garbage that a function of the heap's sizes returns, or headroomShare of it if that is more. All are in bytes.

@@ -56,7 +56,8 @@ type slab struct {
 func newCache(slots int, budget int64) *cache {
 	c := &cache{budget: int(budget), addresses: make([]atomic.Uint64, slots)}
 	c.slabBytes = max(largeOneIn, min(maxSlabBytes, c.budget/leastSlabs))
-	mostSlabs := leastSlabs + largeOneIn*c.budget/c.slabBytes
+	// Every slab has a value of its own.
+	mostSlabs := leastSlabs + min(slots, largeOneIn*c.budget/c.slabBytes)
 	// The ring is a power of two, with twice the room needed, since slabs are added before others are evicted.
 	c.ring = make([]atomic.Pointer[slab], 2<<bits.Len(uint(mostSlabs)))
 	return c
