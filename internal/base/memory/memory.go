@@ -21,7 +21,7 @@ const (
 	headroomPerTraced = 2
 
 	// A server's heap may double, as by default, until its garbage is this large, if it has room.
-	// Each collection holds up queries, and this halves the p99 during a refresh.
+	// Each collection holds up queries, and a refresh makes much garbage.
 	roomyHeadroomBytes = 256 << 20
 	// batchHeadroomBytes is the same for a batch job.
 	batchHeadroomBytes = 192 << 20
