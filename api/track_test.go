@@ -129,6 +129,10 @@ func TestQuietPhoneHoldsTheBruteForceSet(t *testing.T) {
 					p.receive()
 				}
 			}
+			// The sum could hide one kind of query that is never quiet.
+			if p.sent > steps*7/8 {
+				t.Errorf("sent %d of %d positions", p.sent, steps)
+			}
 			sent.Add(int64(p.sent))
 		})
 	}
