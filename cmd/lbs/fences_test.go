@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"lbs/bench"
 )
@@ -23,9 +22,10 @@ func TestPositionsGivenWithNoServerAreJudgedByTheNext(t *testing.T) {
 	}
 	server := "--server=" + start(t, "serve", store).grpc
 	var printed string
-	for deadline := time.Now().Add(time.Minute); printed == "" && time.Now().Before(deadline); {
+	eventually(t, "there is a crossing", func() bool {
 		printed = lbs(t, "crossings", server)
-	}
+		return printed != ""
+	})
 	if strings.Count(printed, "\n") != 1 || !strings.Contains(printed, `"ENTER"`) || lbs(t, "crossings", server, "--after", "1-0") != "" {
 		t.Errorf("the crossings are %s", printed)
 	}
@@ -43,13 +43,8 @@ func TestTheDemosCouriersCrossItsZonesAndBenchLoadsAFence(t *testing.T) {
 	if step := report.Steps[0]; step.Answered == 0 || step.Failed > 0 || strings.Contains(lbs(t, "fences", server), "lbs-bench") {
 		t.Errorf("the load: %+v", step.Calls)
 	}
-	for deadline := time.Now().Add(time.Minute); ; {
+	eventually(t, "the demo's fence and the load's have crossings", func() bool {
 		crossings := lbs(t, "crossings", server)
-		if strings.Contains(crossings, `"arrivals"`) && strings.Contains(crossings, `"lbs-bench:courier"`) {
-			break
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the crossings are %.2000s", crossings)
-		}
-	}
+		return strings.Contains(crossings, `"arrivals"`) && strings.Contains(crossings, `"lbs-bench:courier"`)
+	})
 }
