@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"bytes"
 	"slices"
 
 	"lbs/index/resource"
@@ -30,13 +31,16 @@ func roomLength(nights []Night) (count int) {
 	return count
 }
 
-func (c Calendar) check() (err error) {
-	if len(c) == 0 {
-		return wire.ErrCorrupt
-	}
+// check returns an error unless c decodes to settled nights, which Encode relies on.
+func (c Calendar) check() error {
 	var room Room
-	for len(c) > 0 {
+	c, err := room.read(c)
+	for err == nil && len(c) > 0 {
+		before := room.Name
 		c, err = room.read(c)
+		if bytes.Compare(before, room.Name) >= 0 {
+			return wire.ErrCorrupt
+		}
 	}
 	return err
 }

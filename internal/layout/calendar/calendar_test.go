@@ -36,6 +36,19 @@ func TestSettlingKeepsWhatAChangeLeavesOutAndDropsThePast(t *testing.T) {
 	}
 }
 
+func TestACalendarWhoseRoomsRepeatOrAreOutOfOrderIsCorrupt(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		corrupt       bool
+	}{{"", "twin", false}, {"", "", true}, {"twin", "twin", true}, {"twin", "suite", true}} {
+		stored := appendRoom(nil, []Night{{Room: c.first, Date: 20000, Units: 1}}, false)
+		stored = appendRoom(stored, []Night{{Room: c.second, Date: 19000, Units: 1}}, false)
+		if err := Calendar(stored).check(); (err != nil) != c.corrupt {
+			t.Errorf("%q and then %q: %v", c.first, c.second, err)
+		}
+	}
+}
+
 // A page that passes Check can be read.
 func FuzzPage(f *testing.F) {
 	id := []byte("h1")
@@ -50,7 +63,7 @@ func FuzzPage(f *testing.F) {
 			entry := page.Entry(i)
 			page.Find(entry.Key, entry.ID)
 			nights := Calendar(entry.Value).Decode(nil)
-			impossible := func(n Night) bool { return n.Date < 0 || n.Units < 0 || n.Price < Unset }
+			impossible := func(n Night) bool { return n.Date <= 0 || n.Units < 0 || n.Price < Unset }
 			if slices.ContainsFunc(nights, impossible) {
 				continue
 			}
