@@ -30,6 +30,8 @@ import (
 // takes two of its key's slots, so a key gets half of the cores for short calls
 // and half for long ones. Lest the two halves add up to the whole machine, a key's
 // long searches are throttled while it holds more slots than there are cores.
+// A call is read and answered outside its slot, which for a cheap one is most of
+// its cost. So while a key's calls queue, its slots also rest for that time.
 
 const (
 	// contendedFor is how long the server counts as contended after calls of two keys.
@@ -38,6 +40,9 @@ const (
 	longQueueTimeout = 10 * time.Second
 	// throttledRest is how many times longer than it works a throttled search sleeps.
 	throttledRest = 6
+	// transportRest is about what reading and answering callsPerRest calls costs. Go cannot sleep for less.
+	transportRest = time.Millisecond
+	callsPerRest  = 10
 	// refusalPause slows an app key's caller that retries at once, since refusals use the CPU too.
 	refusalPause = 20 * time.Millisecond
 )
@@ -58,6 +63,8 @@ type keyCPU struct {
 	short, long *semaphore.Weighted
 	// held is how many slots of both kinds the key's calls hold.
 	held atomic.Int64
+	// queued is how many calls have waited on a contended server since the last rest.
+	queued atomic.Int64
 }
 
 func newServerCPU(cores int64) *serverCPU {
@@ -96,11 +103,20 @@ func (c *Call) AcquireCPU() error {
 	}
 	key := c.account.cpu
 	slots := c.gate.cpu.slotsPerCall()
-	if err := key.short.Acquire(c, slots); err != nil {
-		return err
+	if !key.short.TryAcquire(slots) {
+		// A caller that hangs up while it waits has been read all the same.
+		if c.gate.cpu.contended() {
+			key.queued.Add(1)
+		}
+		if err := key.short.Acquire(c, slots); err != nil {
+			return err
+		}
 	}
 	key.held.Add(slots)
 	c.shortSlots.Store(slots)
+	if key.queued.Load() >= callsPerRest && key.queued.Swap(0) > 0 {
+		time.Sleep(transportRest)
+	}
 	return nil
 }
 

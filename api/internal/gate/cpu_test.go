@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -86,6 +87,35 @@ func TestAKeyGetsHalfOfTheCoresWhileAnotherCalls(t *testing.T) {
 		time.Sleep(contendedFor)
 		if afterwards := running(); alone != 4 || beside != 2 || afterwards != 4 {
 			t.Errorf("%d calls ran alone, %d beside another key, and %d afterwards", alone, beside, afterwards)
+		}
+	})
+}
+
+func TestAKeyWhoseCallsQueueRestsWhileAnotherCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := gateWithCores(1)
+		// Each call waits for the one before it, and none does any work.
+		restOfAQueue := func() time.Duration {
+			began := time.Now()
+			holder := arrive(t, g, "app")
+			askForCPU(holder)()
+			for range 3 * callsPerRest {
+				next := arrive(t, g, "app")
+				var waiting sync.WaitGroup
+				waiting.Go(func() { _ = next.AcquireCPU() })
+				synctest.Wait()
+				holder.ReleaseCPU()
+				holder.Release()
+				waiting.Wait()
+				holder = next
+			}
+			holder.ReleaseCPU()
+			return time.Since(began)
+		}
+		alone := restOfAQueue()
+		arrive(t, g, "other")
+		if beside := restOfAQueue(); alone != 0 || beside != 3*transportRest {
+			t.Errorf("it rested %v alone, and %v beside another key", alone, beside)
 		}
 	})
 }
