@@ -48,8 +48,8 @@ func (c *comparison) hasBefore() bool { return c.kind == history.Changed || c.ki
 func (c *comparison) hasAfter() bool  { return c.kind == history.Changed || c.kind == history.Added }
 
 func (c *comparison) append(dst []byte) []byte {
-	dst = append(wire.AppendBytes(dst, c.id), byte(c.kind))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(c.home))
+	dst = append(wire.AppendBytes(dst, c.id), byte(c.kind))
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(c.spot))
 	dst = wire.AppendBytes(wire.AppendBytes(dst, c.before), c.after)
 	dst = wire.AppendBool(dst, c.wasAvailable)
@@ -59,7 +59,7 @@ func (c *comparison) append(dst []byte) []byte {
 func decodeComparison(item []byte) (comparison, error) {
 	r := wire.NewReader(item)
 	c := comparison{
-		id: r.Text(), kind: history.Kind(r.Byte()), home: calendar.Home(r.Uint32()), spot: grid.Spot(r.Uint64()),
+		home: calendar.Home(r.Uint32()), id: r.Text(), kind: history.Kind(r.Byte()), spot: grid.Spot(r.Uint64()),
 		before: r.Bytes(), after: r.Bytes(), wasAvailable: r.Bool(),
 		nightsBefore: readCalendarEdit(&r), nightsAfter: readCalendarEdit(&r),
 	}
@@ -128,7 +128,7 @@ func (w *Worker) compare(ctx context.Context, in *input, task int) (*compareOutp
 	if err != nil {
 		return nil, err
 	}
-	comparisons, err := w.readComparisons(ctx, in.Items, task)
+	items, err := w.readComparisons(ctx, in.Items, task)
 	if err != nil {
 		return nil, err
 	}
@@ -138,40 +138,53 @@ func (w *Worker) compare(ctx context.Context, in *input, task int) (*compareOutp
 		revisions: history.NewWriter(w.store, w.run, 1<<p.MergeBits+task),
 	}
 	c.Wrecks.Hidden = p.Import.HiddenCategories
-	for batch := range slices.Chunk(comparisons, comparisonsPerRead) {
+	// Decoding a batch just before its use keeps it in the processor's cache.
+	decoded := make([]comparison, min(len(items), comparisonsPerRead))
+	for chunk := range slices.Chunk(items, comparisonsPerRead) {
+		batch := decoded[:len(chunk)]
+		for i := range chunk {
+			if batch[i], err = decodeComparison(chunk[i].encoded); err != nil {
+				return nil, err
+			}
+		}
 		if err := readRecordsBefore(ctx, base, batch); err != nil {
 			return nil, err
 		}
 		for i := range batch {
-			if err := c.compare(ctx, batch[i]); err != nil {
+			if err := c.compare(ctx, &batch[i]); err != nil {
 				return nil, err
 			}
-			batch[i] = nil // Its record holds on to a whole tile.
 		}
 	}
 	c.Revisions, err = c.revisions.Close(ctx)
 	return &c.compareOutput, err
 }
 
-// readComparisons returns a task's comparisons in the order of the tiles.
-func (w *Worker) readComparisons(ctx context.Context, shuffle *scratch.Shuffle, task int) ([]*comparison, error) {
-	comparisons := make([]*comparison, 0, shuffle.Len(task))
-	err := shuffle.Read(ctx, w.store, task, func(item []byte) error {
-		c, err := decodeComparison(item)
-		comparisons = append(comparisons, &c)
-		return err
-	})
-	slices.SortFunc(comparisons, func(a, b *comparison) int { return cmp.Compare(a.home, b.home) })
-	return comparisons, err
+// comparisonItem is a comparison of which only the home has been decoded.
+type comparisonItem struct {
+	home    calendar.Home
+	encoded []byte
 }
 
-func readRecordsBefore(ctx context.Context, base *generation.Reader, batch []*comparison) error {
+// readComparisons returns a task's comparisons in the order of the tiles.
+func (w *Worker) readComparisons(ctx context.Context, shuffle *scratch.Shuffle, task int) ([]comparisonItem, error) {
+	items := make([]comparisonItem, 0, shuffle.Len(task))
+	err := shuffle.Read(ctx, w.store, task, func(encoded []byte) error {
+		r := wire.NewReader(encoded)
+		items = append(items, comparisonItem{calendar.Home(r.Uint32()), encoded})
+		return nil
+	})
+	slices.SortFunc(items, func(a, b comparisonItem) int { return cmp.Compare(a.home, b.home) })
+	return items, err
+}
+
+func readRecordsBefore(ctx context.Context, base *generation.Reader, batch []comparison) error {
 	var (
 		lacking  []*comparison
 		locators []idpage.Locator
 	)
-	for _, c := range batch {
-		if c.hasBefore() && len(c.before) == 0 {
+	for i := range batch {
+		if c := &batch[i]; c.hasBefore() && len(c.before) == 0 {
 			lacking = append(lacking, c)
 			// Any may have an area, and neighbours share its page.
 			locators = append(locators, idpage.Locator{ID: c.id, Tiling: generation.All, Spot: c.spot, HasArea: true})
