@@ -43,6 +43,8 @@ const (
 	// transportRest is about what reading and answering callsPerRest calls costs. Go cannot sleep for less.
 	transportRest = time.Millisecond
 	callsPerRest  = 10
+	// mostUnrested keeps a flood of hang-ups from slowing its key for long afterwards.
+	mostUnrested = 1000
 	// refusalPause slows an app key's caller that retries at once, since refusals use the CPU too.
 	refusalPause = 20 * time.Millisecond
 )
@@ -63,8 +65,8 @@ type keyCPU struct {
 	short, long *semaphore.Weighted
 	// held is how many slots of both kinds the key's calls hold.
 	held atomic.Int64
-	// queued is how many calls have waited on a contended server since the last rest.
-	queued atomic.Int64
+	// unrested counts the calls that have queued on a contended server, and have not been rested for.
+	unrested atomic.Int64
 }
 
 func newServerCPU(cores int64) *serverCPU {
@@ -103,10 +105,11 @@ func (c *Call) AcquireCPU() error {
 	}
 	key := c.account.cpu
 	slots := c.gate.cpu.slotsPerCall()
-	if !key.short.TryAcquire(slots) {
+	queued := !key.short.TryAcquire(slots)
+	if queued {
 		// A caller that hangs up while it waits has been read all the same.
-		if c.gate.cpu.contended() {
-			key.queued.Add(1)
+		if c.gate.cpu.contended() && key.unrested.Load() < mostUnrested {
+			key.unrested.Add(1)
 		}
 		if err := key.short.Acquire(c, slots); err != nil {
 			return err
@@ -114,7 +117,8 @@ func (c *Call) AcquireCPU() error {
 	}
 	key.held.Add(slots)
 	c.shortSlots.Store(slots)
-	if key.queued.Load() >= callsPerRest && key.queued.Swap(0) > 0 {
+	if queued && key.unrested.Load() >= callsPerRest {
+		key.unrested.Add(-callsPerRest)
 		time.Sleep(transportRest)
 	}
 	return nil
