@@ -23,8 +23,24 @@ type Row struct {
 	// StatesAvailability tells a row that says that the resource is available
 	// from one that does not say. It matters to KeepAvailability and Merge.
 	StatesAvailability bool
+	// StatesRatingCount tells Merge that a count of 0 is meant, and not left out.
+	StatesRatingCount bool
 	// Unplaced marks a row without a position, which only Merge takes.
 	Unplaced bool
+}
+
+// stated returns the fields that the row gives, of those whose values cannot show it.
+func (r *Row) stated() (fields mask.Field) {
+	if !r.Unplaced {
+		fields |= mask.Position
+	}
+	if r.StatesAvailability || r.Resource.Unavailable {
+		fields |= mask.Available
+	}
+	if r.StatesRatingCount {
+		fields |= mask.RatingCount
+	}
+	return fields
 }
 
 // Source passes each row to add, and returns add's error if there is one.
@@ -87,7 +103,7 @@ func Import(ctx context.Context, s store.Store, source Source, options ImportOpt
 			if err != nil {
 				return fmt.Errorf("%s: %w", build.Origin(row.File, row.Line), err)
 			}
-			return stager.Add(ctx, &row.Resource, mask.Stated(&row.Resource, !row.Unplaced, row.StatesAvailability), row.File, row.Line)
+			return stager.Add(ctx, &row.Resource, row.stated(), row.File, row.Line)
 		})
 	})
 }

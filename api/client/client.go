@@ -35,7 +35,7 @@ func rowMessage(row *refresh.Row) *lbsv1.ImportRow {
 	if !row.StatesAvailability && !row.Resource.Unavailable {
 		message.Available = nil
 	}
-	return &lbsv1.ImportRow{Resource: message, Line: int64(row.Line)}
+	return &lbsv1.ImportRow{Resource: message, Line: int64(row.Line), StatesRatingCount: row.StatesRatingCount}
 }
 
 // BatchGet returns the resources that a server has among some ids.

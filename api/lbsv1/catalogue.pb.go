@@ -921,9 +921,11 @@ type ImportRow struct {
 	// In WGS-84.
 	Resource *Resource `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
 	// Its line in the file, for error messages.
-	Line          int64 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Line int64 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	// Tells a merge that a rating_count of 0 is meant, and not left out.
+	StatesRatingCount bool `protobuf:"varint,3,opt,name=states_rating_count,json=statesRatingCount,proto3" json:"states_rating_count,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *ImportRow) Reset() {
@@ -968,6 +970,13 @@ func (x *ImportRow) GetLine() int64 {
 		return x.Line
 	}
 	return 0
+}
+
+func (x *ImportRow) GetStatesRatingCount() bool {
+	if x != nil {
+		return x.StatesRatingCount
+	}
+	return false
 }
 
 // Asks for every resource, or for those that meet some conditions, even if they are sold out or
@@ -2267,10 +2276,11 @@ const file_lbs_v1_catalogue_proto_rawDesc = "" +
 	"\x11keep_availability\x18\x06 \x01(\bR\x10keepAvailability\x12\x14\n" +
 	"\x05merge\x18\a \x01(\bR\x05merge\x12%\n" +
 	"\x0ereplace_prefix\x18\b \x01(\tR\rreplacePrefix\x12\x17\n" +
-	"\adry_run\x18\t \x01(\bR\x06dryRun\"M\n" +
+	"\adry_run\x18\t \x01(\bR\x06dryRun\"}\n" +
 	"\tImportRow\x12,\n" +
 	"\bresource\x18\x01 \x01(\v2\x10.lbs.v1.ResourceR\bresource\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\x03R\x04line\"\x93\x05\n" +
+	"\x04line\x18\x02 \x01(\x03R\x04line\x12.\n" +
+	"\x13states_rating_count\x18\x03 \x01(\bR\x11statesRatingCount\"\x93\x05\n" +
 	"\x16ExportResourcesRequest\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
 	"\x03lon\x18\x02 \x01(\x01H\x01R\x03lon\x88\x01\x01\x12\x14\n" +

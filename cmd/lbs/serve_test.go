@@ -140,3 +140,17 @@ func TestASignalDrainsRequestsAndClosesTheStore(t *testing.T) {
 		t.Errorf("exported %q", exported)
 	}
 }
+
+func TestAMergeTellsACountOfZeroFromAnEmptyCell(t *testing.T) {
+	stored := writeFile(t, "stored.csv", "id,lat,lon,rating_count\nzero,1,1,9\nempty,2,2,9\nunknown,3,3,9\n")
+	counts := writeFile(t, "counts.csv", "id,rating_count\nzero,0\nempty,\nunknown,N/A\n")
+	for flag, target := range map[string]string{"--store": t.TempDir(), "--server": start(t, "serve", "--store", t.TempDir()).grpc} {
+		lbs(t, "import", "resources", stored, flag, target)
+		lbs(t, "import", "resources", counts, "--merge", flag, target)
+		for id, want := range map[string]string{"zero": "0", "empty": "9", "unknown": "9"} {
+			if got := lbs(t, "get", id, flag, target); !strings.Contains(got, `"rating_count": `+want) {
+				t.Errorf("with %s, want a count of %s: %s", flag, want, got)
+			}
+		}
+	}
+}

@@ -81,6 +81,7 @@ func importedRow(message *lbsv1.ImportRow, merge bool) (row reconcile.Row, err e
 	row.Line = int(message.GetLine())
 	row.MadeUpID = given.Id == ""
 	row.StatesAvailability = given.Available != nil
+	row.StatesRatingCount = message.GetStatesRatingCount()
 	row.Unplaced = merge && !row.MadeUpID && given.Lat == nil && given.Lon == nil
 	if row.Unplaced && given.Area == "" {
 		given = anywhere(given)

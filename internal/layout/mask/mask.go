@@ -17,12 +17,13 @@ type Field uint16
 
 // Some of the fields, whose bits are in record.Table.
 var (
-	Name       = named("name")
-	Position   = named("lat")
-	Price      = named("price")
-	Tags       = named("tags")
-	Available  = named("available")
-	Attributes = named("attributes") // all of them
+	Name        = named("name")
+	Position    = named("lat")
+	RatingCount = named("rating_count")
+	Price       = named("price")
+	Tags        = named("tags")
+	Available   = named("available")
+	Attributes  = named("attributes") // all of them
 )
 
 func named(name string) Field { return Field(record.Named(name).Bit) }
@@ -132,18 +133,7 @@ func (m Mask) Apply(current, given *resource.Resource) resource.Resource {
 	return next
 }
 
-// Stated returns which of Position and Available an import's row really gives.
-func Stated(row *resource.Resource, placed, statesAvailability bool) (fields Field) {
-	if placed {
-		fields |= Position
-	}
-	if statesAvailability || row.Unavailable {
-		fields |= Available
-	}
-	return fields
-}
-
-// Merge returns current with all that an import's row has a value for.
+// Merge returns current with all that an import's row has a value for, and with the fields that it states.
 func Merge(current, row *resource.Resource, stated Field) resource.Resource {
 	m := Filled(row)
 	m.Fields |= stated

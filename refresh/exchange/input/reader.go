@@ -28,6 +28,8 @@ type Notes struct {
 	Former *Former
 	// StatesAvailability tells a row that says that it is available from one that does not say.
 	StatesAvailability bool
+	// StatesRatingCount likewise tells a count of 0 from an empty cell.
+	StatesRatingCount bool
 	// Unplaced is set if the row has no position, which only Options.Merge allows.
 	Unplaced bool
 }

@@ -234,6 +234,9 @@ func (r *row) count(f field, res *resource.Resource) (int32, error) {
 	case !isCount(*number):
 		return 0, r.invalid(f, "%.60q is not a whole number from 0 to %d", r.text(f), math.MaxInt32)
 	}
+	if f == fieldRatingCount {
+		r.notes.StatesRatingCount = true
+	}
 	return int32(*number), nil
 }
 

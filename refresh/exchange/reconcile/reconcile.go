@@ -37,5 +37,8 @@ func lookUpAll(ctx context.Context, lookup Lookup, ids []string) (map[string]res
 }
 
 func importRow(row *Row) refresh.Row {
-	return refresh.Row{Resource: row.Value, File: row.File, Line: row.Line, StatesAvailability: row.StatesAvailability, Unplaced: row.Unplaced}
+	return refresh.Row{
+		Resource: row.Value, File: row.File, Line: row.Line,
+		StatesAvailability: row.StatesAvailability, StatesRatingCount: row.StatesRatingCount, Unplaced: row.Unplaced,
+	}
 }

@@ -137,7 +137,7 @@ func (s *spill) read(batch []numbered, partition int) ([]numbered, error) {
 
 func appendRow(item []byte, row *Row) []byte {
 	item = binary.AppendUvarint(item, uint64(row.Line))
-	for _, note := range []bool{row.MadeUpID, row.StatesAvailability, row.Unplaced, row.Former != nil} {
+	for _, note := range []bool{row.MadeUpID, row.StatesAvailability, row.StatesRatingCount, row.Unplaced, row.Former != nil} {
 		item = wire.AppendBool(item, note)
 	}
 	if former := row.Former; former != nil {
@@ -152,7 +152,7 @@ func appendRow(item []byte, row *Row) []byte {
 
 func readRow(item *wire.Reader) (row Row, err error) {
 	row.Line = int(item.Uvarint())
-	row.Notes = input.Notes{MadeUpID: item.Bool(), StatesAvailability: item.Bool(), Unplaced: item.Bool()}
+	row.Notes = input.Notes{MadeUpID: item.Bool(), StatesAvailability: item.Bool(), StatesRatingCount: item.Bool(), Unplaced: item.Bool()}
 	if item.Bool() {
 		position, err := grid.NewPoint(item.Float64(), item.Float64())
 		if err != nil {

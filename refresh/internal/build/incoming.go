@@ -74,7 +74,7 @@ func NewStager(s store.Store, run uint32, how Import) *Stager {
 	return &Stager{staged: how, rows: scratch.NewWriter(s, run, "rows", 0), nights: scratch.NewWriter(s, run, "nights", 0), files: map[string]int{}}
 }
 
-// Add stages a valid resource. stated is as mask.Stated returns it.
+// Add stages a valid resource. stated is as mask.Merge takes it.
 func (s *Stager) Add(ctx context.Context, r *resource.Resource, stated mask.Field, file string, line int) error {
 	s.staged.GivesHidden = s.staged.GivesHidden || s.staged.Hidden.AnyOf(r)
 	hash := idpage.HashOf(r.ID)
