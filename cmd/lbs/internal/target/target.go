@@ -94,7 +94,7 @@ func (f *Flags) WithServices(ctx context.Context, use func(grpc.ClientConnInterf
 			return fmt.Errorf("--server: %w", err)
 		}
 		if err = use(conn); status.Code(err) == codes.Unavailable && conn.GetState() == connectivity.TransientFailure {
-			err = fmt.Errorf("%w\n--server takes the gRPC port of a running lbs serve, as in %s", err, defaultGRPCAddress)
+			err = fmt.Errorf("%w\n--server takes the gRPC port of a running lbs serve, as in %s. One that serves TLS needs --tls or --tls-ca too", err, defaultGRPCAddress)
 		}
 		return errors.Join(err, conn.Close())
 	}
