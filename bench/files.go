@@ -22,6 +22,8 @@ import (
 
 // The columns of the files that Generate writes and the harness reads.
 var (
+	queryColumns    = []string{"lat", "lon", "category", "user_id"}
+	eventColumns    = []string{"time", "user_id", "device_id", "session_id", "resource_id", "page", "type", "amount"}
 	typedColumns    = []string{"kind", "q", "lat", "lon", "id"}
 	calendarColumns = []string{"id", "date", "price", "units"}
 	// roomColumns are those of a calendar with several room types.

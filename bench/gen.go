@@ -64,23 +64,28 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	g := generator{o, synthetic.NewCountry(o.Seed)}
 	type part struct {
 		name  string
-		write func(context.Context, io.Writer) error
+		write fileWriter
 	}
-	files := []part{{"resources.csv", g.writeResources}, {"queries.csv", g.writeQueries}}
+	files := []part{
+		{"resources.csv", resourceFile(g.country.Resources(o.Resources))},
+		{"queries.csv", csvFile(queryColumns, g.queries)},
+	}
 	if o.People > 0 {
-		files = append(files, part{"events.csv", g.writeEvents})
+		files = append(files, part{"events.csv", csvFile(eventColumns, g.events)})
 	}
 	if o.Searches > 0 {
-		files = append(files, part{"typed.csv", g.writeTyped}, part{"meant.csv", g.writeMeant})
+		files = append(files, part{"typed.csv", csvFile(typedColumns, g.typed)}, part{"meant.csv", csvFile(typedColumns, g.meant)})
 	}
 	if o.Hotels > 0 && o.Nights > 0 {
-		files = append(files, part{"calendar.csv", g.writeCalendar})
+		files = append(files, part{"calendar.csv", csvFile(g.nightColumns(), g.nights)})
 	}
 	if o.Suppliers {
-		files = append(files, part{"suppliers.csv", g.writeListings}, part{"same.csv", g.writeSame})
+		listings := resourceFile(g.country.Listings(0, o.Resources), g.country.Listings(1, o.Resources))
+		files = append(files, part{"suppliers.csv", listings}, part{"same.csv", csvFile(synthetic.Suppliers, g.samePlaces)})
 	}
 	if o.Zones > 0 {
-		files = append(files, part{"zones.csv", g.writeZones})
+		zones := g.country.Zones(o.Zones, cmp.Or(o.ZoneRadiusM, synthetic.DeliveryRadiusM))
+		files = append(files, part{"zones.csv", resourceFile(zones)})
 	}
 	var paths []string
 	for _, f := range files {
@@ -98,45 +103,56 @@ func Generate(ctx context.Context, dir string, o GenerateOptions) ([]string, err
 	return paths, nil
 }
 
+type fileWriter func(context.Context, io.Writer) error
+
+func resourceFile(lists ...iter.Seq[resource.Resource]) fileWriter {
+	return func(ctx context.Context, w io.Writer) error {
+		out, err := output.NewWriter(w, "csv")
+		if err != nil {
+			return err
+		}
+		for _, list := range lists {
+			for r := range list {
+				if err := errors.Join(ctx.Err(), out.Write(&r)); err != nil {
+					return errors.Join(err, out.Close())
+				}
+			}
+		}
+		return out.Close()
+	}
+}
+
+func csvFile(columns []string, rows iter.Seq[[]string]) fileWriter {
+	return func(ctx context.Context, w io.Writer) error {
+		out := csv.NewWriter(w)
+		if err := out.Write(columns); err != nil {
+			return err
+		}
+		for row := range rows {
+			if err := errors.Join(ctx.Err(), out.Write(row)); err != nil {
+				return err
+			}
+		}
+		out.Flush()
+		return out.Error()
+	}
+}
+
+// generator yields the rows of the files that hold no resources.
 type generator struct {
 	GenerateOptions
 	country *synthetic.Country
 }
 
-func (g generator) writeResources(ctx context.Context, w io.Writer) error {
-	return writeAll(ctx, w, g.country.Resources(g.Resources))
-}
-
-func (g generator) writeZones(ctx context.Context, w io.Writer) error {
-	return writeAll(ctx, w, g.country.Zones(g.Zones, cmp.Or(g.ZoneRadiusM, synthetic.DeliveryRadiusM)))
-}
-
-func writeAll(ctx context.Context, w io.Writer, lists ...iter.Seq[resource.Resource]) error {
-	out, err := output.NewWriter(w, "csv")
-	if err != nil {
-		return err
-	}
-	for _, list := range lists {
-		for r := range list {
-			if err := errors.Join(ctx.Err(), out.Write(&r)); err != nil {
-				return errors.Join(err, out.Close())
-			}
-		}
-	}
-	return out.Close()
-}
-
-func (g generator) writeQueries(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
+func (g generator) queries(yield func([]string) bool) {
 	random := rand.New(rand.NewPCG(g.Seed, 3))
 	local := g.locals()
-	err := out.Write([]string{"lat", "lon", "category", "user_id"})
-	for i := 0; i < g.Queries && err == nil; i++ {
+	for range g.Queries {
 		p := g.country.Position(random)
-		err = errors.Join(ctx.Err(), out.Write([]string{decimal(p.Lat()), decimal(p.Lon()), g.country.Category(random).Name, local(p)}))
+		if !yield([]string{decimal(p.Lat()), decimal(p.Lon()), g.country.Category(random).Name, local(p)}) {
+			return
+		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
 }
 
 // locals returns a function that names someone who lives near a position. So
@@ -160,71 +176,70 @@ func (g generator) locals() func(grid.Point) string {
 	}
 }
 
-func (g generator) writeEvents(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
-	err := out.Write([]string{"time", "user_id", "device_id", "session_id", "resource_id", "page", "type", "amount"})
+func (g generator) events(yield func([]string) bool) {
 	for e := range g.country.Events(synthetic.Population{Resources: g.Resources, People: g.People, Events: g.Events, End: g.End}) {
 		amount := ""
 		if e.Amount != nil {
 			amount = decimal(*e.Amount)
 		}
-		row := []string{e.Time.UTC().Format(time.RFC3339), e.UserID, e.DeviceID, e.SessionID, e.ResourceID, e.Page, string(e.Type), amount}
-		if err = errors.Join(err, ctx.Err(), out.Write(row)); err != nil {
-			break
+		if !yield([]string{e.Time.UTC().Format(time.RFC3339), e.UserID, e.DeviceID, e.SessionID, e.ResourceID, e.Page, string(e.Type), amount}) {
+			return
 		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
 }
 
-// writeTyped writes a row for each keystroke. Only the last of a search names the place that it is for.
-func (g generator) writeTyped(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
+// typed yields a row for each keystroke. Only the last of a search names the place that it is for.
+func (g generator) typed(yield func([]string) bool) {
 	random := rand.New(rand.NewPCG(g.Seed, 7))
-	err := out.Write(typedColumns)
-	for i := 0; i < g.Searches && err == nil; i++ {
+	for range g.Searches {
 		search := g.country.Search(random, g.Resources)
 		for text := range search.Keystrokes() {
 			id := ""
 			if text == search.Text {
 				id = search.ID
 			}
-			err = errors.Join(err, ctx.Err(), out.Write([]string{search.Kind, text, decimal(search.From.Lat()), decimal(search.From.Lon()), id}))
+			if !yield([]string{search.Kind, text, decimal(search.From.Lat()), decimal(search.From.Lon()), id}) {
+				return
+			}
 		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
 }
 
-// writeMeant writes searches that must be understood, in the form of writeTyped's finished ones.
-func (g generator) writeMeant(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
+// meant yields searches that must be understood, in the form of typed's finished ones.
+func (g generator) meant(yield func([]string) bool) {
 	random := rand.New(rand.NewPCG(g.Seed, 11))
-	err := out.Write(typedColumns)
-	for i := 0; i < g.Searches && err == nil; i++ {
+	for range g.Searches {
 		s := g.country.Wish(random, g.Resources)
-		err = errors.Join(ctx.Err(), out.Write([]string{s.Kind, s.Text, decimal(s.From.Lat()), decimal(s.From.Lon()), s.ID}))
+		if !yield([]string{s.Kind, s.Text, decimal(s.From.Lat()), decimal(s.From.Lon()), s.ID}) {
+			return
+		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
 }
 
-func (g generator) writeCalendar(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
-	columns := calendarColumns
+func (g generator) nightColumns() []string {
 	if g.Rooms > 1 {
-		columns = roomColumns
+		return roomColumns
 	}
-	err := out.Write(columns)
+	return calendarColumns
+}
+
+func (g generator) nights(yield func([]string) bool) {
 	for night := range g.country.Nights(synthetic.Season{Resources: g.Resources, Hotels: g.Hotels, First: g.End, Nights: g.Nights, Rooms: g.Rooms}) {
 		row := []string{night.ID, night.Date.Format(time.DateOnly), decimal(night.Price), strconv.Itoa(night.Units), night.Room}
-		err = errors.Join(err, ctx.Err(), out.Write(row[:len(columns)]))
-		if err != nil {
-			break
+		if !yield(row[:len(g.nightColumns())]) {
+			return
 		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
+}
+
+// samePlaces yields the ids that the two suppliers give each place that both list.
+func (g generator) samePlaces(yield func([]string) bool) {
+	for number := range g.Resources {
+		id := fmt.Sprint("r", number)
+		if synthetic.IsShared(number) && !yield([]string{id, id}) {
+			return
+		}
+	}
 }
 
 func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }

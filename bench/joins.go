@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"google.golang.org/grpc"
 
 	"lbs/api/client"
 	"lbs/api/lbsv1"
-	"lbs/bench/synthetic"
 )
 
 // JoinScore counts the pairs of records of two sources that are one place: in truth, in the store, and in both.
@@ -57,20 +55,4 @@ func ScoreJoins(ctx context.Context, conn grpc.ClientConnInterface, pairs io.Rea
 		return nil
 	})
 	return score, err
-}
-
-func (g generator) writeListings(ctx context.Context, w io.Writer) error {
-	return writeAll(ctx, w, g.country.Listings(0, g.Resources), g.country.Listings(1, g.Resources))
-}
-
-func (g generator) writeSame(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
-	err := out.Write(synthetic.Suppliers)
-	for number := 0; number < g.Resources && err == nil; number++ {
-		if synthetic.IsShared(number) {
-			err = errors.Join(ctx.Err(), out.Write(slices.Repeat([]string{fmt.Sprint("r", number)}, 2)))
-		}
-	}
-	out.Flush()
-	return errors.Join(err, out.Error())
 }
