@@ -55,7 +55,7 @@ func readPlaces(ctx context.Context, path string) (places []workload.Place, err 
 }
 
 func readTyped(ctx context.Context, path string) (all []workload.Typed, err error) {
-	err = readRows(ctx, path, typedColumns, func(row []string) error {
+	err = readRows(ctx, path, [][]string{typedColumns}, func(row []string) error {
 		lat, latErr := strconv.ParseFloat(row[2], 64)
 		lon, lonErr := strconv.ParseFloat(row[3], 64)
 		position, err := grid.NewPoint(lat, lon)
@@ -69,7 +69,7 @@ func readTyped(ctx context.Context, path string) (all []workload.Typed, err erro
 }
 
 func readCalendar(ctx context.Context, path string) (calendar catalogue.Calendar, err error) {
-	take := func(row []string) error {
+	err = readRows(ctx, path, [][]string{calendarColumns, roomColumns}, func(row []string) error {
 		date, dateErr := resource.ParseDate(row[1])
 		price, priceErr := strconv.ParseFloat(row[2], 64)
 		units, unitsErr := strconv.Atoi(row[3])
@@ -81,18 +81,12 @@ func readCalendar(ctx context.Context, path string) (calendar catalogue.Calendar
 			room = row[4]
 		}
 		return calendar.Add(row[0], room, date, price, units)
-	}
-	err = readRows(ctx, path, roomColumns, take)
-	if errors.Is(err, errColumns) {
-		err = readRows(ctx, path, calendarColumns, take)
-	}
+	})
 	return calendar, err
 }
 
-var errColumns = errors.New("must be CSV with the columns")
-
-// readRows reads a CSV file that has exactly some columns, as Generate writes it.
-func readRows(ctx context.Context, path string, columns []string, take func(row []string) error) (err error) {
+// readRows reads a CSV file whose columns are exactly one of some lists.
+func readRows(ctx context.Context, path string, headers [][]string, take func(row []string) error) (err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -100,8 +94,9 @@ func readRows(ctx context.Context, path string, columns []string, take func(row 
 	defer func() { err = errors.Join(err, file.Close()) }()
 	rows := csv.NewReader(file)
 	rows.ReuseRecord = true
-	if header, err := rows.Read(); err != nil || !slices.Equal(header, columns) {
-		return fmt.Errorf("%s %w %v, as lbs bench gen writes it; it begins with %.40q", path, errColumns, columns, header)
+	header, err := rows.Read()
+	if err != nil || !slices.ContainsFunc(headers, func(columns []string) bool { return slices.Equal(header, columns) }) {
+		return fmt.Errorf("%s must be CSV with one of the headers %v; it begins with %.40q", path, headers, header)
 	}
 	for ctx.Err() == nil {
 		row, err := rows.Read()

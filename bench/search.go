@@ -3,8 +3,6 @@ package bench
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -31,7 +29,13 @@ type SearchScore struct {
 // ScoreSearches asks each query of a file, and returns a score for each kind and then one for all.
 func ScoreSearches(ctx context.Context, client lbsv1.SearchClient, path string, literal bool) ([]SearchScore, error) {
 	byKind := map[string]SearchScore{}
-	score := func(row []string) error {
+	err := readRows(ctx, path, [][]string{typedColumns, wantedColumns}, func(row []string) error {
+		if len(row) == len(typedColumns) {
+			if row[4] == "" {
+				return nil // It is a keystroke on the way.
+			}
+			row = []string{row[0], row[1], row[2], row[3], firstFew, "1", row[4]}
+		}
 		found, err := finds(ctx, client, row, literal)
 		s := byKind[row[0]]
 		s.Kind = row[0]
@@ -43,19 +47,7 @@ func ScoreSearches(ctx context.Context, client lbsv1.SearchClient, path string, 
 		}
 		byKind[s.Kind] = s
 		return err
-	}
-	err := readRows(ctx, path, wantedColumns, score)
-	if errors.Is(err, errColumns) {
-		err = readRows(ctx, path, typedColumns, func(row []string) error {
-			if row[4] == "" {
-				return nil // It is a keystroke on the way.
-			}
-			return score([]string{row[0], row[1], row[2], row[3], firstFew, "1", row[4]})
-		})
-	}
-	if errors.Is(err, errColumns) {
-		err = fmt.Errorf("%w; or with the columns %v", err, wantedColumns)
-	}
+	})
 	var scores []SearchScore
 	all := SearchScore{Kind: "all"}
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
