@@ -194,7 +194,7 @@ func (l *load) step(ctx context.Context, name string, rate float64, busy bool) (
 		series.Checker.Lag = o.WriteLag
 		series.Aim = l.writer.Latest
 	}
-	var beside report.Step
+	var beside report.Beside
 	group, running := errgroup.WithContext(ctx)
 	if busy && l.moves != nil {
 		series.Checks = 0
@@ -263,12 +263,7 @@ func (l *load) step(ctx context.Context, name string, rate float64, busy bool) (
 		}
 	}
 	step := series.Step()
-	step.Writes = beside.Writes
-	step.Nights = beside.Nights
-	step.Moves = beside.Moves
-	step.Positions = beside.Positions
-	step.Footprints = beside.Footprints
-	step.RefreshSeconds = beside.RefreshSeconds
+	step.Beside = beside
 	l.asked += step.Answered
 	l.report.Steps = append(l.report.Steps, step)
 	return step, nil

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"lbs/bench/internal/geometry"
 	"lbs/grid"
 	"lbs/index/resource"
 )
@@ -101,9 +102,7 @@ func (c *Country) positionNear(random *rand.Rand, i int) grid.Point {
 }
 
 // rounded keeps six decimals, as most sources do.
-func rounded(p grid.Point) grid.Point {
-	return grid.MustPoint(math.Round(p.Lat()*1e6)/1e6, math.Round(p.Lon()*1e6)/1e6)
-}
+func rounded(p grid.Point) grid.Point { return geometry.Round(p, 6) }
 
 // Category returns a category, each as often as it has resources.
 func (c *Country) Category(random *rand.Rand) Category { return Categories[c.categories.pick(random)] }

@@ -4,6 +4,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -59,16 +60,21 @@ type Step struct {
 	RoundCPU   []float64 `json:"server_cpu_us_by_round,omitempty"`
 	HarnessCPU float64   `json:"harness_cpu_us,omitempty"`
 
-	Writes         *Calls    `json:"writes,omitempty"`
-	Nights         *Calls    `json:"nights,omitempty"`
-	Moves          *Calls    `json:"moves,omitempty"`
-	Positions      *Calls    `json:"positions,omitempty"`
-	RefreshSeconds []float64 `json:"refresh_seconds,omitempty"`
+	Beside
 
 	Kinds       []Kind       `json:"kinds"`
 	Percentiles []Percentile `json:"percentiles"`
 	Timeline    []Moment     `json:"timeline"`
-	Footprints  []Footprint  `json:"footprints,omitempty"`
+}
+
+// Beside is what went on during a step, other than its queries.
+type Beside struct {
+	Writes         *Calls      `json:"writes,omitempty"`
+	Nights         *Calls      `json:"nights,omitempty"`
+	Moves          *Calls      `json:"moves,omitempty"`
+	Positions      *Calls      `json:"positions,omitempty"`
+	RefreshSeconds []float64   `json:"refresh_seconds,omitempty"`
+	Footprints     []Footprint `json:"footprints,omitempty"`
 }
 
 // Calls is the outcome of a loop.
@@ -168,18 +174,6 @@ type part struct {
 }
 
 func (s *Step) parts() []part {
-	parts := []part{{"queries", &s.Calls}}
-	if s.Writes != nil {
-		parts = append(parts, part{"writes", s.Writes})
-	}
-	if s.Nights != nil {
-		parts = append(parts, part{"nights", s.Nights})
-	}
-	if s.Moves != nil {
-		parts = append(parts, part{"moves", s.Moves})
-	}
-	if s.Positions != nil {
-		parts = append(parts, part{"positions", s.Positions})
-	}
-	return parts
+	all := []part{{"queries", &s.Calls}, {"writes", s.Writes}, {"nights", s.Nights}, {"moves", s.Moves}, {"positions", s.Positions}}
+	return slices.DeleteFunc(all, func(p part) bool { return p.Calls == nil })
 }
