@@ -66,9 +66,6 @@ func (d *driver) Put(ctx context.Context, table store.Table, rows ...store.Row) 
 	})
 }
 
-// errOtherValue is how the write of a Swap says that the column did not hold the old value.
-var errOtherValue = errors.New("the column holds another value")
-
 func (d *driver) Swap(ctx context.Context, table store.Table, key, column string, old, next []byte) (bool, error) {
 	// Replacing a value counts as adding nothing, so that a nearly full store can still collect its garbage.
 	adds := 0
@@ -84,22 +81,21 @@ func (d *driver) Swap(ctx context.Context, table store.Table, key, column string
 	}
 	// On a full disk the write outlasts this call, and must keep later swaps waiting.
 	old = bytes.Clone(old)
+	matched := false
 	err = d.db.write(func() error {
 		d.swaps.Lock()
 		defer d.swaps.Unlock()
 		row, err := d.Get(ctx, table, key, store.Only(column))
-		if err == nil && !bytes.Equal(row.Value(column), old) {
-			err = errOtherValue
-		}
-		if err == nil {
+		matched = err == nil && bytes.Equal(row.Value(column), old)
+		if matched {
 			err = batch.Commit(durability(table))
 		}
 		return cmp.Or(err, batch.Close())
 	})
-	if errors.Is(err, errOtherValue) {
-		return false, nil
+	if err != nil {
+		return false, err
 	}
-	return err == nil, err
+	return matched, nil
 }
 
 // rowsPerDelete keeps a batch to about a millisecond: its commit cannot rest, and other writes wait for it.

@@ -138,8 +138,8 @@ func asException(err error) error {
 // refused reports whether repeating the request cannot help. A recovering
 // cluster throws too many kinds of exception to list, so the others are listed.
 func refused(err error) bool {
-	var exception *Exception
-	if !errors.As(err, &exception) {
+	exception, thrown := errors.AsType[*Exception](err)
+	if !thrown {
 		return false
 	}
 	switch exception.Class {
