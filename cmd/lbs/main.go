@@ -93,7 +93,7 @@ func main() {
 		kong.Vars{"version": version()},
 		kong.DefaultEnvars("LBS"),
 		kong.Configuration(readConfigFile),
-		kong.Writers(os.Stdout, logs.Concealing{Writer: os.Stderr}),
+		kong.Writers(os.Stdout, present.Rewriter{To: os.Stderr, Rewrite: logs.Conceal}),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Bind(&cli.Flags),

@@ -11,7 +11,6 @@ import (
 
 	"google.golang.org/grpc"
 
-	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/cmd/lbs/internal/present"
 	"lbs/cmd/lbs/internal/target"
@@ -112,7 +111,7 @@ func (c *Crossings) Run(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if err := printLines(page.Crossings); err != nil {
+			if err := present.JSONLines(os.Stdout, page.Crossings); err != nil {
 				return err
 			}
 			request.After = page.Cursor
@@ -128,17 +127,4 @@ func (c *Crossings) Run(ctx context.Context) error {
 		return nil
 	}
 	return err
-}
-
-func printLines(crossings []*lbsv1.Crossing) error {
-	for _, crossing := range crossings {
-		line, err := convert.JSON.Marshal(crossing)
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Printf("%s\n", line); err != nil {
-			return err
-		}
-	}
-	return nil
 }

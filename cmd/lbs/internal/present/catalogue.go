@@ -155,9 +155,7 @@ func History(w io.Writer, imports []*lbsv1.PastImport) error {
 // Undo writes what an undo did.
 func Undo(w io.Writer, response *lbsv1.UndoImportResponse) error {
 	r := response.Report
-	if r.Overtaken > 0 {
-		fmt.Fprintf(w, "%d resources keep what has been written to them since.\n", r.Overtaken)
-	}
+	unlessZerof(w, "%d resources keep what has been written to them since.\n", r.Overtaken)
 	_, err := fmt.Fprintf(w, "Import %d is undone: %d added, %d updated, %d removed; %d nights restored, %d nights removed. lbs undo %d brings it back.\n",
 		response.Undone.Number, r.Added, r.Updated, r.Removed, r.ChangedNights, r.RemovedNights, r.ImportNumber)
 	return err

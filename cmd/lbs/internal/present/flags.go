@@ -37,11 +37,15 @@ func Flags(message string) string {
 }
 
 // WithFlags returns a writer that passes each message through Flags.
-func WithFlags(w io.Writer) io.Writer { return flagWriter{w} }
+func WithFlags(w io.Writer) io.Writer { return Rewriter{w, Flags} }
 
-type flagWriter struct{ io.Writer }
+// Rewriter passes each message through a function on its way to a writer.
+type Rewriter struct {
+	To      io.Writer
+	Rewrite func(message string) string
+}
 
-func (w flagWriter) Write(message []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, Flags(string(message)))
+func (r Rewriter) Write(message []byte) (int, error) {
+	_, err := io.WriteString(r.To, r.Rewrite(string(message)))
 	return len(message), err
 }

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"bufio"
 	"encoding/json"
 	"io"
 
@@ -17,6 +18,23 @@ func JSON(w io.Writer, message proto.Message) error {
 		return err
 	}
 	return indented(w, json.RawMessage(encoded))
+}
+
+// JSONLines writes messages one to a line.
+func JSONLines[T proto.Message](w io.Writer, messages []T) error {
+	buffered := bufio.NewWriter(w)
+	lines := json.NewEncoder(buffered)
+	lines.SetEscapeHTML(false)
+	for _, message := range messages {
+		encoded, err := convert.JSON.Marshal(message)
+		if err == nil {
+			err = lines.Encode(json.RawMessage(encoded))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
 }
 
 // GeoJSON writes results as a collection of points.

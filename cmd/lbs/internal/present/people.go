@@ -1,9 +1,7 @@
 package present
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -13,7 +11,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index/event"
 	"lbs/internal/text/meaning"
@@ -21,9 +18,7 @@ import (
 
 // Imported writes what an import of events or tags stored.
 func Imported(w io.Writer, what string, r *lbsv1.RecordEventsResponse) error {
-	if r.Anonymous > 0 {
-		fmt.Fprintf(w, "%d events were left out for having no id but a placeholder.\n", r.Anonymous)
-	}
+	unlessZerof(w, "%d events were left out for having no id but a placeholder.\n", r.Anonymous)
 	_, err := fmt.Fprintf(w, "%d %s stored. They count from the next lbs refresh.\n", r.Recorded, what)
 	return err
 }
@@ -41,39 +36,21 @@ func learned(w io.Writer, p *lbsv1.PeopleReport) {
 	if p.Incremental {
 		fmt.Fprintln(w, "Only the people and places that were touched were learned again.")
 	}
-	if p.SharedIds > 0 {
-		fmt.Fprintf(w, "%d ids touch too many accounts and link nobody: see lbs identities --shared.\n", p.SharedIds)
-	}
-	if p.Bots > 0 {
-		fmt.Fprintf(w, "%d people look like bots, and are left out of training and popularity.\n", p.Bots)
-	}
-	if p.Unplaced > 0 {
-		fmt.Fprintf(w, "%d events name a resource that is not in the catalogue.\n", p.Unplaced)
-	}
+	unlessZerof(w, "%d ids touch too many accounts and link nobody: see lbs identities --shared.\n", p.SharedIds)
+	unlessZerof(w, "%d people look like bots, and are left out of training and popularity.\n", p.Bots)
+	unlessZerof(w, "%d events name a resource that is not in the catalogue.\n", p.Unplaced)
 }
 
 // list writes messages one to a line as JSON, or as a table.
 func list[T proto.Message](w io.Writer, format string, messages []T, header []string, cells func(T) []string) error {
-	if format == "table" {
-		rows := [][]string{header}
-		for _, message := range messages {
-			rows = append(rows, cells(message))
-		}
-		return Table(w, rows)
+	if format != "table" {
+		return JSONLines(w, messages)
 	}
-	buffered := bufio.NewWriter(w)
-	lines := json.NewEncoder(buffered)
-	lines.SetEscapeHTML(false)
+	rows := [][]string{header}
 	for _, message := range messages {
-		encoded, err := convert.JSON.Marshal(message)
-		if err == nil {
-			err = lines.Encode(json.RawMessage(encoded))
-		}
-		if err != nil {
-			return err
-		}
+		rows = append(rows, cells(message))
 	}
-	return buffered.Flush()
+	return Table(w, rows)
 }
 
 // few joins the first values, and counts the rest.

@@ -104,11 +104,6 @@ func ReportCSV(w io.Writer, report *lbsv1.GetReportResponse, by []string) error 
 
 func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-// Queries writes logged requests as lines of JSON.
-func Queries(w io.Writer, queries []*lbsv1.LoggedQuery) error {
-	return list(w, "jsonl", queries, nil, nil)
-}
-
 // EmptySearches writes what people typed in vain. It is folded, and so has nothing that a terminal or a spreadsheet would obey.
 func EmptySearches(w io.Writer, searches []*lbsv1.EmptySearch, asCSV bool) error {
 	rows := [][]string{{"requests", "q"}}

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"lbs/internal/base/pace"
 )
 
 // logEvery is how often a stage's progress is logged where no bar can show it.
@@ -53,31 +56,24 @@ func (s *Stages) Begin(stage string, tasks int) (ended func()) {
 	s.done = 0
 
 	began := time.Now()
-	stop := make(chan struct{})
+	running, stop := context.WithCancel(context.Background())
 	var logger sync.WaitGroup
 	if !s.onTerminal {
-		logger.Go(func() { s.logUntil(stop, stage, tasks, began) })
+		logger.Go(func() { s.logProgress(running, stage, tasks, began) })
 	}
 	return func() {
-		close(stop)
+		stop()
 		logger.Wait()
 		s.end(stageTime{roundSuffix.ReplaceAllString(stage, ""), tasks, time.Since(began)})
 	}
 }
 
-func (s *Stages) logUntil(stop <-chan struct{}, stage string, tasks int, began time.Time) {
-	ticker := time.NewTicker(logEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-stop:
-			return
-		case <-ticker.C:
-			s.mu.Lock()
-			done := s.done
-			s.mu.Unlock()
-			slog.Info("refreshing", "stage", stage, "done", done, "tasks", tasks, "elapsed", time.Since(began).Round(time.Second))
-		}
+func (s *Stages) logProgress(ctx context.Context, stage string, tasks int, began time.Time) {
+	for pace.Sleep(ctx, logEvery) {
+		s.mu.Lock()
+		done := s.done
+		s.mu.Unlock()
+		slog.Info("refreshing", "stage", stage, "done", done, "tasks", tasks, "elapsed", time.Since(began).Round(time.Second))
 	}
 }
 

@@ -50,7 +50,7 @@ func (f *accessFlags) config() (config api.Config, err error) {
 	if err := f.limit(&config); err != nil {
 		return config, err
 	}
-	if config.Keys, err = f.keys(); err != nil {
+	if config.Keys, err = readKeys(f.Keys); err != nil {
 		return config, fmt.Errorf("--keys %s: %w", f.Keys, err)
 	}
 	if config.Tokens, err = f.tokens(); err != nil {
@@ -73,11 +73,11 @@ func (f *accessFlags) loadCertificate() error {
 	return err
 }
 
-func (f *accessFlags) keys() ([]access.Key, error) {
-	if f.Keys == "" {
+func readKeys(path string) ([]access.Key, error) {
+	if path == "" {
 		return nil, nil
 	}
-	file, err := os.Open(f.Keys)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (f *accessFlags) tokens() (_ *access.Tokens, err error) {
 // reloadables returns the files that may change while a server runs.
 func (f *accessFlags) reloadables(server *api.Server, tokens *access.Tokens) []*reloadable {
 	setKeys := func() error {
-		keys, err := f.keys()
+		keys, err := readKeys(f.Keys)
 		if err != nil {
 			return err
 		}

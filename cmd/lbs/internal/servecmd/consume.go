@@ -175,7 +175,7 @@ func (c *Consume) Run(ctx context.Context) error {
 
 // listenForMetrics gives config its keys, and opens the port.
 func (c *Consume) listenForMetrics(config *api.Config) (_ net.Listener, err error) {
-	config.Keys, err = (&accessFlags{Keys: c.Keys}).keys()
+	config.Keys, err = readKeys(c.Keys)
 	if err != nil {
 		return nil, fmt.Errorf("--keys %s: %w", c.Keys, err)
 	}
