@@ -21,7 +21,7 @@ var (
 )
 
 var events = &kind[event.Event]{
-	fields: eventFields, vocabulary: newVocabulary(eventFields), dialects: eventDialects, build: buildEvent,
+	fields: eventFields, dialects: eventDialects, build: buildEvent,
 	lacks: func(l *layout, _ *Options) string {
 		switch {
 		case !l.has(fieldTime) && !l.has(fieldDate):
@@ -232,7 +232,7 @@ func (r *row) checkUntyped() error {
 var tagFields = []field{fieldUserID, fieldDimension, fieldLabel, fieldWeight, fieldDate}
 
 var tags = &kind[event.Tag]{
-	fields: tagFields, vocabulary: newVocabulary(tagFields), build: buildTag,
+	fields: tagFields, build: buildTag,
 	lacks: func(l *layout, _ *Options) string {
 		if l.has(fieldUserID) && l.has(fieldLabel) {
 			return ""

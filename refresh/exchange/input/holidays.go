@@ -9,7 +9,7 @@ import (
 var holidayFields = []field{fieldCountry, fieldRegion, fieldDate, fieldType}
 
 var holidays = &kind[holiday.Correction]{
-	fields: holidayFields, vocabulary: newVocabulary(holidayFields), build: buildHoliday,
+	fields: holidayFields, build: buildHoliday,
 	dialects: []dialect{{signs: signs(""), fills: map[field]words{fieldType: newWords("kind day_type")}}},
 	lacks: func(l *layout, _ *Options) string {
 		if l.has(fieldCountry) && l.has(fieldDate) {

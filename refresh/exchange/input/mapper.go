@@ -16,10 +16,9 @@ import (
 
 // kind is a kind of record: its fields, and how they make a value.
 type kind[T any] struct {
-	fields     []field
-	vocabulary vocabulary
-	dialects   []dialect
-	keepsRest  bool // as attributes: it is a resource
+	fields    []field
+	dialects  []dialect
+	keepsRest bool // as attributes: it is a resource
 	// lacks says what a record needs and a layout has no column for.
 	lacks func(*layout, *Options) string
 	build func(*row) (T, error)
@@ -63,11 +62,11 @@ func NewEventMapper(options Options) (*Mapper[event.Event], error) {
 }
 
 func newMapper[T any](k *kind[T], options Options) (*Mapper[T], error) {
-	naming, mapErr := newNaming(k.fields, k.vocabulary, k.dialects, options.Map)
+	naming, mapErr := newNaming(k.fields, k.dialects, options.Map)
 	zone, zoneErr := Zone(options.Timezone)
 	given, conventionErr := givenConventions(options)
 	eventTypes, typeErr := givenEventTypes(options.EventType)
-	if err := cmp.Or(mapErr, zoneErr, conventionErr, typeErr, CheckSource(options.Source)); err != nil {
+	if err := cmp.Or(mapErr, zoneErr, conventionErr, typeErr, checkSource(options.Source)); err != nil {
 		return nil, err
 	}
 	return &Mapper[T]{kind: k, naming: naming, seen: map[string]bool{}, given: given, row: row{
@@ -97,15 +96,9 @@ func (m *Mapper[T]) Time(text string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, fmt.Errorf("%.40q %w", text, err)
 	}
-	var read time.Time
-	for order, t := range moment.Under {
-		if moment.Possible&(1<<order) == 0 {
-			continue
-		}
-		if !read.IsZero() && !read.Equal(t) {
-			return time.Time{}, fmt.Errorf("%.40q could be several days: write the year first", text)
-		}
-		read = t
+	read, sure := agreed(&moment.Readings, moment.Possible)
+	if !sure {
+		return time.Time{}, fmt.Errorf("%.40q could be several days: write the year first", text)
 	}
 	return read, nil
 }

@@ -38,9 +38,9 @@ const (
 	maxKnownBytes    = 256
 )
 
-func newNaming(fields []field, v vocabulary, dialects []dialect, mapping map[string]string) (*naming, error) {
+func newNaming(fields []field, dialects []dialect, mapping map[string]string) (*naming, error) {
 	n := &naming{
-		fields: fields, vocabulary: v, dialects: dialects,
+		fields: fields, vocabulary: newVocabulary(fields), dialects: dialects,
 		mapped: map[field]string{}, attributes: map[string]string{}, guessedIDs: map[string]bool{}, known: map[string]*heading{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(mapping)) {

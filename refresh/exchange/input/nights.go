@@ -12,7 +12,7 @@ import (
 var nightFields = []field{fieldResourceID, fieldID, fieldDate, fieldPrice, fieldUnits, fieldAvailable, fieldRoom, fieldMaxGuests, fieldMinNights}
 
 var nights = &kind[resource.Night]{
-	fields: nightFields, vocabulary: newVocabulary(nightFields), build: buildNight,
+	fields: nightFields, build: buildNight,
 	dialects: []dialect{{
 		signs: signs(""), // what these mean in any calendar
 		fills: map[field]words{

@@ -57,8 +57,8 @@ func Zone(name string) (*time.Location, error) {
 // sourceName has no colon, so that no source's ids start with another's name.
 var sourceName = regexp.MustCompile(`^[\pL\pN_.-]{0,64}$`)
 
-// CheckSource refuses a name that cannot be Options.Source.
-func CheckSource(name string) error {
+// checkSource refuses a name that cannot be Options.Source.
+func checkSource(name string) error {
 	if !sourceName.MatchString(name) {
 		return fmt.Errorf("the name %.80q cannot be Options.Source: use up to 64 letters, digits, points, hyphens and underscores", name)
 	}

@@ -23,7 +23,7 @@ import (
 var reportedFields = []field{fieldResourceID, fieldID, fieldLat, fieldLon, fieldPosition, fieldTime, fieldDate, fieldAccuracy, fieldTTL}
 
 var positions = &kind[resource.Position]{
-	fields: reportedFields, vocabulary: newVocabulary(reportedFields), build: buildPosition,
+	fields: reportedFields, build: buildPosition,
 	lacks: func(l *layout, _ *Options) string {
 		switch {
 		case !l.has(l.owner()):

@@ -131,10 +131,7 @@ func (r *Reader[T]) readFile(path string, mapper *Mapper[T], yield func(Row[T], 
 		if !fault.Skippable || !r.options.SkipBad {
 			return fault
 		}
-		report.Skipped++
-		if report.Skipped <= maxListed {
-			report.FirstSkipped = append(report.FirstSkipped, fault)
-		}
+		report.Skip(fault)
 	}
 	metered.finish()
 	if err := mapper.checkOutcome(); err != nil {
@@ -167,7 +164,7 @@ func (r *Reader[T]) openSource(file io.ReaderAt, size int64, mapper *Mapper[T]) 
 		err = source.GeometryFault
 	}
 	if err != nil {
-		return nil, errors.Join(&format.Error{Line: source.HeaderLine, Err: err}, source.Close())
+		return nil, errors.Join(&Error{Line: source.HeaderLine, Err: err}, source.Close())
 	}
 	return source, nil
 }
@@ -199,8 +196,9 @@ func (r *Reader[T]) scan(file *file, scout *Mapper[T], visit func(*format.Record
 // locate says where an error arose. One that arose in converting a line's
 // values spoils that line alone, unless it puts the whole column in doubt.
 func locate(file string, line int, err error) *Error {
-	if fault, ok := errors.AsType[*format.Error](err); ok {
-		return &Error{File: file, Line: fault.Line, Err: fault.Err, Skippable: fault.Skippable}
+	if fault, ok := errors.AsType[*Error](err); ok {
+		fault.File = file
+		return fault
 	}
 	_, inDoubt := errors.AsType[*doubt](err)
 	return &Error{File: file, Line: line, Err: err, Skippable: line > 0 && !inDoubt}

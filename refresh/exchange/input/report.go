@@ -4,28 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"lbs/refresh/exchange/input/internal/format"
 )
 
 // maxListed bounds each list in a report, so that memory does not grow with the file.
 const maxListed = 20
 
-// Error is a fault in a file.
-type Error struct {
-	File string
-	Line int // 0 if it is not one line's fault
-	Err  error
-	// Skippable is set if Options.SkipBad would have gone on past it.
-	Skippable bool
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return fmt.Sprintf("%s: %v", e.File, e.Err)
-	}
-	return fmt.Sprintf("%s: line %d: %v", e.File, e.Line, e.Err)
-}
-
-func (e *Error) Unwrap() error { return e.Err }
+// Error is a fault in a File, at a Line. It is Skippable if Options.SkipBad would have gone on past it.
+type Error = format.Error
 
 // Report says how one file was read.
 type Report struct {
@@ -97,6 +84,14 @@ func (r *Report) String() string {
 		fmt.Fprintf(&text, "  skipped %d more\n", more)
 	}
 	return text.String()
+}
+
+// Skip counts a bad row that is left out.
+func (r *Report) Skip(fault *Error) {
+	r.Skipped++
+	if r.Skipped <= maxListed {
+		r.FirstSkipped = append(r.FirstSkipped, fault)
+	}
 }
 
 func (r *Report) warn(line int, message, example string) {

@@ -26,7 +26,7 @@ var resourceFields = func() (all []field) {
 }()
 
 var resources = &kind[resource.Resource]{
-	fields: resourceFields, vocabulary: newVocabulary(resourceFields), dialects: resourceDialects, keepsRest: true, build: buildResource,
+	fields: resourceFields, dialects: resourceDialects, keepsRest: true, build: buildResource,
 	lacks: func(l *layout, options *Options) string {
 		switch {
 		case l.hasPosition(), l.has(fieldArea) && l.rivalPositions == "", options.Merge && l.has(fieldID):

@@ -21,10 +21,7 @@ import (
 	"lbs/refresh/exchange/input"
 )
 
-const (
-	connectPatience = 30 * time.Second
-	maxSkippedShown = 20
-)
+const connectPatience = 30 * time.Second
 
 // Options says what to read.
 type Options struct {
@@ -203,9 +200,6 @@ func (s *Source[T]) pass(names, texts []string, number int, add func(input.Row[T
 	if !s.options.Reading.SkipBad {
 		return bad
 	}
-	report.Skipped++
-	if len(report.FirstSkipped) < maxSkippedShown {
-		report.FirstSkipped = append(report.FirstSkipped, bad)
-	}
+	report.Skip(bad)
 	return nil
 }

@@ -68,14 +68,21 @@ func (r *Record) Get(name string) Value {
 	return Value{}
 }
 
-// Error is a fault at a line.
+// Error is a fault in a file.
 type Error struct {
-	Line      int
+	File      string // set by whoever opened it
+	Line      int    // 0 if it is not one line's fault
 	Err       error
 	Skippable bool // the rows after it can still be read
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s: line %d: %v", e.File, e.Line, e.Err)
+}
+
 func (e *Error) Unwrap() error { return e.Err }
 
 func badRow(line int, err error) error { return &Error{Line: line, Err: err, Skippable: true} }
