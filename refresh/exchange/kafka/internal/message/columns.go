@@ -31,15 +31,6 @@ func (c *columns) placed() bool { return slices.ContainsFunc(c.fields, isPositio
 
 func isPosition(field string) bool { return field == "lat" || field == "lon" || field == "position" }
 
-// blankWithheld empties the values that the database did not send.
-func (c *columns) blankWithheld() {
-	for i, value := range c.values {
-		if value == debezium.Unavailable {
-			c.values[i] = ""
-		}
-	}
-}
-
 // add gives the members of nested objects dotted names, as files do.
 func (c *columns) add(prefix string, row debezium.Row) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(row)) {
@@ -97,6 +88,9 @@ type table[T any] struct {
 	known  map[string][]string
 }
 
+// Report says how columns have been mapped, and what looked doubtful.
+func (t *table[T]) Report() *input.Report { return t.mapper.Report() }
+
 // remapped returns options that take some fields from other columns.
 func remapped(options input.Options, fields map[string]string) input.Options {
 	options.Map = maps.Collect(maps.All(options.Map))
@@ -120,6 +114,23 @@ func (t *table[T]) columns(row debezium.Row) (c columns, err error) {
 		t.known = map[string][]string{}
 	}
 	t.known[layout] = c.fields
+	return c, nil
+}
+
+// settledColumns returns a row as the mapper is to read it. The values that the database did not send are empty.
+func (t *table[T]) settledColumns(row debezium.Row, decoded *debezium.Record) (columns, error) {
+	c, err := t.columns(row)
+	if err != nil {
+		return c, err
+	}
+	if err := t.settle(&c, decoded); err != nil {
+		return c, err
+	}
+	for i, value := range c.values {
+		if value == debezium.Unavailable {
+			c.values[i] = ""
+		}
+	}
 	return c, nil
 }
 

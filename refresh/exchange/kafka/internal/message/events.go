@@ -11,7 +11,7 @@ import (
 // Events reads the records of event topics. It is not safe for concurrent use.
 type Events struct {
 	decoder debezium.Decoder
-	table   table[event.Event]
+	table[event.Event]
 }
 
 // NewEvents returns a reader that maps columns as a file's would.
@@ -19,9 +19,6 @@ func NewEvents(options input.Options) (*Events, error) {
 	mapper, err := input.NewEventMapper(options)
 	return &Events{table: table[event.Event]{mapper: mapper}}, err
 }
-
-// Report says how columns have been mapped, and what looked doubtful.
-func (e *Events) Report() *input.Report { return e.table.mapper.Report() }
 
 // TakeCuts returns none.
 func (*Events) TakeCuts() []Cut { return nil }
@@ -33,14 +30,10 @@ func (e *Events) Read(record *kgo.Record) (*event.Event, error) {
 	if err != nil || decoded.Op != debezium.Put {
 		return nil, err
 	}
-	row, err := e.table.columns(decoded.Row)
+	row, err := e.settledColumns(decoded.Row, &decoded)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.table.settle(&row, &decoded); err != nil {
-		return nil, err
-	}
-	row.blankWithheld()
-	read, err := e.table.mapper.Convert(row.names, row.values)
+	read, err := e.mapper.Convert(row.names, row.values)
 	return &read, err
 }

@@ -26,7 +26,7 @@ func (r *Resources) identify(decoded *debezium.Record, row *columns) (identity, 
 	if decoded.Op == debezium.Tombstone {
 		decoded.Key = debezium.DocumentID(decoded.Key)
 	}
-	key, err := r.whole.columns(decoded.Key)
+	key, err := r.columns(decoded.Key)
 	if err != nil {
 		return identity{}, err
 	}

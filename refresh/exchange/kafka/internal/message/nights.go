@@ -15,7 +15,7 @@ import (
 // It is not safe for concurrent use.
 type Nights struct {
 	decoder
-	table table[resource.Night]
+	table[resource.Night]
 	// removed reads only whose night a row is, of which room and when, given a stand-in for its units.
 	removed *input.Mapper[resource.Night]
 }
@@ -32,9 +32,6 @@ func NewNights(options input.Options) (*Nights, error) {
 	n.removed, err = input.NewNightMapper(remapped(options, map[string]string{"units": standInUnits, "price": "", "available": "", "max_guests": "", "min_nights": ""}))
 	return n, err
 }
-
-// Report says how columns have been mapped, and what looked doubtful.
-func (n *Nights) Report() *input.Report { return n.table.mapper.Report() }
 
 // Night is a record's change to a night.
 type Night struct {
@@ -58,16 +55,12 @@ func (n *Nights) Read(record *kgo.Record) (*Night, error) {
 		// A delete may give nothing but its key.
 		maps.Copy(whole, decoded.Key)
 	}
-	row, err := n.table.columns(whole)
+	row, err := n.settledColumns(whole, &decoded)
 	if err != nil {
 		return nil, err
 	}
-	if err := n.table.settle(&row, &decoded); err != nil {
-		return nil, err
-	}
-	row.blankWithheld()
 	if !decoded.Removes() {
-		night, err := n.table.mapper.Convert(row.names, row.values)
+		night, err := n.mapper.Convert(row.names, row.values)
 		return &Night{Night: night}, err
 	}
 	night, err := n.removed.Convert(append(row.names, standInUnits), append(row.values, "0"))

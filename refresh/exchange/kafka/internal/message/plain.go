@@ -65,7 +65,7 @@ func readTTL(text string) (time.Duration, error) {
 func (r *Resources) readOrder(decoded *debezium.Record, d *directions) (err error) {
 	row := decoded.Row
 	if observed := text(row["observed_at"]); observed != "" {
-		d.observed, err = r.whole.mapper.Time(observed)
+		d.observed, err = r.mapper.Time(observed)
 		if err != nil {
 			return fmt.Errorf("observed_at: %w", err)
 		}
@@ -74,7 +74,7 @@ func (r *Resources) readOrder(decoded *debezium.Record, d *directions) (err erro
 		d.place("version", n)
 	} else if !d.observed.IsZero() {
 		d.place("time", d.observed.UnixMicro())
-	} else if updated, err := r.whole.mapper.Time(text(row["updated_at"])); err == nil {
+	} else if updated, err := r.mapper.Time(text(row["updated_at"])); err == nil {
 		d.place("time", updated.UnixMicro())
 		// A database's now() is when the transaction began, not when it got its turn at the row.
 		d.rough = decoded.FromTable
@@ -83,9 +83,9 @@ func (r *Resources) readOrder(decoded *debezium.Record, d *directions) (err erro
 		return nil
 	}
 	// A position is compared with stored ones, so only the expiry takes a DATETIME's zone.
-	observed, err := r.whole.settleCount(text(row["observed_at"]), decoded)
+	observed, err := r.settleCount(text(row["observed_at"]), decoded)
 	if err == nil {
-		d.observed, err = r.whole.mapper.Time(observed)
+		d.observed, err = r.mapper.Time(observed)
 	}
 	return err
 }

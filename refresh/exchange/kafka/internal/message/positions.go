@@ -14,8 +14,8 @@ import (
 // Positions reads the records of one topic of positions. It is not safe for concurrent use.
 type Positions struct {
 	decoder
-	table table[resource.Position]
-	ttl   time.Duration
+	table[resource.Position]
+	ttl time.Duration
 }
 
 // NewPositions returns a reader that maps columns as a file's would. The TTL is that of a record that gives none.
@@ -23,9 +23,6 @@ func NewPositions(options input.Options, ttl time.Duration) (*Positions, error) 
 	mapper, err := input.NewPositionMapper(options)
 	return &Positions{decoder: newDecoder(), table: table[resource.Position]{mapper: mapper}, ttl: ttl}, err
 }
-
-// Report says how columns have been mapped, and what looked doubtful.
-func (p *Positions) Report() *input.Report { return p.table.mapper.Report() }
 
 // TakeCuts returns none: emptying a table of positions moves nothing.
 func (p *Positions) TakeCuts() []Cut {
@@ -40,15 +37,11 @@ func (p *Positions) Read(record *kgo.Record) (*resource.Position, error) {
 	if err != nil || decoded.Op == debezium.Nothing || decoded.Removes() {
 		return nil, err
 	}
-	row, err := p.table.columns(decoded.Row)
+	row, err := p.settledColumns(decoded.Row, &decoded)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.table.settle(&row, &decoded); err != nil {
-		return nil, err
-	}
-	row.blankWithheld()
-	position, err := p.table.mapper.Convert(row.names, row.values)
+	position, err := p.mapper.Convert(row.names, row.values)
 	if position.Time.IsZero() {
 		position.Time = record.Timestamp
 	}

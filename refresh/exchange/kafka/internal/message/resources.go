@@ -19,7 +19,7 @@ import (
 // It is not safe for concurrent use.
 type Resources struct {
 	decoder
-	whole table[resource.Resource]
+	table[resource.Resource]
 	// placeless reads a row without a position, given a stand-in for one.
 	placeless *input.Mapper[resource.Resource]
 	idColumn  string // as the options name it
@@ -38,20 +38,17 @@ var (
 // NewResources returns a reader that maps columns as a file's would. A
 // resource that gives no expiry lives for ttl, unless that is zero.
 func NewResources(options input.Options, ttl time.Duration) (*Resources, error) {
-	whole, err := input.NewResourceMapper(options)
+	mapper, err := input.NewResourceMapper(options)
 	if err != nil {
 		return nil, err
 	}
 	r := &Resources{
-		whole: table[resource.Resource]{mapper: whole}, decoder: newDecoder(),
+		table: table[resource.Resource]{mapper: mapper}, decoder: newDecoder(),
 		idColumn: options.Map["id"], source: options.Source, ttl: ttl,
 	}
 	r.placeless, err = input.NewResourceMapper(remapped(options, map[string]string{"lat": standInNames[0], "lon": standInNames[1], "position": ""}))
 	return r, err
 }
-
-// Report says how columns have been mapped, and what looked doubtful.
-func (r *Resources) Report() *input.Report { return r.whole.mapper.Report() }
 
 // Read returns nil for a record that changes nothing.
 func (r *Resources) Read(record *kgo.Record) (*Change, error) {
@@ -63,7 +60,7 @@ func (r *Resources) Read(record *kgo.Record) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	row, err := r.whole.columns(decoded.Row)
+	row, err := r.columns(decoded.Row)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +126,7 @@ func hashPartition(topic string, partition int32) uint32 {
 
 // update maps a row that adds or changes a resource.
 func (r *Resources) update(decoded *debezium.Record, row *columns, id string) (u *update, err error) {
-	if err := r.whole.settle(row, decoded); err != nil {
+	if err := r.settle(row, decoded); err != nil {
 		return nil, err
 	}
 	u = &update{patch: decoded.Op == debezium.Patch || decoded.Source == nil && id != "" && !row.placed()}
@@ -148,7 +145,7 @@ func (r *Resources) update(decoded *debezium.Record, row *columns, id string) (u
 	if placeless {
 		u.given, err = r.placeless.Convert(slices.Concat(row.names, standInNames), slices.Concat(row.values, standInValues))
 	} else {
-		u.given, err = r.whole.mapper.Convert(row.names, row.values)
+		u.given, err = r.mapper.Convert(row.names, row.values)
 	}
 	u.standsAlone = placeless && decoded.Source == nil && u.given.Area != nil
 	u.given.ID = cmp.Or(id, u.given.ID)
