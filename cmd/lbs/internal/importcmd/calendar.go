@@ -21,27 +21,15 @@ type importCalendarCommand struct {
 }
 
 func (c *importCalendarCommand) Run(ctx context.Context) error {
-	fromSQL, err := c.fromSQL(c.Files)
+	from, err := filesOrQuery(&c.sqlFlags, rows[resource.Night]{input.Nights, c.Files, c.Options()}, sqlsource.NewNights)
 	if err != nil {
 		return err
-	}
-	var from readable[resource.Night] = rows[resource.Night]{input.Nights, c.Files, c.Options()}
-	q := new(query[resource.Night])
-	if fromSQL {
-		if q.source, err = sqlsource.NewNights(c.sqlOptions(c.Options())); err != nil {
-			return err
-		}
-		from = q
 	}
 	if c.DryRun {
 		return dryRun(ctx, from, present.NightPreview())
 	}
 	return withDestination(ctx, &c.Flags, func(to destination) error {
-		run := func() error { return c.importNights(ctx, from, to) }
-		if c.Watermark == "" {
-			return run()
-		}
-		return q.importNew(ctx, to, false, run)
+		return withWatermark(ctx, from, to, false, func() error { return c.importNights(ctx, from, to) })
 	})
 }
 

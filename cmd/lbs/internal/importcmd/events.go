@@ -3,7 +3,6 @@ package importcmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"google.golang.org/grpc"
@@ -52,22 +51,10 @@ func (c *importEventsCommand) Run(ctx context.Context) error {
 	return importBehaviour(ctx, &c.Flags, "events", events, client.EventSink.AddEvent)
 }
 
-func importBehaviour[T any, Checked interface {
-	*T
-	Validate() error
-}](ctx context.Context, to *target.Flags, what string, from rows[T], add func(client.EventSink, *T) error) error {
+func importBehaviour[T any](ctx context.Context, to *target.Flags, what string, from rows[T], add func(client.EventSink, *T) error) error {
 	skipped := 0
-	stored, err := importEvents(ctx, to, func(sink client.EventSink) error {
-		unreadable, err := readAll(ctx, from, func(row input.Row[T]) error {
-			if err := Checked(&row.Value).Validate(); err != nil && !from.options.SkipBad {
-				return fmt.Errorf("%s line %d: %w\n--skip-bad leaves out such rows and takes the rest", row.File, row.Line, err)
-			} else if err != nil {
-				skipped++
-				return nil
-			}
-			return add(sink, &row.Value)
-		})
-		skipped += unreadable
+	stored, err := importEvents(ctx, to, func(sink client.EventSink) (err error) {
+		skipped, err = readAll(ctx, from, func(row input.Row[T]) error { return add(sink, &row.Value) })
 		return err
 	})
 	if err != nil {

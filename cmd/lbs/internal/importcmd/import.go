@@ -56,35 +56,15 @@ func (c *importResourcesCommand) Run(ctx context.Context) error {
 	reading.RatingMax = c.RatingMax
 	reading.Merge = c.Merge
 
-	fromSQL, err := c.fromSQL(c.Files)
+	from, err := filesOrQuery(&c.sqlFlags, rows[resource.Resource]{input.Resources, c.Files, reading}, sqlsource.New)
 	if err != nil {
 		return err
 	}
-	if fromSQL {
-		return c.importQuery(ctx, reading, options)
-	}
-	files := rows[resource.Resource]{input.Resources, c.Files, reading}
 	if c.DryRun {
-		return foresee(ctx, &c.Flags, files, options)
-	}
-	return c.withImportDestination(ctx, func(to destination) error { return importResources(ctx, files, to, options) })
-}
-
-func (c *importResourcesCommand) importQuery(ctx context.Context, reading input.Options, options *lbsv1.ImportOptions) error {
-	source, err := sqlsource.New(c.sqlOptions(reading))
-	if err != nil {
-		return err
-	}
-	q := &query[resource.Resource]{source: source}
-	if c.DryRun {
-		return foresee(ctx, &c.Flags, q, options)
+		return foresee(ctx, &c.Flags, from, options)
 	}
 	return c.withImportDestination(ctx, func(to destination) error {
-		run := func() error { return importResources(ctx, q, to, options) }
-		if c.Watermark == "" {
-			return run()
-		}
-		return q.importNew(ctx, to, c.Replace, run)
+		return withWatermark(ctx, from, to, c.Replace, func() error { return importResources(ctx, from, to, options) })
 	})
 }
 
