@@ -9,14 +9,7 @@ import (
 )
 
 // CheckReport says what Check read, and what it found wrong.
-type CheckReport struct {
-	Rows int
-	// Generation is the current one, with its Resources. Changes await a refresh.
-	Generation         uint32
-	Resources, Changes int
-	// Problems is empty if the store is whole. It lists the first hundred.
-	Problems []string
-}
+type CheckReport = check.Report
 
 // checkTries is how often Check starts again on a store that keeps changing generation.
 const checkTries = 3
@@ -28,12 +21,12 @@ func Check(ctx context.Context, s store.Store) (CheckReport, error) {
 	if local, ok := s.(store.Local); ok {
 		snapshot := local.Snapshot()
 		report, err := check.Store(ctx, snapshot)
-		return CheckReport(report), errors.Join(err, snapshot.Close())
+		return report, errors.Join(err, snapshot.Close())
 	}
 	for try := 1; ; try++ {
 		report, err := check.Store(ctx, s)
 		if !errors.Is(err, check.ErrOvertaken) || try == checkTries {
-			return CheckReport(report), err
+			return report, err
 		}
 	}
 }

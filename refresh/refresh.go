@@ -110,7 +110,8 @@ func overtaken(ctx context.Context, s store.Store, r *run.Run, err error) bool {
 }
 
 func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, staged *build.Import, least stages.Extent) (Report, error) {
-	job, err := newJob(ctx, s, options, r)
+	worker := NewWorker(s, r.ID)
+	job, err := worker.newJob(ctx, s, options, r)
 	if err != nil {
 		return Report{}, err
 	}
@@ -119,9 +120,6 @@ func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, st
 	if staged != nil && staged.Undoes != nil && job.Quality == staged.Undoes.QualityAfter {
 		job.Quality = staged.Undoes.QualityBefore
 	}
-	worker := NewWorker(s, r.ID)
-	job.Execute = worker.executor(options)
-	job.Remote = options.Executor != nil
 
 	report := Report{Generation: job.Base.ID, Resources: job.Base.ResourceCount()}
 	for _, entry := range job.Entries {
@@ -177,7 +175,7 @@ func attempt(ctx context.Context, s store.Store, options Options, r *run.Run, st
 
 // newJob reads what a run starts from. If its base is replaced meanwhile the
 // log may be cut short, but then the run cannot publish.
-func newJob(ctx context.Context, s store.Store, options Options, r *run.Run) (build.Job, error) {
+func (w *Worker) newJob(ctx context.Context, s store.Store, options Options, r *run.Run) (build.Job, error) {
 	base, err := generation.Load(ctx, s, r.Base.ID)
 	if err != nil {
 		return build.Job{}, err
@@ -195,6 +193,8 @@ func newJob(ctx context.Context, s store.Store, options Options, r *run.Run) (bu
 		People: base.People, Quality: base.Quality, Full: options.Full,
 		Settings: r.Settings,
 	}
+	job.Execute = w.executor(options)
+	job.Remote = options.Executor != nil
 	job.Quality.Scale = cmp.Or(options.ScaleM, job.Quality.Scale)
 	job.Quality.RatingMax = cmp.Or(options.RatingMax, job.Quality.RatingMax)
 	return job, nil

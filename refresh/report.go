@@ -11,6 +11,9 @@ type Lookalikes = places.Lookalikes
 // JoinedSource counts a source's records, and those of them that are joined to others.
 type JoinedSource = places.JoinedSource
 
+// Counts says how many resources were Added, Updated and Removed, and what became of an import's rows.
+type Counts = build.Counts
+
 // Report says what a refresh or an import did.
 type Report struct {
 	// Generation is the current one. Published is false if there was nothing to change.
@@ -21,28 +24,17 @@ type Report struct {
 	Import int
 	// Changes is how many live changes were absorbed.
 	Changes int
-	// An import counts only what its own rows did, and a refresh everything.
-	Added, Updated, Removed int
-	// Of an import's Rows, Repeated were replaced by a later one with the same
-	// id and position, and Conflicting were left out for having an earlier
-	// one's id at another position.
-	Rows, Repeated, Conflicting int
-	// Unknown rows were left out for having neither a position nor a resource to
-	// merge into, and Unchanged ones left their resources as they were.
-	Unknown, Unchanged int
-	// Overtaken resources kept, in some field, a write made after the import began.
-	Overtaken int
+	// Rows is how many an import had, of resources or of nights.
+	Rows int
+	Counts
 	// MovedFar of the updated resources moved by over 250 m. Wrecked says what the
 	// guard saw, if anything, as in `2 of 90 stored resources: 2 removed ("h1")`.
 	MovedFar int
 	Wrecked  string
 	// Refusal is the error that a dry run would have had, were it real.
 	Refusal string
-	// Of a calendar's Rows, Nights were set, and the rest had passed or were of no resource.
-	Nights, PastNights, UnknownNights int
-	// RepeatedNights gave a night of a room type another value than an earlier row, and replaced it. RepeatedNight describes one.
-	RepeatedNights int
-	RepeatedNight  string
+	// PastNights of a calendar's Rows had passed, and were left out.
+	PastNights int
 	// ChangedNights are new or differ, and RemovedNights went with their resources or were undone.
 	ChangedNights, RemovedNights int
 	// Tiles and Shortlists count those rewritten.
@@ -74,11 +66,7 @@ type PeopleReport struct {
 
 // include adds what the stages counted.
 func (r *Report) include(built *build.Result) {
-	r.Added, r.Updated, r.Removed, r.Unchanged = built.Added, built.Updated, built.Removed, built.Unchanged
-	r.Repeated, r.Conflicting = built.Repeated, built.Conflicting
-	r.Unknown, r.Overtaken = built.Unknown, built.Overtaken
-	r.Nights, r.UnknownNights = built.Nights, built.UnknownNights
-	r.RepeatedNights, r.RepeatedNight = built.RepeatedNights, built.RepeatedNight
+	r.Counts = built.Counts
 	r.ChangedNights, r.RemovedNights = built.ChangedNights, built.RemovedNights
 	r.MovedFar, r.Wrecked = built.Wrecks.Moved.Count, built.Wrecks.String()
 	r.Tiles, r.Shortlists = built.Tiles, built.Shortlists

@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"lbs/index/store"
+	"lbs/internal/base/safely"
 	"lbs/refresh/internal/build"
 	"lbs/refresh/internal/people/stages"
 )
@@ -58,20 +57,16 @@ func (w *Worker) executor(options Options) func(ctx context.Context, stage strin
 			mu   sync.Mutex
 			done int
 		)
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(cmp.Or(options.Workers, runtime.GOMAXPROCS(0)))
-		for task := range tasks {
-			group.Go(func() error {
-				if err := w.Do(ctx, stage, task); err != nil || options.Progress == nil {
-					return err
-				}
-				mu.Lock()
-				defer mu.Unlock()
-				done++
-				options.Progress(stage, done, tasks)
-				return nil
-			})
-		}
-		return group.Wait()
+		workers := cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+		return safely.InParallel(ctx, tasks, workers, func(ctx context.Context, task int) error {
+			if err := w.Do(ctx, stage, task); err != nil || options.Progress == nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			options.Progress(stage, done, tasks)
+			return nil
+		})
 	}
 }

@@ -64,12 +64,11 @@ func Upgrade(ctx context.Context, s store.Store, options Options) (Report, error
 
 // rebuildCatalogue saves a generation in the current format, which still names the old people.
 func rebuildCatalogue(ctx context.Context, s store.Store, options Options, r *run.Run) (*generation.Manifest, error) {
-	job, err := newJob(ctx, s, options, r)
+	worker := NewWorker(s, r.ID)
+	job, err := worker.newJob(ctx, s, options, r)
 	if err != nil {
 		return nil, err
 	}
-	worker := NewWorker(s, r.ID)
-	job.Execute, job.Remote = worker.executor(options), options.Executor != nil
 	job.Upgrade = true
 	next, _, err := worker.tiles.Build(ctx, job)
 	if err != nil {
@@ -80,12 +79,11 @@ func rebuildCatalogue(ctx context.Context, s store.Store, options Options, r *ru
 
 // relearn saves a generation with new people and their popularity. It returns nil if nothing would change.
 func relearn(ctx context.Context, s store.Store, options Options, r *run.Run) (*generation.Manifest, derived.Summary, error) {
-	job, err := newJob(ctx, s, options, r)
+	worker := NewWorker(s, r.ID)
+	job, err := worker.newJob(ctx, s, options, r)
 	if err != nil {
 		return nil, derived.Summary{}, err
 	}
-	worker := NewWorker(s, r.ID)
-	job.Execute, job.Remote = worker.executor(options), options.Executor != nil
 	people, err := worker.people.Build(ctx, &job, stages.Refit)
 	if err != nil {
 		return nil, people, err

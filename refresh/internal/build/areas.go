@@ -83,12 +83,8 @@ func (w *Worker) shelveAreas(ctx context.Context, job *Job, p *plan, edits *scra
 	return err
 }
 
-func (w *Worker) editAreas(ctx context.Context, in *input, task int) (*areaOutput, error) {
+func (w *Worker) editAreas(ctx context.Context, in *input, base *generation.Reader, task int) (*areaOutput, error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	var output areaOutput
 	coverEdits := scratch.NewWriter(w.store, w.run, coverEditsName, task)
 	editor := shelve.Editor{Store: w.store, Run: w.run, Base: base, Kind: generation.Areas, Cuts: p.AreaCuts, Full: p.Full}
@@ -131,11 +127,7 @@ func coverChanges(of keyed.Entry, old []grid.Prefix, covers []area.Cover, stored
 	return edits
 }
 
-func (w *Worker) editCovers(ctx context.Context, in *input, task int) (*shelve.Output, error) {
-	base, err := w.loadBase(ctx, in.Plan)
-	if err != nil {
-		return nil, err
-	}
+func (w *Worker) editCovers(ctx context.Context, in *input, base *generation.Reader, task int) (*shelve.Output, error) {
 	editor := shelve.Editor{Store: w.store, Run: w.run, Base: base, Kind: generation.Covers, Cuts: in.Plan.CoverCuts, Full: in.Plan.Full}
 	editor.Apply = func(edit keyed.Entry, _ []byte) ([]byte, error) { return edit.Value, nil }
 	return editor.Do(ctx, in.Items, task)

@@ -69,17 +69,19 @@ type Job struct {
 
 // Counts says what the merge stage did.
 type Counts struct {
+	// An import counts only what its own rows did, and a refresh everything.
 	Added, Updated, Removed int
-	// Of an import's rows: Repeated were replaced by a later row with the same
-	// id and position, and Conflicting had an earlier row's id elsewhere.
+	// Of an import's rows, Repeated were replaced by a later one with the same id and
+	// position, and Conflicting were left out for having an earlier one's id at another position.
 	Repeated, Conflicting int
-	// Unknown had no resource to merge into, and Unchanged left theirs as it was.
+	// Unknown rows were left out for having neither a position nor a resource to
+	// merge into, and Unchanged ones left their resources as they were.
 	Unknown, Unchanged int
 	// Overtaken rows, or revisions of an undo, gave way in some field to a later write.
 	Overtaken int
 	// Of an import's nights: those that were set, and those of no resource.
 	Nights, UnknownNights int
-	// RepeatedNights gave a night another value than an earlier row did. RepeatedNight describes one.
+	// RepeatedNights gave a night of a room type another value than an earlier row, and replaced it. RepeatedNight describes one.
 	RepeatedNights int
 	RepeatedNight  string
 }

@@ -51,12 +51,8 @@ func (w *Worker) rebookAll(ctx context.Context, job *Job, p *plan, rebookings *s
 	return err
 }
 
-func (w *Worker) rebook(ctx context.Context, in *input, task int) (*shelve.Output, error) {
+func (w *Worker) rebook(ctx context.Context, in *input, base *generation.Reader, task int) (*shelve.Output, error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	base = generation.NewReader(w.store, base.Manifest, movedCacheBytes, 0)
 	// Waiting calendars have pages of their own, so that the manifest shows whether there are any.
 	editor := shelve.Editor{

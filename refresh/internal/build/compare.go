@@ -122,12 +122,8 @@ type comparer struct {
 	revisions *history.Writer
 }
 
-func (w *Worker) compare(ctx context.Context, in *input, task int) (*compareOutput, error) {
+func (w *Worker) compare(ctx context.Context, in *input, base *generation.Reader, task int) (*compareOutput, error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	items, err := w.readComparisons(ctx, in.Items, task)
 	if err != nil {
 		return nil, err

@@ -64,12 +64,8 @@ func (w *Worker) matchAll(ctx context.Context, job *Job, p *plan, rules *places.
 }
 
 // match settles the places that a task's edits can affect, wherever those lie.
-func (w *Worker) match(ctx context.Context, in *input, task int) (output matchOutput, err error) {
+func (w *Worker) match(ctx context.Context, in *input, base *generation.Reader, task int) (output matchOutput, err error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return output, err
-	}
 	cells := newNextCells(w.store, base, p, in.Items)
 	graph := places.NewGraph(in.Joining, cells.read)
 	rejoins := scratch.NewWriter(w.store, w.run, rejoinsName, task)

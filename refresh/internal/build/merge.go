@@ -70,12 +70,8 @@ type merger struct {
 
 const pagesPerRead = 256
 
-func (w *Worker) merge(ctx context.Context, in *input, task int) (*mergeOutput, error) {
+func (w *Worker) merge(ctx context.Context, in *input, base *generation.Reader, task int) (*mergeOutput, error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	m := &merger{
 		inbox: inbox{plan: p, pages: map[int]map[string]*news{}}, run: w.run, base: base, written: map[int]generation.Rows{},
 		edits: scratch.NewWriter(w.store, w.run, editsName, task), rows: blob.Writer{Store: w.store, Table: store.Tiles},

@@ -26,12 +26,8 @@ type poster struct {
 }
 
 // post returns the pages of a task's shards, both those that it wrote and those that stay.
-func (w *Worker) post(ctx context.Context, in *input, task int) (generation.Shelf, error) {
+func (w *Worker) post(ctx context.Context, in *input, base *generation.Reader, task int) (generation.Shelf, error) {
 	plan := in.Text
-	base, err := w.loadBase(ctx, in.Plan)
-	if err != nil {
-		return nil, err
-	}
 	batches, err := w.readBatches(ctx, in.Items, task)
 	if err != nil {
 		return nil, err

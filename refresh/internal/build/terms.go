@@ -107,12 +107,8 @@ type placed struct {
 // tilesPerComparison bounds the memory of a terms task.
 const tilesPerComparison = 256
 
-func (w *Worker) terms(ctx context.Context, in *input, task int) (*scratch.Shuffle, error) {
+func (w *Worker) terms(ctx context.Context, in *input, base *generation.Reader, task int) (*scratch.Shuffle, error) {
 	p := in.Text
-	base, err := w.loadBase(ctx, in.Plan)
-	if err != nil {
-		return nil, err
-	}
 	draft, err := w.loadDraft(in)
 	if err != nil {
 		return nil, err

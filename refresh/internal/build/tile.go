@@ -42,12 +42,8 @@ type tiler struct {
 	share span
 }
 
-func (w *Worker) tile(ctx context.Context, in *input, task int) (map[string]retiled, error) {
+func (w *Worker) tile(ctx context.Context, in *input, base *generation.Reader, task int) (map[string]retiled, error) {
 	p := in.Plan
-	base, err := w.loadBase(ctx, p)
-	if err != nil {
-		return nil, err
-	}
 	edits, err := w.readEdits(ctx, in, task)
 	if err != nil {
 		return nil, err

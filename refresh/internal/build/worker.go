@@ -42,27 +42,38 @@ type input struct {
 func (w *Worker) Do(ctx context.Context, name string, task int) error {
 	switch name {
 	case stageMerge:
-		return stage.Do(ctx, w.runner, name, task, w.merge)
+		return doOnBase(ctx, w, name, task, w.merge)
 	case stageCompare:
-		return stage.Do(ctx, w.runner, name, task, w.compare)
+		return doOnBase(ctx, w, name, task, w.compare)
 	case stageMatch:
-		return stage.Do(ctx, w.runner, name, task, w.match)
+		return doOnBase(ctx, w, name, task, w.match)
 	case stageTile:
-		return stage.Do(ctx, w.runner, name, task, w.tile)
+		return doOnBase(ctx, w, name, task, w.tile)
 	case stageCalendar:
-		return stage.Do(ctx, w.runner, name, task, w.rebook)
+		return doOnBase(ctx, w, name, task, w.rebook)
 	case stageArea:
-		return stage.Do(ctx, w.runner, name, task, w.editAreas)
+		return doOnBase(ctx, w, name, task, w.editAreas)
 	case stageCover:
-		return stage.Do(ctx, w.runner, name, task, w.editCovers)
+		return doOnBase(ctx, w, name, task, w.editCovers)
 	case stageList:
 		return stage.Do(ctx, w.runner, name, task, w.list)
 	case stageTerms:
-		return stage.Do(ctx, w.runner, name, task, w.terms)
+		return doOnBase(ctx, w, name, task, w.terms)
 	case stagePostings:
-		return stage.Do(ctx, w.runner, name, task, w.post)
+		return doOnBase(ctx, w, name, task, w.post)
 	}
 	return fmt.Errorf("there is no stage %q", name)
+}
+
+// doOnBase does a task whose work reads the base generation.
+func doOnBase[Output any](ctx context.Context, w *Worker, name string, task int, work func(context.Context, *input, *generation.Reader, int) (Output, error)) error {
+	return stage.Do(ctx, w.runner, name, task, func(ctx context.Context, in *input, task int) (output Output, err error) {
+		base, err := w.loadBase(ctx, in.Plan)
+		if err != nil {
+			return output, err
+		}
+		return work(ctx, in, base, task)
+	})
 }
 
 // loadBase returns a reader of the generation that a plan starts from.

@@ -20,12 +20,14 @@ import (
 	"lbs/internal/layout/verdict"
 )
 
-// Report is refresh.CheckReport.
+// Report says what was read, and what was found wrong.
 type Report struct {
-	Rows               int
+	Rows int
+	// Generation is the current one, with its Resources. Changes await a refresh.
 	Generation         uint32
 	Resources, Changes int
-	Problems           []string
+	// Problems is empty if the store is whole. It lists the first hundred.
+	Problems []string
 }
 
 const maxProblems = 100
