@@ -120,11 +120,13 @@ func (l *layout) listOthers(withHints bool, attributes map[string]string) {
 		if name == "" {
 			name = fmt.Sprintf("column_%d", column+1)
 		}
-		uses[name]++
-		if uses[name] > 1 {
-			name = fmt.Sprintf("%s_%d", name, uses[name])
+		unique := name
+		for uses[unique] > 0 {
+			uses[name]++
+			unique = fmt.Sprintf("%s_%d", name, uses[name])
 		}
-		l.others = append(l.others, other{column: column, name: name})
+		uses[unique]++
+		l.others = append(l.others, other{column: column, name: unique})
 	}
 }
 

@@ -40,6 +40,7 @@ var tableExamples = []example{
 	{name: "one column", text: "坐标\n120,31\n\"121,32\"", want: "31,120; 32,121"},
 	{name: "two columns of a name", text: "lat,lon,Lat\n1,2,3", refusal: "columns 1 and 3…Options.Map lat="},
 	{name: "others", text: "lat,lon,type,category,n,n,,cc\n1,2,t,c,a,b,x,NA", want: "(c) 1,2 map[cc:NA column_7:x n:a n_2:b type:t]"},
+	{name: "others whose numbered name is taken", text: "lat,lon,n,n_2,n\n1,2,a,b,c", want: "1,2 map[n:a n_2:b n_3:c]"},
 	{name: "markers", text: "id,name,lat,lon,rating,price,note\n=\"007\",Nan,1,2,暂无,[],N/A", want: `#007 "Nan" 1,2`},
 	{name: "apostrophes", text: "name,lat,lon\n's-Hertogenbosch,1,2\n'=a,3,4", want: `"'s-Hertogenbosch" 1,2; "=a" 3,4`},
 	{name: "map", text: "a,B,lat,lon\n1,2,3,4", options: mapping("lat", "a", "lng", "b", "id", "a"), want: "#1 1,2 map[lat:3 lon:4]", report: `lon          <- "B"`},
