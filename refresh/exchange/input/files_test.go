@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 
 	"lbs/refresh/exchange/input"
@@ -212,6 +213,18 @@ func TestDamagedWorkbookIsRefusedOrUnchanged(t *testing.T) {
 			t.Errorf("with byte %d damaged it reads as %+v", at, got)
 		}
 	}
+}
+
+func TestParquetTextThatIsNotUTF8IsRefused(t *testing.T) {
+	type place struct {
+		Name     string
+		Lat, Lon float64
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, []place{{"\xb1\xb1\xbe\xa9", 39.9, 116.4}}); err != nil { // 北京, in GBK
+		t.Fatal(err)
+	}
+	check(t, resourcesIn(file.String(), input.Options{}), example{refusal: "line 1…name…not UTF-8"})
 }
 
 // Parquet pages need not have checksums, so damage can pass for data, but not for invalid data.

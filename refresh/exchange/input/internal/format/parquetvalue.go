@@ -62,7 +62,9 @@ func parquetScalar(v parquet.Value, logicalType parquetformat.LogicalTypeValue) 
 		t := time.Unix((int64(parts[2])-unixEpochDay)*86400, int64(parts[1])<<32|int64(parts[0]))
 		return Value{Text: t.UTC().Format(time.RFC3339Nano)}
 	}
-	if b := v.ByteArray(); !utf8.Valid(b) || len(b) > 0 && b[0] <= 1 { // GeoParquet's WKB starts with 0 or 1
+	// Declared text that is not UTF-8 is left for validation to refuse: in hexadecimal it would pass for a name.
+	_, isText := logicalType.(*parquetformat.StringType)
+	if b := v.ByteArray(); !isText && !utf8.Valid(b) || len(b) > 0 && b[0] <= 1 { // GeoParquet's WKB starts with 0 or 1
 		return Value{Text: hex.EncodeToString(b)}
 	}
 	return Value{Text: string(v.ByteArray())}
