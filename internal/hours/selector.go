@@ -137,7 +137,7 @@ const lastOfMonth = 31
 // that it begins starts in the next month, and one that it ends stops before.
 func (d date) in(year int, ends bool) day {
 	if d.month == 0 {
-		return easter(year) + d.offset
+		return dayOf(holiday.Easter(year).Unix()) + d.offset
 	}
 	latest := dateDay(year, d.month+1, 1)
 	if ends {
@@ -178,14 +178,4 @@ func (r dateRange) crossesNewYear(year int) bool {
 		return r.last.in(year, true)+easterMoves < r.first.in(year, false)
 	}
 	return r.last.month < r.first.month || r.last.month == r.first.month && r.last.day < r.first.day
-}
-
-// easter returns the Western churches' Easter Sunday, by the Gregorian computus as Meeus gives it.
-func easter(year int) day {
-	golden := year % 19
-	century := year / 100
-	moon := (19*golden + century - century/4 - (century-(century+8)/25+1)/3 + 15) % 30
-	sunday := (32 + 2*(century%4) + 2*(year%100/4) - moon - year%4) % 7
-	late := (golden + 11*moon + 22*sunday) / 451
-	return dateDay(year, time.March, 22+moon+sunday-7*late)
 }

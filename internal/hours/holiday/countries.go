@@ -81,6 +81,13 @@ var rulesOf = map[string][]*cal.Holiday{
 	"DE-TH": de.HolidaysTH,
 }
 
+// The library gives each date as a midnight in this zone, at first the server's.
+// Where the clocks skip that midnight, the holiday would fall on the day before.
+func init() { cal.DefaultLoc = time.UTC }
+
+// Easter returns the midnight, in UTC, that begins the Western churches' Easter Sunday.
+func Easter(year int) time.Time { return cal.CalcEasterOffset(&cal.Holiday{}, year) }
+
 // daysByRules counts both a holiday and the weekday that is given in its place.
 func daysByRules(rules []*cal.Holiday) func(year int) dates {
 	return func(year int) dates {

@@ -1,9 +1,12 @@
 package holiday
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
+	_ "time/tzdata"
 )
 
 func date(t *testing.T, text string) time.Time {
@@ -58,5 +61,24 @@ func TestAWarningComesBeforeChinasListEnds(t *testing.T) {
 	}
 	if got := NewTable([]Correction{{"CN", "2099-10-01", DayOff}}).Warnings(late); got != nil {
 		t.Errorf("with the next year added: %s", got)
+	}
+}
+
+// Chile's clocks skipped the midnight that began 7 September 2025, which is Brazil's national day.
+func TestHolidaysDoNotDependOnTheServersZone(t *testing.T) {
+	const zone = "America/Santiago"
+	if os.Getenv("TZ") != zone {
+		// A process reads its zone only once.
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "TZ="+zone)
+		if output, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return
+	}
+	for day, want := range map[string]Kind{"2025-09-06": Ordinary, "2025-09-07": DayOff} {
+		if got := BuiltIn().Of("BR", "").On(date(t, day)); got != want {
+			t.Errorf("%s is %s, want %s", day, got, want)
+		}
 	}
 }
