@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/project"
 
 	"lbs/grid"
 	"lbs/grid/datum"
@@ -126,7 +127,7 @@ func (a Area) GeoJSON(d datum.Datum) string {
 		return ""
 	}
 	if d != datum.WGS84 {
-		shiftAll(polygons, d)
+		polygons = project.MultiPolygon(polygons, shiftTo(d))
 	}
 	kind, coordinates := "MultiPolygon", any(polygons)
 	if len(polygons) == 1 {
@@ -136,16 +137,12 @@ func (a Area) GeoJSON(d datum.Datum) string {
 	return fmt.Sprintf(`{"type":%q,"coordinates":%s}`, kind, numbers)
 }
 
-// shiftAll rounds to a millimetre, so that corners which were given in that datum come back as they were written.
-func shiftAll(polygons orb.MultiPolygon, d datum.Datum) {
+// shiftTo rounds to a millimetre, so that corners which were given in that datum come back as they were written.
+func shiftTo(d datum.Datum) orb.Projection {
 	const perDegree = 1e8
-	for _, rings := range polygons {
-		for _, points := range rings {
-			for i, p := range points {
-				v := vertex{p.Lon(), p.Lat()}.moved(d.FromWGS84)
-				points[i] = orb.Point{math.Round(v.lon*perDegree) / perDegree, math.Round(v.lat*perDegree) / perDegree}
-			}
-		}
+	return func(p orb.Point) orb.Point {
+		v := vertex{p.Lon(), p.Lat()}.moved(d.FromWGS84)
+		return orb.Point{math.Round(v.lon*perDegree) / perDegree, math.Round(v.lat*perDegree) / perDegree}
 	}
 }
 
