@@ -65,7 +65,7 @@ func (d Datum) FromWGS84(p grid.Point) grid.Point {
 
 // ToWGS84 undoes FromWGS84, to a tenth of a millimetre.
 func (d Datum) ToWGS84(p grid.Point) grid.Point {
-	if d == WGS84 || !china().isNear(p.Lat(), p.Lon()) {
+	if d == WGS84 || !isNearChina(p.Lat(), p.Lon()) {
 		return p
 	}
 	// The shift changes slowly, so each step gains about two digits.

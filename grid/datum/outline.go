@@ -14,9 +14,7 @@ import (
 var outlineJSON []byte
 
 // outline holds the ring's edges under each whole degree of latitude they touch.
-type outline struct {
-	edges [90][]edge
-}
+type outline [90][]edge
 
 type edge struct{ lon1, lat1, lon2, lat2 float64 }
 
@@ -29,21 +27,21 @@ var china = sync.OnceValue(func() *outline {
 	for i := 1; i < len(ring); i++ {
 		e := edge{ring[i-1][0], ring[i-1][1], ring[i][0], ring[i][1]}
 		for band := int(min(e.lat1, e.lat2)); band <= int(max(e.lat1, e.lat2)); band++ {
-			o.edges[band] = append(o.edges[band], e)
+			o[band] = append(o[band], e)
 		}
 	}
 	return o
 })
 
-// isNear is true of every point that a shift can carry out of the outline.
-func (*outline) isNear(lat, lon float64) bool { return lat > 17 && lat < 54 && lon > 73 && lon < 136 }
+// isNearChina is true of every point that a shift can carry out of the outline.
+func isNearChina(lat, lon float64) bool { return lat > 17 && lat < 54 && lon > 73 && lon < 136 }
 
 func (o *outline) contains(lat, lon float64) bool {
-	if !o.isNear(lat, lon) {
+	if !isNearChina(lat, lon) {
 		return false
 	}
 	inside := false
-	for _, e := range o.edges[int(lat)] {
+	for _, e := range o[int(lat)] {
 		if (e.lat1 > lat) != (e.lat2 > lat) && lon < e.lon1+(lat-e.lat1)/(e.lat2-e.lat1)*(e.lon2-e.lon1) {
 			inside = !inside
 		}
