@@ -110,7 +110,6 @@ func span(ctx context.Context, source *journal.Journal) (oldest, newest int64, e
 func heldOut(ctx context.Context, source *journal.Journal, cutoff int64) (held []event.Event, err error) {
 	// A person is in the sample if their hash has none of these bits.
 	var mask uint64
-	var hashes []uint64
 	// No one person, who may be a bot, takes more than a small part of the replay.
 	const maxPerPerson = maxHeld / 20
 	counts := map[uint64]int{}
@@ -127,25 +126,19 @@ func heldOut(ctx context.Context, source *journal.Journal, cutoff int64) (held [
 			return nil
 		}
 		held = append(held, e.Event())
-		hashes = append(hashes, hash)
 		if len(held) > maxHeld {
 			mask = mask<<1 | 1
-			held, hashes = keepWhere(held, hashes, func(hash uint64) bool { return hash&mask == 0 })
+			held = slices.DeleteFunc(held, func(e event.Event) bool { return personHash(&e)&mask != 0 })
 		}
 		return nil
 	})
-	held, _ = keepWhere(held, hashes, func(hash uint64) bool { return counts[hash] <= maxPerPerson })
-	return held, err
+	return slices.DeleteFunc(held, func(e event.Event) bool { return counts[personHash(&e)] > maxPerPerson }), err
 }
 
-func keepWhere(events []event.Event, hashes []uint64, keep func(hash uint64) bool) ([]event.Event, []uint64) {
-	kept := events[:0]
-	for i, hash := range hashes {
-		if keep(hash) {
-			kept = append(kept, events[i])
-		}
-	}
-	return kept, slices.DeleteFunc(hashes, func(hash uint64) bool { return !keep(hash) })
+// personHash is that of the key under which the journal files an event.
+func personHash(e *event.Event) uint64 {
+	id := strongestID(e)
+	return journal.KeyOf(id.Kind, id.Value).Hash()
 }
 
 // copySettings gives the lab a store's settings and cuts, and returns the options that make its best the same.

@@ -24,11 +24,6 @@ const (
 	secretRetryEvery       = 10 * time.Second
 )
 
-func (l *Log) setting(ctx context.Context, column string) ([]byte, error) {
-	row, err := l.store.Get(ctx, store.Meta, settingsRow, store.Only(column))
-	return row.Value(column), err
-}
-
 // NameAskers makes Asker work. It gives the store a secret if it has none.
 func (l *Log) NameAskers(ctx context.Context) error {
 	if l.secret.Load() != nil {
@@ -90,7 +85,7 @@ func (l *Log) Scrub(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return l.store.Put(ctx, store.Meta, store.Row{Key: settingsRow, Columns: []store.Column{{Name: scrubbedColumn, Value: digest}}})
+	return l.putSetting(ctx, scrubbedColumn, digest)
 }
 
 const maxScrubSpan = 366 * 24 * time.Hour

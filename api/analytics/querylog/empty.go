@@ -3,6 +3,7 @@ package querylog
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ func (l *Log) EmptySearches(ctx context.Context, from, until time.Time) ([]Empty
 		text := strings.Join(strings.Fields(words.Fold(r.Typed)), " ")
 		if counted[text] == nil {
 			if len(counted) >= room {
-				forgetSingles(counted)
+				maps.DeleteFunc(counted, func(_ string, s *EmptySearch) bool { return s.Requests == 1 })
 				room = max(room, 2*len(counted))
 			}
 			counted[text] = &EmptySearch{Text: text}
@@ -70,13 +71,5 @@ func (s *EmptySearch) count(asker uint64, enough int) {
 	s.Requests++
 	if asker != 0 && len(s.askers) < enough && !slices.Contains(s.askers, asker) {
 		s.askers = append(s.askers, asker)
-	}
-}
-
-func forgetSingles(counted map[string]*EmptySearch) {
-	for text, s := range counted {
-		if s.Requests == 1 {
-			delete(counted, text)
-		}
 	}
 }

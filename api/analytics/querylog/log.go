@@ -54,21 +54,28 @@ type Log struct {
 // process agrees on it; zero leaves it as it is.
 func Open(ctx context.Context, s store.Store, retention time.Duration) (*Log, error) {
 	const column = "retention"
-	row, err := s.Get(ctx, store.Meta, settingsRow, store.Only(column))
-	if err != nil {
-		return nil, err
-	}
-	stored := string(row.Value(column))
+	l := &Log{store: s, retention: retention}
+	stored, err := l.setting(ctx, column)
 	switch {
-	case retention > 0 && retention.String() != stored: // Writing it every time would keep a server from starting on a full disk.
-		setting := store.Column{Name: column, Value: []byte(retention.String())}
-		err = s.Put(ctx, store.Meta, store.Row{Key: settingsRow, Columns: []store.Column{setting}})
-	case stored == "":
-		retention = defaultRetention
+	case err != nil:
+		return nil, err
+	case retention > 0 && retention.String() != string(stored): // Writing it every time would keep a server from starting on a full disk.
+		err = l.putSetting(ctx, column, []byte(retention.String()))
+	case len(stored) == 0:
+		l.retention = defaultRetention
 	default:
-		retention, err = time.ParseDuration(stored)
+		l.retention, err = time.ParseDuration(string(stored))
 	}
-	return &Log{store: s, retention: retention}, err
+	return l, err
+}
+
+func (l *Log) setting(ctx context.Context, column string) ([]byte, error) {
+	row, err := l.store.Get(ctx, store.Meta, settingsRow, store.Only(column))
+	return row.Value(column), err
+}
+
+func (l *Log) putSetting(ctx context.Context, column string, value []byte) error {
+	return l.store.Put(ctx, store.Meta, store.Row{Key: settingsRow, Columns: []store.Column{{Name: column, Value: value}}})
 }
 
 func (l *Log) expiry(p period) time.Time { return (p + 1).start().Add(l.retention) }
