@@ -83,7 +83,7 @@ func Fit(ctx context.Context, examples []Example) (*Model, error) {
 	model := DefaultModel()
 	model.Fitted = true
 	for n := range networks {
-		for _, weight := range model.of(n).weights()[FeatureCount:] {
+		for _, weight := range model.networks[n].weights()[FeatureCount:] {
 			*weight = float32(random.NormFloat64() * startingSpread)
 		}
 	}
@@ -146,9 +146,9 @@ func (m *Model) loss(e *Example, gradient *Model) float64 {
 		// The slopes must sum to zero, or every score drifts upward without end.
 		m.backward(&e.options[0], &units[0], -rivals, gradient, &shared)
 		for n := range shared {
-			gradient.of(n).bias.add(&shared[n], 1)
+			gradient.networks[n].bias.add(&shared[n], 1)
 			for i, x := range e.context {
-				gradient.of(n).context[i].add(&shared[n], x)
+				gradient.networks[n].context[i].add(&shared[n], x)
 			}
 		}
 	}
@@ -157,12 +157,12 @@ func (m *Model) loss(e *Example, gradient *Model) float64 {
 
 func (m *Model) backward(f *Features, units *layer, slope float32, gradients *Model, shared *[networks]layer) {
 	which := networkFor(f)
-	gradient := gradients.of(which)
+	gradient := &gradients.networks[which]
 	var slopes layer
 	for j, unit := range units {
 		if unit > 0 {
 			gradient.output[j] += slope * unit
-			slopes[j] = slope * m.of(which).output[j]
+			slopes[j] = slope * m.networks[which].output[j]
 		}
 	}
 	shared[which].add(&slopes, 1)

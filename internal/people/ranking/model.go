@@ -11,8 +11,8 @@ type layer [hidden]float32
 // different rules, so each has a network. They are fitted together, so their scores compare.
 type Model struct {
 	// Fitted is false for the default model, which has no hidden layer.
-	Fitted       bool
-	known, novel network
+	Fitted   bool
+	networks [networks]network
 }
 
 // The networks of a model.
@@ -21,13 +21,6 @@ const (
 	forNew
 	networks
 )
-
-func (m *Model) of(which int) *network {
-	if which == forKnown {
-		return &m.known
-	}
-	return &m.novel
-}
 
 func networkFor(f *Features) int {
 	if f[fKnown] > 0 {
@@ -55,7 +48,7 @@ func DefaultModel() *Model {
 		fTaste: 1.5, fPriceGap: -1, fTraits: 1, fChain: 0.5,
 		fKnown: 1, fCount: 0.3, fShare: 0.8, fLately: 0.3, fMonth: 0.7, fIsLast: -0.5, fAfter: 0.5, fHabitNow: 0.3,
 	}}
-	return &Model{known: plain, novel: plain}
+	return &Model{networks: [networks]network{plain, plain}}
 }
 
 // Scorer scores the candidates of one request.
@@ -69,9 +62,9 @@ type Scorer struct {
 func (m *Model) For(context *Context) Scorer {
 	s := Scorer{model: m}
 	for n := range networks {
-		s.starts[n] = m.of(n).bias
+		s.starts[n] = m.networks[n].bias
 		for i, x := range context {
-			s.starts[n].add(&m.of(n).context[i], x)
+			s.starts[n].add(&m.networks[n].context[i], x)
 		}
 	}
 	return s
@@ -86,7 +79,7 @@ func (s *Scorer) Score(f *Features) float32 {
 // forward also leaves the hidden units' values in units.
 func (s *Scorer) forward(f *Features, units *layer) float32 {
 	which := networkFor(f)
-	n := s.model.of(which)
+	n := &s.model.networks[which]
 	// Most features are zero for most candidates. This loop has no branch to mispredict.
 	var (
 		set   [FeatureCount + 1]uint8
@@ -160,7 +153,7 @@ func (n *network) weights() []*float32 {
 }
 
 func (m *Model) weights() []*float32 {
-	return append(m.of(forKnown).weights(), m.of(forNew).weights()...)
+	return append(m.networks[forKnown].weights(), m.networks[forNew].weights()...)
 }
 
 // modelVersion changes with the features or the shape of the model.
