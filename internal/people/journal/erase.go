@@ -144,7 +144,7 @@ func (p *purge) remove(ctx context.Context) error {
 func (p *purge) deleteCopies(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Collect(maps.Keys(p.copies)), func(id Key) bool { return p.subject.IDs[id] })
 	for _, ids := range slices.Backward(append(p.rounds, others)) {
-		var copies liveCopies
+		copies := liveCopies{}
 		for _, id := range ids {
 			for _, entry := range p.copies[id] {
 				copies.add(id, entry)

@@ -44,22 +44,17 @@ func (j *Journal) Live(ctx context.Context, ids []Key) ([][]Entry, error) {
 }
 
 // liveCopies gathers live columns to delete, by row.
-type liveCopies struct {
-	columns map[string][]string
+type liveCopies map[string][]string
+
+func (c liveCopies) add(id Key, entry uint64) {
+	c[liveKey(id)] = append(c[liveKey(id)], entryColumn(entry))
 }
 
-func (c *liveCopies) add(id Key, entry uint64) {
-	if c.columns == nil {
-		c.columns = map[string][]string{}
-	}
-	c.columns[liveKey(id)] = append(c.columns[liveKey(id)], entryColumn(entry))
-}
-
-func (c *liveCopies) delete(ctx context.Context, s store.Store) error {
-	rows := slices.Collect(maps.Keys(c.columns))
-	defer clear(c.columns)
+func (c liveCopies) delete(ctx context.Context, s store.Store) error {
+	rows := slices.Collect(maps.Keys(c))
+	defer clear(c)
 	return safely.InParallel(ctx, len(rows), parallelCalls, func(ctx context.Context, i int) error {
-		return s.DeleteColumns(ctx, store.Events, rows[i], c.columns[rows[i]]...)
+		return s.DeleteColumns(ctx, store.Events, rows[i], c[rows[i]]...)
 	})
 }
 

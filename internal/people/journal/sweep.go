@@ -106,7 +106,10 @@ func (j *Journal) Sweep(ctx context.Context, pass Pass, from, to int, visit func
 }
 
 func (j *Journal) newSweep(pass Pass, visit func(*Entry) error) *sweep {
-	return &sweep{journal: j, cursor: cursor{Pass: pass}, visit: visit, rows: batch{store: j.store}, archivedBy: map[uint64]uint32{}}
+	return &sweep{
+		journal: j, cursor: cursor{Pass: pass}, visit: visit, rows: batch{store: j.store},
+		archivedBy: map[uint64]uint32{}, firsts: liveCopies{}, others: liveCopies{},
+	}
 }
 
 func (s *sweep) scan(ctx context.Context, keys store.Range) error {
@@ -157,7 +160,7 @@ func (s *sweep) row(ctx context.Context, row store.Row) error {
 			err = Each(column.Value, func(e *Entry) error { return s.live(ctx, row.Key, e) })
 		}
 	}
-	if err == nil && len(s.firsts.columns) >= 4096 {
+	if err == nil && len(s.firsts) >= 4096 {
 		err = s.clear(ctx)
 	}
 	return err

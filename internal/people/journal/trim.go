@@ -69,7 +69,7 @@ func (j *Journal) trim(ctx context.Context, id Key) error {
 	}
 	_, older := SplitLatest(live)
 	segments := segmenter{rows: batch{store: j.store}}
-	var own, others liveCopies
+	own, others := liveCopies{}, liveCopies{}
 	for i := range older {
 		e := &older[i]
 		own.add(id, e.Key)
