@@ -178,7 +178,7 @@ func at[T any](w *World, items []T, i int) *T {
 
 // Links returns where people go from a place.
 func (w *World) Links(place int32) (links ranking.Links) {
-	number, slot := w.locate(place)
+	number, slot := locate(place)
 	if page, ok := w.page(cachedLinks, number); ok {
 		links, w.err = page.(derived.LinkPage).At(slot)
 	}
@@ -186,9 +186,8 @@ func (w *World) Links(place int32) (links ranking.Links) {
 }
 
 // locate splits a place's number.
-func (w *World) locate(place int32) (page, slot int) {
-	bits := derived.SlotBits
-	return int(place) >> bits, int(place) & (1<<bits - 1)
+func locate(place int32) (page, slot int) {
+	return int(place) >> derived.SlotBits, int(place) & (1<<derived.SlotBits - 1)
 }
 
 var noLists ranking.TileLists
@@ -213,7 +212,7 @@ func (w *World) Tile(cell grid.Cell) *ranking.TileLists {
 func (w *World) gather(numbers []int32) {
 	w.missing = w.missing[:0]
 	for _, number := range numbers {
-		page, _ := w.locate(number)
+		page, _ := locate(number)
 		if _, have := w.pages[page]; have || number < 0 {
 			continue
 		}
@@ -244,7 +243,7 @@ func (w *World) Places(dst []*ranking.Place, numbers []int32) []*ranking.Place {
 		if w.err != nil {
 			break
 		}
-		page, slot := w.locate(number)
+		page, slot := locate(number)
 		if place := at(w, w.pages[page].Places, slot); place != nil {
 			dst = append(dst, place)
 		}

@@ -25,7 +25,11 @@ func (v *Census) EachSession(ctx context.Context, id event.ID, days *time.Locati
 		if err != nil {
 			return err
 		}
-		return person.Trail(ctx, func(trail *derived.Trail) error { return cut(trail, days, visit) })
+		trail, err := person.Trail(ctx)
+		if err != nil || trail == nil {
+			return err
+		}
+		return cut(trail, days, visit)
 	}
 	gone, err := v.erasedPeople(ctx)
 	if err != nil {

@@ -106,12 +106,8 @@ func (w *Writer) Contribution(ctx context.Context, s *Contribution) error {
 }
 
 // Contribution reads that of a person's group. It is nil once Forget has removed it.
-func (p Person) Contribution(ctx context.Context) (contribution *Contribution, err error) {
-	err = p.eachValue(ctx, kindContribution, func(_ PersonID, _ string, value []byte) (err error) {
-		contribution, err = DecodeContribution(value)
-		return err
-	})
-	return contribution, err
+func (p Person) Contribution(ctx context.Context) (*Contribution, error) {
+	return readValue(ctx, p, kindContribution, func(_ PersonID, data []byte) (*Contribution, error) { return DecodeContribution(data) })
 }
 
 func retiredColumn(person PersonID, run uint32) string {

@@ -15,7 +15,7 @@ func FuzzRows(f *testing.F) {
 		func(data []byte) error { _, err := decodeAreas(data); return err },
 		func(data []byte) error { _, err := decodeDirectory(data); return err },
 		func(data []byte) error { _, err := decodeIdentity(person, data); return err },
-		func(data []byte) error { _, err := DecodeSharedIDs(data); return err },
+		func(data []byte) error { _, err := decodeSharedIDs(data); return err },
 		func(data []byte) error { _, err := decodePlaces(1, data); return err },
 		func(data []byte) error { _, err := LinkPage(data).At(1); return err },
 		func(data []byte) error { _, err := decodeTiles(data); return err },

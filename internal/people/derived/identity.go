@@ -90,23 +90,13 @@ func decodeIdentity(person PersonID, data []byte) (*Identity, error) {
 }
 
 // Identity reads a person's identity, which is nil for someone unknown.
-func (p Person) Identity(ctx context.Context) (identity *Identity, err error) {
-	err = p.eachValue(ctx, kindIdentity, func(person PersonID, _ string, value []byte) (err error) {
-		identity, err = decodeIdentity(person, value)
-		return err
-	})
-	return identity, err
+func (p Person) Identity(ctx context.Context) (*Identity, error) {
+	return readValue(ctx, p, kindIdentity, decodeIdentity)
 }
 
 // EachIdentity calls visit with everyone, in order of person id.
 func (r *Reader) EachIdentity(ctx context.Context, visit func(*Identity) error) error {
-	return r.eachPerson(ctx, kindIdentity, func(person PersonID, value []byte) error {
-		identity, err := decodeIdentity(person, value)
-		if err != nil {
-			return err
-		}
-		return visit(identity)
-	})
+	return eachValue(ctx, r, kindIdentity, decodeIdentity, visit)
 }
 
 // SharedID is an id that links nobody, because it touches too many accounts.
@@ -117,19 +107,14 @@ type SharedID struct {
 
 // SharedIDs writes  [ kind(1) value accounts ].
 func (w *Writer) SharedIDs(ctx context.Context, shared []SharedID) error {
-	return w.blob(ctx, kindShared, 0, EncodeSharedIDs(shared))
-}
-
-// EncodeSharedIDs returns the stored form of some shared ids. Two such can be joined end to end.
-func EncodeSharedIDs(shared []SharedID) (data []byte) {
+	var data []byte
 	for _, s := range shared {
 		data = binary.AppendUvarint(appendID(data, s.ID), uint64(s.Accounts))
 	}
-	return data
+	return w.blob(ctx, kindShared, 0, data)
 }
 
-// DecodeSharedIDs reverses EncodeSharedIDs.
-func DecodeSharedIDs(data []byte) (shared []SharedID, err error) {
+func decodeSharedIDs(data []byte) (shared []SharedID, err error) {
 	r := wire.NewReader(data)
 	for r.More() {
 		shared = append(shared, SharedID{readID(&r), int(r.Uvarint())})
@@ -146,5 +131,5 @@ func (r *Reader) SharedIDs(ctx context.Context) ([]SharedID, error) {
 	if err != nil {
 		return nil, err
 	}
-	return DecodeSharedIDs(data)
+	return decodeSharedIDs(data)
 }

@@ -93,7 +93,11 @@ func (l *Labels) fadeTo(newest time.Time) {
 
 // Profile reads a person's labels, by dimension.
 func (p Person) Profile(ctx context.Context) (profile []Labels, err error) {
-	err = p.eachValue(ctx, kindProfile, func(_ PersonID, name string, value []byte) error {
+	columns, err := p.columns(ctx, kindProfile)
+	if err != nil {
+		return nil, err
+	}
+	err = joinParts(columns, func(_ PersonID, name string, value []byte) error {
 		labels, err := decodeLabels(name, value)
 		if labels.Derived {
 			labels.fadeTo(p.Layer.Newest)

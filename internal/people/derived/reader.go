@@ -48,21 +48,28 @@ func (p Person) columns(ctx context.Context, kind byte) ([]store.Column, error) 
 	return row.Columns, err
 }
 
-// eachValue is joinParts for the person's columns of one kind.
-func (p Person) eachValue(ctx context.Context, kind byte, visit func(person PersonID, name string, value []byte) error) error {
+// decoder makes something of a person's value of one kind.
+type decoder[T any] func(PersonID, []byte) (*T, error)
+
+// readValue returns nil if the person has no value of that kind.
+func readValue[T any](ctx context.Context, p Person, kind byte, decode decoder[T]) (decoded *T, _ error) {
 	columns, err := p.columns(ctx, kind)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return joinParts(columns, visit)
+	err = joinParts(columns, func(_ PersonID, _ string, value []byte) (err error) {
+		decoded, err = decode(p.ID, value)
+		return err
+	})
+	return decoded, err
 }
 
 func (r *Reader) blob(ctx context.Context, run uint32, kind byte, number uint32) ([]byte, error) {
 	return blob.Get(ctx, r.store, store.People, pageKey(run, kind, number))
 }
 
-// eachPerson visits everyone's value of a kind, in order of person id.
-func (r *Reader) eachPerson(ctx context.Context, kind byte, visit func(PersonID, []byte) error) error {
+// eachValue visits everyone's value of a kind, in order of person id.
+func eachValue[T any](ctx context.Context, r *Reader, kind byte, decode decoder[T], visit func(*T) error) error {
 	if r.Run == 0 {
 		return nil
 	}
@@ -72,7 +79,11 @@ func (r *Reader) eachPerson(ctx context.Context, kind byte, visit func(PersonID,
 			return err
 		}
 		for _, v := range values {
-			if err := visit(v.person, v.value); err != nil {
+			decoded, err := decode(v.person, v.value)
+			if err != nil {
+				return err
+			}
+			if err := visit(decoded); err != nil {
 				return err
 			}
 		}

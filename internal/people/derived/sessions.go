@@ -69,20 +69,12 @@ func decodeTrail(person PersonID, data []byte) (*Trail, error) {
 	return trail, r.Err()
 }
 
-func visitTrail(person PersonID, value []byte, visit func(*Trail) error) error {
-	trail, err := decodeTrail(person, value)
-	if err != nil {
-		return err
-	}
-	return visit(trail)
-}
-
-// Trail calls visit with a person's trail, if they have one.
-func (p Person) Trail(ctx context.Context, visit func(*Trail) error) error {
-	return p.eachValue(ctx, kindSessions, func(person PersonID, _ string, value []byte) error { return visitTrail(person, value, visit) })
+// Trail reads a person's trail, which is nil if they have none.
+func (p Person) Trail(ctx context.Context) (*Trail, error) {
+	return readValue(ctx, p, kindSessions, decodeTrail)
 }
 
 // EachTrail calls visit with everyone's trail, in order of person id.
 func (r *Reader) EachTrail(ctx context.Context, visit func(*Trail) error) error {
-	return r.eachPerson(ctx, kindSessions, func(person PersonID, value []byte) error { return visitTrail(person, value, visit) })
+	return eachValue(ctx, r, kindSessions, decodeTrail, visit)
 }
