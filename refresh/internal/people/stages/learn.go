@@ -77,8 +77,8 @@ type corpus struct {
 	size    int
 }
 
-// readCorpus reads a shard. Given newCounter, it also counts all the rest of the region.
-func (t *task) readCorpus(ctx context.Context, l shard, newCounter func(*learn.PlaceTable) *learn.Counter) (*corpus, error) {
+// readCorpus reads a shard. With count set, it also counts the excerpts of the whole region.
+func (t *task) readCorpus(ctx context.Context, l shard, count bool) (*corpus, error) {
 	own, err := t.ownPlaces(ctx, l.Region)
 	if err != nil {
 		return nil, err
@@ -88,8 +88,8 @@ func (t *task) readCorpus(ctx context.Context, l shard, newCounter func(*learn.P
 		Newest: uint32(max(0, t.Next.Newest.Unix())), MinPeople: t.Settings.MinPeople,
 	}}
 	end := l.To
-	if newCounter != nil {
-		c.counter = newCounter(c.PlaceTable)
+	if count {
+		c.counter = learn.NewCounter(c.PlaceTable)
 		end = derived.Cohorts
 	}
 	err = derived.NewReader(t.store, t.Next).EachExcerpt(ctx, l.Region, l.From, end, func(person derived.Person, excerpt *derived.Excerpt) error {
@@ -114,11 +114,7 @@ func (t *task) readCorpus(ctx context.Context, l shard, newCounter func(*learn.P
 
 func (t *task) learn(ctx context.Context) error {
 	l := t.Shards[t.number]
-	var newCounter func(*learn.PlaceTable) *learn.Counter
-	if l.From == 0 {
-		newCounter = learn.NewCounter
-	}
-	c, err := t.readCorpus(ctx, l, newCounter)
+	c, err := t.readCorpus(ctx, l, l.From == 0)
 	if err != nil || l.From > 0 && len(c.listed) == 0 {
 		return err
 	}

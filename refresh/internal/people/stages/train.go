@@ -67,7 +67,7 @@ func (t *task) train(ctx context.Context) error {
 	trainer := learn.NewTrainer(len(regions))
 	residents := &learn.Corpus{PlaceTable: learn.NewPlaceTable(nil), MinPeople: t.Settings.MinPeople}
 	for _, region := range regions {
-		corpus, err := t.readCorpus(ctx, t.shardsOf(region)[0], nil)
+		corpus, err := t.readCorpus(ctx, t.shardsOf(region)[0], false)
 		if err != nil {
 			return err
 		}
