@@ -7,6 +7,7 @@ import (
 
 	"lbs/internal/people/derived"
 	"lbs/internal/people/journal"
+	"lbs/refresh/internal/people/lists"
 )
 
 // Before ids can be merged in memory, those that may be one person must be
@@ -55,15 +56,13 @@ func Neighbourhoods(edges []Edge, round int) iter.Seq[Neighbourhood] {
 	slices.SortFunc(edges, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
 	edges = slices.Compact(edges)
 	return func(yield func(Neighbourhood) bool) {
-		for rest := edges; len(rest) > 0; {
-			n := Neighbourhood{Vertex: rest[0].From, Name: rest[0].From}
-			count := 0
-			for ; count < len(rest) && rest[count].From == n.Vertex; count++ {
-				if other := rest[count].To; other.precedence(round) < n.Name.precedence(round) {
-					n.Name = other
+		for own := range lists.Runs(edges, func(e Edge) Vertex { return e.From }) {
+			n := Neighbourhood{Vertex: own[0].From, Name: own[0].From, Edges: own}
+			for _, edge := range own {
+				if edge.To.precedence(round) < n.Name.precedence(round) {
+					n.Name = edge.To
 				}
 			}
-			n.Edges, rest = rest[:count], rest[count:]
 			if !yield(n) {
 				return
 			}

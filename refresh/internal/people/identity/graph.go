@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"lbs/internal/people/journal"
+	"lbs/refresh/internal/people/lists"
 )
 
 // Graph is ids and the links between them. A node is an index into its keys.
@@ -77,30 +78,15 @@ func (g *Graph) Link(nodes []int32, ids []journal.Key) []int32 {
 func (g *Graph) Keys() []journal.Key { return g.keys }
 
 // neighbours lists each node's neighbours of a sort.
-type neighbours struct{ starts, nodes []int32 }
-
-func (n *neighbours) of(node int32) []int32 { return n.nodes[n.starts[node]:n.starts[node+1]] }
-
-func (g *Graph) neighbours(want func(from, to int32) bool) neighbours {
-	each := func(do func(from, to int32)) {
+func (g *Graph) neighbours(want func(from, to int32) bool) lists.ByNumber[int32] {
+	return lists.Group(len(g.keys), func(yield func(from, to int32)) {
 		for _, link := range g.links {
 			if want(link[0], link[1]) {
-				do(link[0], link[1])
+				yield(link[0], link[1])
 			}
 			if want(link[1], link[0]) {
-				do(link[1], link[0])
+				yield(link[1], link[0])
 			}
 		}
-	}
-	n := neighbours{starts: make([]int32, len(g.keys)+2)}
-	each(func(from, _ int32) { n.starts[from+2]++ })
-	for i := 2; i < len(n.starts); i++ {
-		n.starts[i] += n.starts[i-1]
-	}
-	n.nodes = make([]int32, n.starts[len(n.starts)-1])
-	each(func(from, to int32) {
-		n.nodes[n.starts[from+1]] = to
-		n.starts[from+1]++
 	})
-	return n
 }

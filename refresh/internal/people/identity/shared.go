@@ -131,11 +131,11 @@ func (m *Merger) SharedLinks() iter.Seq2[journal.Key, int32] {
 		var touched []int32
 		for _, node := range m.shared {
 			touched = touched[:0]
-			for _, other := range slices.Compact(slices.Sorted(slices.Values(near.of(node)))) {
+			for _, other := range slices.Compact(slices.Sorted(slices.Values(near.Of(node)))) {
 				if kind(other).Account() {
 					touched = append(touched, other)
 				} else {
-					touched = append(touched, near.of(other)...)
+					touched = append(touched, near.Of(other)...)
 				}
 			}
 			slices.Sort(touched)

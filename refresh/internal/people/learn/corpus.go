@@ -40,38 +40,6 @@ func before(history []Choice, time uint32) []Choice {
 	return history[:sort.Search(len(history), func(i int) bool { return history[i].Time >= time })]
 }
 
-// lists is a list of values for each of some numbers, held in two slices.
-type lists[T any] struct {
-	starts []int32
-	values []T
-}
-
-func (l *lists[T]) of(i int32) []T { return l.values[l.starts[i]:l.starts[i+1]:l.starts[i+1]] }
-
-// push adds the list of the next number.
-func (l *lists[T]) push(values []T) {
-	if l.starts == nil {
-		l.starts = []int32{0}
-	}
-	l.values = append(l.values, values...)
-	l.starts = append(l.starts, int32(len(l.values)))
-}
-
-// group collects what each yields under n numbers. It calls each twice.
-func group[T any](n int, each func(yield func(int32, T))) lists[T] {
-	l := lists[T]{starts: make([]int32, n+2)}
-	each(func(i int32, _ T) { l.starts[i+2]++ })
-	for i := 2; i < len(l.starts); i++ {
-		l.starts[i] += l.starts[i-1]
-	}
-	l.values = make([]T, l.starts[n+1])
-	each(func(i int32, value T) {
-		l.values[l.starts[i+1]] = value
-		l.starts[i+1]++
-	})
-	return l
-}
-
 // tally sums positive weights by number, and empties in time proportional to what it holds.
 type tally struct {
 	sums    []float32

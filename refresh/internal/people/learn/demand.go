@@ -60,7 +60,7 @@ func (w *World) findDemand(g *PlaceTable) {
 	}
 	votes := make([]vote, len(numberOf))
 	for person := range int32(len(w.histories)) {
-		for _, place := range w.placesOf.of(person) {
+		for _, place := range w.placesOf.Of(person) {
 			votes[numbers[place]].cast(person + 1)
 		}
 	}

@@ -29,7 +29,7 @@ func sample(people []int32, n int, offset int32, do func(person int32)) int {
 }
 
 func (w *World) recentPlaces(person int32) []int32 {
-	places := w.placesOf.of(person)
+	places := w.placesOf.Of(person)
 	return places[:min(placesSampled, len(places))]
 }
 
@@ -37,7 +37,7 @@ func (w *World) recentPlaces(person int32) []int32 {
 func (w *World) transitions(place int32) []ranking.Entry {
 	counts := w.counts
 	defer counts.reset()
-	for _, v := range w.visits.of(place) {
+	for _, v := range w.visits.Of(place) {
 		if history := w.histories[v.person]; isStep(history, v.at) {
 			counts.vote(history[v.at+1].Place, v.person)
 		}
@@ -72,12 +72,12 @@ func (w *World) rules(place int32) (entries []ranking.Entry) {
 	defer together.reset()
 	defer inSession.reset()
 	defer strength.reset()
-	sampled := sample(w.visitorsOf.of(place), visitorsSampled, 0, func(person int32) {
+	sampled := sample(w.visitorsOf.Of(place), visitorsSampled, 0, func(person int32) {
 		for _, other := range w.recentPlaces(person) {
 			together.add(other, 1)
 		}
 	})
-	for _, v := range w.visits.of(place) {
+	for _, v := range w.visits.Of(place) {
 		history := w.histories[v.person]
 		for at := int(v.at) + 1; at < len(history) && at <= int(v.at)+sessionSpan && !history[at].Opens; at++ {
 			inSession.vote(history[at].Place, v.person)

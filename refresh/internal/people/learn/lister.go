@@ -42,7 +42,7 @@ func (l *Lister) List(person int32) []ranking.Entry {
 	for _, place := range mine {
 		// Sharing a rare place says more than sharing a famous one.
 		rarity := float32(1 / math.Log(2+float64(w.Visitors[place])))
-		sample(w.visitorsOf.of(place), neighboursSampled, person, func(other int32) {
+		sample(w.visitorsOf.Of(place), neighboursSampled, person, func(other int32) {
 			if other != person {
 				l.overlap.add(other, rarity)
 			}
@@ -78,7 +78,7 @@ func (l *Lister) List(person int32) []ranking.Entry {
 		l.both.add(place, float32(byRules(place)))
 	}
 	// Their own places are candidates anyway.
-	for _, place := range w.placesOf.of(person) {
+	for _, place := range w.placesOf.Of(person) {
 		if l.both.sums[place] > 0 {
 			l.both.sums[place] = -1
 		}

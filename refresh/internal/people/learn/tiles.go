@@ -26,7 +26,7 @@ func (w *World) findTiles(prefix grid.Prefix, first, last grid.Cell) {
 	}
 	from := w.tileStarts[len(w.tileStarts)-1]
 	to := int32(sort.Search(w.own, func(i int) bool { return w.All[i].Spot.Cell() > prefix.Last() }))
-	crowded := w.visitorsOf.starts[to]-w.visitorsOf.starts[from] > tileDemand && !prefix.IsCell()
+	crowded := len(w.visitorsOf.Span(from, to)) > tileDemand && !prefix.IsCell()
 	if crowded || prefix.First() < first || prefix.Last() > last {
 		low, high := prefix.Halves()
 		w.findTiles(low, first, last)
@@ -64,14 +64,14 @@ func (w *World) TileLists(tile int) *ranking.TileLists {
 		return w.tileLists[tile]
 	}
 	// A tally counts a person once only if their votes come together.
-	visits := slices.Clone(w.visits.values[w.visits.starts[w.tileStarts[tile]]:w.visits.starts[w.tileStarts[tile+1]]])
+	visits := slices.Clone(w.visits.Span(w.tileStarts[tile], w.tileStarts[tile+1]))
 	slices.SortFunc(visits, func(a, b visit) int { return cmp.Compare(a.person, b.person) })
-	lists := new(ranking.TileLists)
-	for segment := range lists {
-		lists[segment] = w.tileList(uint8(segment), visits)
+	bySegment := new(ranking.TileLists)
+	for segment := range bySegment {
+		bySegment[segment] = w.tileList(uint8(segment), visits)
 	}
-	w.tileLists[tile] = lists
-	return lists
+	w.tileLists[tile] = bySegment
+	return bySegment
 }
 
 // Tile returns the lists of the tile that holds a cell, or else of the nearest in order.

@@ -1,11 +1,13 @@
 package learn
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
 
 	"lbs/internal/people/ranking"
+	"lbs/refresh/internal/people/lists"
 )
 
 const (
@@ -43,28 +45,21 @@ func (r *timePattern) blend(prior *timePattern, weight float64) {
 	r.total += weight
 }
 
-// eachVisitor calls do with each person's visits to a place.
-func (w *World) eachVisitor(place int32, do func([]visit)) {
-	for visits := w.visits.of(place); len(visits) > 0; {
-		n := 1
-		for n < len(visits) && visits[n].person == visits[0].person {
-			n++
-		}
-		do(visits[:n])
-		visits = visits[n:]
-	}
+// byVisitor yields each person's visits to a place.
+func (w *World) byVisitor(place int32) iter.Seq[[]visit] {
+	return lists.Runs(w.visits.Of(place), func(v visit) int32 { return v.person })
 }
 
 func (w *World) timeOf(v visit) int64 { return int64(w.histories[v.person][v.at].Time) }
 
 // timePatternOf weighs each person by the root of their visits, so that no regular drowns the rest.
 func (w *World) timePatternOf(place int32, into *timePattern) {
-	w.eachVisitor(place, func(visits []visit) {
+	for visits := range w.byVisitor(place) {
 		weight := 1 / math.Sqrt(float64(len(visits)))
 		for _, v := range visits {
 			into.add(ranking.SolarTime(w.timeOf(v), w.All[place].Spot), weight)
 		}
-	})
+	}
 }
 
 // levels returns how much likelier than in a common time pattern each hour is in r, and the weekend.
@@ -107,12 +102,12 @@ func (w *World) useByCategory() (uses map[ranking.Category]*categoryUse, visits,
 		use := uses[place.Category]
 		use.places++
 		w.timePatternOf(i, &use.visits)
-		w.eachVisitor(i, func(visits []visit) {
+		for visits := range w.byVisitor(i) {
 			use.firstVisits.add(ranking.SolarTime(w.timeOf(visits[0]), place.Spot), 1)
 			if float32(len(use.people)) < w.minPeople {
 				use.people[visits[0].person] = true
 			}
-		})
+		}
 	}
 	visits, firstVisits = evenTimePattern(), evenTimePattern()
 	// In order, since a sum of floats depends on it.
@@ -165,16 +160,16 @@ func (w *World) findUsage() {
 // findTraffic sets how often and how lately people come to a place.
 func (w *World) findTraffic(number int32) {
 	var recent, trending, newcomers float64
-	w.eachVisitor(number, func(visits []visit) {
+	for visits := range w.byVisitor(number) {
 		sinceFirst := float64(w.newest - w.timeOf(visits[0]))
 		sinceLast := float64(w.newest - w.timeOf(visits[len(visits)-1]))
 		recent += math.Exp(-sinceLast / recentSpan)
 		trending += math.Exp(-sinceLast / trendSpan)
 		newcomers += math.Exp(-sinceFirst / newcomerSpan)
-	})
+	}
 	place := &w.All[number]
 	place.Recent = ranking.LogLevel(recent)
 	place.Trending = ranking.LogLevel(trending)
 	place.Newcomers = ranking.LogLevel(newcomers)
-	place.Loyalty = ranking.LogLevel(float64(len(w.visits.of(number)))/float64(w.Visitors[number]) - 1)
+	place.Loyalty = ranking.LogLevel(float64(len(w.visits.Of(number)))/float64(w.Visitors[number]) - 1)
 }

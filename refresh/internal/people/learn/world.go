@@ -6,6 +6,7 @@ import (
 
 	"lbs/grid"
 	"lbs/internal/people/ranking"
+	"lbs/refresh/internal/people/lists"
 )
 
 // World is what a corpus shows up to some time. It is a ranking.World.
@@ -26,9 +27,9 @@ type World struct {
 	stats     ranking.CategoryStats
 	segments  []uint8
 	// visitorsOf lists each place's people in order, and placesOf each person's places, latest first.
-	visitorsOf, placesOf lists[int32]
+	visitorsOf, placesOf lists.ByNumber[int32]
 	// visits lists where in whose history each place comes.
-	visits lists[visit]
+	visits lists.ByNumber[visit]
 
 	links []*ranking.Links
 	// tileStarts has the first place of each tile, and then the end of the last.
@@ -80,20 +81,20 @@ func (w *World) index() {
 				seen.add(choice.Place, 1)
 			}
 		}
-		w.placesOf.push(seen.touched)
+		w.placesOf.Push(seen.touched)
 		if len(seen.touched) > 0 {
 			w.people++
 		}
 		seen.reset()
 	}
-	w.visitorsOf = group(len(w.All), func(yield func(int32, int32)) {
+	w.visitorsOf = lists.Group(len(w.All), func(yield func(int32, int32)) {
 		for person := range int32(len(w.histories)) {
-			for _, place := range w.placesOf.of(person) {
+			for _, place := range w.placesOf.Of(person) {
 				yield(place, person)
 			}
 		}
 	})
-	w.visits = group(len(w.All), func(yield func(int32, visit)) {
+	w.visits = lists.Group(len(w.All), func(yield func(int32, visit)) {
 		for person, history := range w.histories {
 			for at, choice := range history {
 				if choice.Counts() {
@@ -104,7 +105,7 @@ func (w *World) index() {
 	})
 	w.Visitors = make([]int32, len(w.All))
 	for place := range w.Visitors {
-		w.Visitors[place] = int32(len(w.visitorsOf.of(int32(place))))
+		w.Visitors[place] = int32(len(w.visitorsOf.Of(int32(place))))
 	}
 }
 

@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"lbs/internal/people/journal"
 	"lbs/internal/people/ranking"
 	"lbs/refresh/internal/people/identity"
+	"lbs/refresh/internal/people/lists"
 )
 
 // The earlier stages have sent all the entries of each linked group to one task of the
@@ -170,7 +172,7 @@ func (g *groups) dropRepeats() {
 
 // sortByTime orders each person's entries. Within one moment, a cancel or a dislike comes after what it may undo.
 func (g *groups) sortByTime() {
-	for entries := range g.byPerson {
+	for entries := range g.byPerson() {
 		slices.SortFunc(entries, func(a, b personEntry) int {
 			return cmp.Or(cmp.Compare(a.micros, b.micros), a.strength.Compare(b.strength), cmp.Compare(a.key, b.key))
 		})
@@ -178,17 +180,8 @@ func (g *groups) sortByTime() {
 }
 
 // byPerson yields each person's entries, once dropRepeats has brought them together.
-func (g *groups) byPerson(yield func([]personEntry) bool) {
-	for rest := g.entries; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].person == rest[0].person {
-			n++
-		}
-		if !yield(rest[:n]) {
-			return
-		}
-		rest = rest[n:]
-	}
+func (g *groups) byPerson() iter.Seq[[]personEntry] {
+	return lists.Runs(g.entries, func(e personEntry) derived.PersonID { return e.person })
 }
 
 // writeContributions completes and stores the contributions, once every person has been written.

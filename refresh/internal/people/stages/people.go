@@ -77,7 +77,7 @@ func (t *task) people(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for entries := range c.byPerson {
+	for entries := range c.byPerson() {
 		if err := b.write(ctx, entries, c.contributionOf(entries[0].node)); err != nil {
 			return err
 		}
