@@ -197,7 +197,7 @@ func (ix *Index) list(ctx context.Context, s *Snapshot, q *Query, request search
 	items := p.Shown()
 	answer.Results = make([]Result, len(items))
 	for i := range items {
-		answer.Results[i].fill(s, q, &items[i])
+		answer.Results[i].fill(s, q, &request.Match, &items[i])
 	}
 	return answer, nil
 }
@@ -211,7 +211,7 @@ func (ix *Index) fill(ctx context.Context, s *Snapshot, q *Query, request search
 }
 
 // fill completes an empty result.
-func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
+func (r *Result) fill(s *Snapshot, q *Query, m *match.Match, item *page.Item) {
 	r.DistanceM = item.Distance
 	r.record = item.Record
 	if s.Reader.HasJoins() {
@@ -227,8 +227,8 @@ func (r *Result) fill(s *Snapshot, q *Query, item *page.Item) {
 	default:
 		r.Score, r.cost = s.Reader.Quality.Score(item.Cost), item.Cost
 	}
-	if item.OpenUntil != 0 {
-		r.OpenUntil = match.LocalTime(item.Record, item.OpenUntil)
+	if m.Open != nil {
+		r.OpenUntil = m.Open.Until(item.Record, m.Now)
 	}
 	if q.Route != "" {
 		r.OnRoute = &RoutePlace{AlongM: item.AlongRoute, OffM: item.OffRoute}

@@ -131,7 +131,7 @@ func (v *View) look(ctx context.Context, s *Snapshot, q *Query, request search.R
 	hits, v.SafeRadiusM, v.Stats, err = track.Look(ctx, s, request)
 	v.Results = make([]Result, len(hits))
 	for i := range hits {
-		v.Results[i].fill(s, q, &page.Item{Hit: hits[i]})
+		v.Results[i].fill(s, q, &request.Match, &page.Item{Hit: hits[i]})
 	}
 	return err
 }

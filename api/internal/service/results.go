@@ -93,7 +93,7 @@ func (d *display) appendResult(dst []byte, field protowire.Number, result *index
 	dst = appendString(dst, resultRoomField, result.Room)
 	if !result.OpenUntil.IsZero() && result.OpenUntil.Year() <= lastTimestampYear {
 		dst = appendSeconds(dst, resultOpenUntilField, result.OpenUntil)
-		dst = appendString(dst, resultLocalUntilField, result.OpenUntil.Format(time.RFC3339))
+		dst = appendLocalTime(dst, resultLocalUntilField, result.OpenUntil)
 	}
 	if len(d.languages) > 0 {
 		dst = appendString(dst, resultNameField, result.DisplayName(d.languages))
@@ -118,6 +118,13 @@ func appendSeconds(dst []byte, field protowire.Number, t time.Time) []byte {
 	dst = protowire.AppendTag(dst, timestampSecondsField, protowire.VarintType)
 	dst = protowire.AppendVarint(dst, uint64(t.Unix()))
 	return closeMessage(dst, start)
+}
+
+// appendLocalTime appends a time as a string in RFC 3339, with its own offset.
+func appendLocalTime(dst []byte, field protowire.Number, t time.Time) []byte {
+	var buffer [len(time.RFC3339)]byte
+	dst = protowire.AppendTag(dst, field, protowire.BytesType)
+	return protowire.AppendBytes(dst, t.AppendFormat(buffer[:0], time.RFC3339))
 }
 
 func (d *display) appendResource(dst []byte, field protowire.Number, r record.Record) []byte {

@@ -73,8 +73,6 @@ type Candidate struct {
 	StayPrice float64
 	// Room is the type that has that price.
 	Room string
-	// OpenUntil is the Unix time at which it closes, if the query asks what is open and its hours say.
-	OpenUntil int64
 	// Steps counts the work on it that only its own values can tell, as when a text is long.
 	Steps int
 }

@@ -12,7 +12,7 @@ import (
 	"lbs/internal/layout/summary"
 )
 
-// Open admits what is open at the query's time, and notes until when.
+// Open admits what is open at the query's time.
 type Open struct {
 	Placeless
 	// hidden is set if the caller may not see the attributes that decide.
@@ -54,30 +54,27 @@ func (o *Open) Select(v *summary.View, now time.Time) summary.Set {
 	return column.Where(func(value int) bool { return hours.OfDay(column.Key(value))&hour != 0 })
 }
 
-// LocalTime returns a Unix time by the clock that a resource's hours follow.
-func LocalTime(r record.Record, unix int64) time.Time {
-	place, _ := hoursOf(r, holiday.BuiltIn())
-	return time.Unix(unix, 0).In(place.Location())
-}
-
 // Admits implements Condition.
 func (o *Open) Admits(c *Candidate, now time.Time) bool {
 	place, known := hoursOf(c.Record, o.holidays)
 	if !known {
 		return false
 	}
-	open := place.IsOpen(now)
-	if !open && o.change == nil {
-		return false
-	}
-	change, stated := place.NextChange(now)
-	if stated {
-		c.OpenUntil = change.Unix()
-	}
 	if o.change != nil {
+		change, _ := place.NextChange(now)
 		lower(o.change, change.Unix())
 	}
-	return open
+	return place.IsOpen(now)
+}
+
+// Until returns when a resource that was admitted closes, in its own time zone. It is zero if its hours do not say.
+func (o *Open) Until(r record.Record, now time.Time) time.Time {
+	place, _ := hoursOf(r, o.holidays)
+	closes, stated := place.NextChange(now)
+	if !stated {
+		return time.Time{}
+	}
+	return closes.In(place.Location())
 }
 
 func lower(least *atomic.Int64, to int64) {
