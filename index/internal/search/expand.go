@@ -7,6 +7,7 @@ import (
 	"lbs/index/internal/match"
 	"lbs/index/internal/overlay"
 	"lbs/internal/layout/generation"
+	"lbs/internal/layout/quality"
 	"lbs/internal/layout/summary"
 	"lbs/internal/layout/tile"
 )
@@ -120,8 +121,8 @@ func (w *walk) queueAroundCaller(tiling *generation.Tiling, b *generation.Branch
 
 // queueStored queues a prefix of a tiling, unless nothing in it is wanted.
 func (w *walk) queueStored(tiling *generation.Tiling, b *generation.Branch, d *district) {
-	if b.Best > math.MaxFloat32 {
-		return
+	if b.Best == quality.Hidden {
+		return // Nothing in it is on sale.
 	}
 	var totals *tile.Totals
 	if w.Measure != nil {
@@ -166,7 +167,7 @@ func (w *walk) queueMembers(d *district, b *generation.Branch) {
 	if w.Measure != nil {
 		least, _ = w.boundIn(b.Prefix, b.Best, d.Tiling.Totals(*b))
 	}
-	// The waits for these members overlap, as they would not in the next loop.
+	// Touch the members first, so that their waits for memory overlap.
 	for i := range d.chosen.Between(d.Range(b)) {
 		w.fetched += byte(d.view.Members[i].Spot)
 	}
@@ -180,7 +181,7 @@ func (w *walk) queueMember(d *district, member int, least float64) bool {
 	w.charge(1)
 	m := &d.view.Members[member]
 	cost, wanted := w.boundAt(w.Origin.ToSpot(m.Spot), m.Penalty)
-	// An order by distance comes to few that are outside its area. Any other would come to all.
+	// An order by a measure would visit every member outside the query's area, so those are left out here.
 	if !wanted || w.Measure != nil && len(w.Conditions) > 0 && w.CoversSpot(m.Spot) == match.None {
 		return false
 	}
@@ -232,7 +233,7 @@ func (w *walk) queueInOrder(d *district, value int) {
 	}
 }
 
-// queueChangedCalendars queues the members of which a column that was made from calendars no longer speaks.
+// queueChangedCalendars queues the members with live changes to their nights, for which a column made from calendars is out of date.
 func (w *walk) queueChangedCalendars(d *district) {
 	if !w.Measure.Source().ReadsCalendars {
 		return
@@ -271,7 +272,7 @@ func (w *walk) openLive(live *overlay.Node) {
 		w.queueLive(half)
 	}
 	w.examine(len(live.Items))
-	// The waits for these items overlap, as they would not in the next loop.
+	// Touch the items first, so that their waits for memory overlap.
 	for _, item := range live.Items {
 		w.fetched += byte(item.Spot) + byte(item.Names())
 	}

@@ -15,7 +15,7 @@ import (
 //
 // They are given out in the order of the table called kinds:
 //
-//	members of each tiling | shortlists of each tiling | id pages | postings | calendars
+//	members of each tiling | shortlists of each tiling | id pages | the pages of each shelf
 type Slot int32
 
 // MembersSlot returns the slot of the members of the tile with that number.
@@ -29,7 +29,7 @@ func (m *Manifest) ShortlistSlot(t *Tiling, number int) Slot {
 // IDPageSlot returns the slot of an id page.
 func (m *Manifest) IDPageSlot(page int) Slot { return m.PageSlot(IDPage, page) }
 
-// PageSlot returns the slot of a page of ids, postings or calendars.
+// PageSlot returns the slot of a page of some kind, such as postings.
 func (m *Manifest) PageSlot(kind Kind, number int) Slot { return m.firstSlots[kind] + Slot(number) }
 
 // slotRange is the consecutive slots of one list of values: the members or the

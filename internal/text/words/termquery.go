@@ -16,7 +16,7 @@ import (
 //
 // The zero value is ready, and Build keeps its memory.
 type TermQuery struct {
-	// Alternatives has one for each way that the word can match: as it is, as pinyin or as initials.
+	// Alternatives has one for each way that the word can match, such as by its letters or as pinyin.
 	Alternatives []Alternative
 
 	// ranges and clauses are the memory of all the alternatives. The clause being built
@@ -39,12 +39,12 @@ type TermRange struct {
 	Penalty float64
 }
 
-// maxClauses is about how many clauses an alternative is given. Each costs a page
-// or two to read, and a few leave little to rule out. Leaving one out loses no match.
-const maxClauses = 6
+// maxClauses is the most that an alternative is given for the letters of a word. Each costs
+// a page or two to read, and a few leave little to rule out. Leaving one out loses no match.
+const maxClauses = 12
 
 // stride returns how far apart to take the clauses of a word of some length.
-func stride(length int) int { return 1 + length/(2*maxClauses) }
+func stride(length int) int { return 1 + length/maxClauses }
 
 // Build replaces q with the query of a word.
 func (q *TermQuery) Build(w *Word, dictionary Dictionary) {
