@@ -31,6 +31,8 @@ type Finder struct {
 	lacksPages bool
 	// work is in postings passed over.
 	work int
+	// touched keeps the compiler from dropping reads that only fetch memory.
+	touched byte
 
 	// lists holds those of every region.
 	lists []termList

@@ -26,6 +26,7 @@ const manyTypos = 8
 type planning struct {
 	roots    []Region
 	headings []words.Heading
+	toSeek   []termsInPage
 	// These are of the word at hand. Its clauses are spans of wordLists, and its alternatives spans of wordClauses.
 	terms        words.TermQuery
 	wordLists    []termList
@@ -48,7 +49,17 @@ func (f *Finder) Plan(query *words.Query, tilings []*generation.Tiling) ([]Regio
 			f.addRoots(f.wholeWorld(first))
 		}
 	}
+	f.touchLists()
 	return f.roots, !f.lacksPages
+}
+
+// touchLists reads both ends of every list, so that the waits for memory overlap. Halving would meet them one by one.
+func (f *Finder) touchLists() {
+	for i := range f.lists {
+		if places := f.lists[i].places; len(places) > 0 {
+			f.touched += places[0] + places[len(places)-1]
+		}
+	}
 }
 
 // wholeWorld makes a region of f.lists from first on.
@@ -112,9 +123,7 @@ func (f *Finder) lookUp(word *words.Word, penalty float64) {
 		size := math.MaxInt
 		for i := 0; i < len(alternative) && !f.isFew(size); i++ {
 			first := len(f.wordLists)
-			for _, terms := range alternative[i] {
-				f.wordLists = f.appendLists(f.wordLists, terms.First, terms.Last, float32(penalty+terms.Penalty))
-			}
+			f.wordLists = f.appendLists(f.wordLists, alternative[i], penalty)
 			size = sizeOf(f.wordLists[first:])
 			f.wordClauses = append(f.wordClauses, clause{span{first, len(f.wordLists)}, size})
 		}
@@ -159,26 +168,44 @@ func (f *Finder) addCategories(tilings []*generation.Tiling) bool {
 	first := len(f.lists)
 	for _, tiling := range tilings {
 		term := words.CategoryTerm(tiling.Name)
-		f.lists = f.appendLists(f.lists, term, term, 0)
+		f.lists = f.appendLists(f.lists, words.Clause{{First: term, Last: term}}, 0)
 	}
 	f.endClause(first)
 	return len(f.lists) > first
 }
 
-// appendLists appends a list for each term from first to last. It reads no page that is a term's own.
-func (f *Finder) appendLists(lists []termList, first, last postings.Term, looseness float32) []termList {
+// appendLists appends a list for each term of a clause. It reads no page that is a term's own.
+func (f *Finder) appendLists(lists []termList, clause words.Clause, penalty float64) []termList {
 	directory := &f.reader.Postings
-	pages := directory.Find(first, last)
-	for number := pages.First; number < pages.End; number++ {
-		if directory.Start(int(number)).Own {
-			own := directory.Alike(int(number))
-			lists = append(lists, termList{unread: own, looseness: looseness})
-			number = own.End - 1
-		} else if page := f.page(number); page != nil {
-			for i := page.Seek(first); i < page.Len() && page.Term(i) <= last; i++ {
-				lists = append(lists, termList{places: page.List(i), looseness: looseness})
+	f.toSeek = f.toSeek[:0]
+	for _, terms := range clause {
+		terms.Penalty += penalty
+		pages := directory.Find(terms.First, terms.Last)
+		for number := pages.First; number < pages.End; number++ {
+			if directory.Start(int(number)).Own {
+				own := directory.Alike(int(number))
+				lists = append(lists, termList{unread: own, looseness: float32(terms.Penalty)})
+				number = own.End - 1
+			} else if page := f.page(number); page != nil {
+				f.toSeek = append(f.toSeek, termsInPage{terms, page})
 			}
 		}
 	}
+	// Touch the pages first, so that their waits for memory overlap.
+	for i := range f.toSeek {
+		f.touched += f.toSeek[i].page[0]
+	}
+	for _, s := range f.toSeek {
+		for i := s.page.Seek(s.First); i < s.page.Len() && s.page.Term(i) <= s.Last; i++ {
+			lists = append(lists, termList{places: s.page.List(i), looseness: float32(s.Penalty)})
+		}
+	}
+	clear(f.toSeek)
 	return lists
+}
+
+// termsInPage is some terms, and a shared page that may hold them.
+type termsInPage struct {
+	words.TermRange
+	page postings.Page
 }
