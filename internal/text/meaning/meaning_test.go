@@ -166,6 +166,21 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestMistypedBrandFindsBranchesByEveryName(t *testing.T) {
+	branches := modeltest.Scanner(here, []record.Record{
+		place("chinese", "星巴克(豫园店)", "cafe", 100),
+		place("latin", "Starbucks", "cafe", 900),
+		place("other", "Lantern", "cafe", 50),
+	}, nil)
+	var ids []string
+	for _, f := range branches.First(meaning.Understand("starbuks", nil, branches), 3) {
+		ids = append(ids, string(f.Record.ID()))
+	}
+	if want := []string{"chinese", "latin"}; !slices.Equal(ids, want) {
+		t.Errorf("found %v, want %v", ids, want)
+	}
+}
+
 type counter struct {
 	meaning.Catalogue
 	questions int

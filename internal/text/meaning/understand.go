@@ -6,6 +6,7 @@ import (
 
 	"lbs/internal/layout/record"
 	"lbs/internal/text/lexicon"
+	"lbs/internal/text/words"
 )
 
 const (
@@ -228,11 +229,23 @@ func (u *reader) tryAsTyped() {
 	case all.len() == 1 && u.likeliest == nil && lexicon.Corrected(u.folded(all)) == nil:
 		u.settle(r) // There is nothing else that it could mean.
 	case bare.len() > 0 || all.len() == 1 || len(u.aside(all, bare, lexicon.Open)) == 0:
-		u.try(r, Near)
+		if u.try(r, Near) {
+			u.addMistypedBrand()
+		}
 	}
 	if u.chosen == nil {
 		u.opening = u.aside(all, bare, lexicon.Open)
 	}
+}
+
+// addMistypedBrand widens the chosen reading, so that "starbuks" also finds the branches that are named only 星巴克.
+func (u *reader) addMistypedBrand() {
+	term := lexicon.Corrected(u.folded(u.all()))
+	if term == nil || term.Brand == nil || !term.Brand.Common {
+		return
+	}
+	u.chosen = u.chosen.with()
+	u.chosen.Senses = append(slices.Clip(u.chosen.Senses), Sense{Brand: term.Brand, Penalty: words.Typo})
 }
 
 // tryWithoutParticles reads 去人民公园怎么走, and "open now" alone.
