@@ -220,11 +220,59 @@ func TestParquetTextThatIsNotUTF8IsRefused(t *testing.T) {
 		Name     string
 		Lat, Lon float64
 	}
+	file := parquetOf(t, place{"\xb1\xb1\xbe\xa9", 39.9, 116.4}) // 北京, in GBK
+	check(t, resourcesIn(file, input.Options{}), example{refusal: "line 1…name…not UTF-8"})
+}
+
+func TestNestedParquetTextThatIsNotUTF8IsRefused(t *testing.T) {
+	const gbk = "\xb1\xb1\xbe\xa9"
+	type place struct {
+		Lat, Lon   float64
+		Tags       []string
+		Names      map[string]string
+		Extra      string `parquet:"Extra,json"`
+		Attributes string
+	}
+	for column, row := range map[string]place{
+		"Tags":       {Tags: []string{"a", gbk}},
+		"Names":      {Names: map[string]string{gbk: "a"}},
+		"Extra":      {Extra: `["` + gbk + `"]`},
+		"Attributes": {Attributes: `{"a":"` + gbk + `"}`},
+	} {
+		t.Run(column, func(t *testing.T) {
+			file := parquetOf(t, row, place{Lat: 1, Lon: 2})
+			check(t, resourcesIn(file, skipBad), example{want: "1,2", report: "skipped line 1…not UTF-8"})
+		})
+	}
+	type visit struct{ Time, User, Agent string }
+	file := parquetOf(t, visit{"1397642100", "u", gbk})
+	check(t, eventsIn(file, input.Options{}), example{want: "2014-04-16T09:55:00Z user=u"}) // that column is unused
+}
+
+// Stores hold these ids, so their spelling must never change.
+func TestBinaryParquetIDs(t *testing.T) {
+	type fixed struct {
+		ID       [2]byte
+		Lat, Lon float64
+	}
+	type varying struct {
+		ID       []byte
+		Lat, Lon float64
+	}
+	const want = "#b1ff 1,2; #0161 1,2; #ab 1,2"
+	file := parquetOf(t, fixed{[2]byte{0xb1, 0xff}, 1, 2}, fixed{[2]byte{1, 'a'}, 1, 2}, fixed{[2]byte{'a', 'b'}, 1, 2})
+	check(t, resourcesIn(file, input.Options{}), example{want: want})
+	file = parquetOf(t, varying{[]byte{0xb1, 0xff}, 1, 2}, varying{[]byte{1, 'a'}, 1, 2}, varying{[]byte("ab"), 1, 2})
+	check(t, resourcesIn(file, input.Options{}), example{want: want})
+}
+
+func parquetOf[T any](t *testing.T, rows ...T) string {
+	t.Helper()
 	var file bytes.Buffer
-	if err := parquet.Write(&file, []place{{"\xb1\xb1\xbe\xa9", 39.9, 116.4}}); err != nil { // 北京, in GBK
+	if err := parquet.Write(&file, rows); err != nil {
 		t.Fatal(err)
 	}
-	check(t, resourcesIn(file.String(), input.Options{}), example{refusal: "line 1…name…not UTF-8"})
+	return file.String()
 }
 
 // Parquet pages need not have checksums, so damage can pass for data, but not for invalid data.

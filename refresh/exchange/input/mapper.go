@@ -119,7 +119,7 @@ func (m *Mapper[T]) convert(record *format.Record) (value T, err error) {
 	if m.layout.lack != nil {
 		return value, m.layout.lack
 	}
-	if err := m.checkFormulas(); err != nil {
+	if err := m.checkCells(m.kind.keepsRest); err != nil {
 		return value, err
 	}
 	return m.kind.build(&m.row)

@@ -84,9 +84,9 @@ func (r *row) number(f field) (*float64, error) {
 	if readings.Possible == 0 {
 		return nil, errNotNumber
 	}
-	if f == fieldRatingCount && readings.Possible == bothMarks {
+	if (f == fieldRatingCount || f == fieldUnits) && readings.Possible == bothMarks {
 		point, comma := readings.Under[spelling.DecimalPoint], readings.Under[spelling.DecimalComma]
-		if small := min(point, comma); small > 0 && small != math.Trunc(small) { // nobody has 1.234 reviews
+		if small := min(point, comma); small > 0 && small != math.Trunc(small) { // nobody has 1.234 reviews or rooms
 			return new(max(point, comma)), nil
 		}
 	}
@@ -131,17 +131,24 @@ func (r *row) checkNotRounded(f field) error {
 	return nil
 }
 
-// checkFormulas refuses a row in which a field's cell was never calculated.
-func (r *row) checkFormulas() error {
+// checkCells refuses a row in which a field's cell was never calculated, or a cell that is kept is not UTF-8.
+func (r *row) checkCells(keepsRest bool) error {
 	const advice = "holds a formula with no stored value: open the workbook in a spreadsheet program, and save it again"
 	for column, value := range r.values {
-		if value.Kind != format.Formula {
+		if value.Kind != format.Formula && value.Kind != format.Garbled {
 			continue
 		}
-		if f := slices.Index(r.layout.columns[:], column); f >= 0 {
+		f := slices.Index(r.layout.columns[:], column)
+		switch {
+		case value.Kind == format.Formula && f >= 0:
 			return r.invalid(field(f), advice)
+		case value.Kind == format.Formula:
+			r.warn("a cell is left out, since it "+advice, r.layout.names[column])
+		case f >= 0:
+			return r.invalid(field(f), "is not UTF-8")
+		case keepsRest:
+			return resource.Invalid("attributes", "the column %.40q is not UTF-8", r.layout.names[column])
 		}
-		r.warn("a cell is left out, since it "+advice, r.layout.names[column])
 	}
 	return nil
 }

@@ -30,6 +30,7 @@ const (
 	Number              // a number in a typed format: a point is its decimal mark
 	JSON                // an array or an object
 	Formula             // of a workbook that stores no value for it; the text is empty
+	Garbled             // text of a Parquet file that is not UTF-8, or a list or a map that holds such text
 )
 
 // Value is one cell. Its text is empty if the cell is.

@@ -79,6 +79,8 @@ func (n *parquetNode) value(room int) Value {
 	}
 	text := string(out.text)
 	switch {
+	case out.garbled:
+		return Value{Text: text, Kind: Garbled}
 	case text == "null" || text == "[]" || text == "{}":
 		text = ""
 	case n.geometry != "":
@@ -89,9 +91,10 @@ func (n *parquetNode) value(room int) Value {
 
 // nestedText is the JSON of one nested value.
 type nestedText struct {
-	text  []byte
-	room  int
-	begun map[*parquetLeaf]bool
+	text    []byte
+	room    int
+	begun   map[*parquetLeaf]bool
+	garbled bool
 }
 
 func (t *nestedText) full() bool { return len(t.text) > t.room }
@@ -167,6 +170,7 @@ func (n *parquetNode) wrapsElement() bool {
 
 func (n *parquetNode) writeScalar(out *nestedText) {
 	value := parquetScalar(out.take(n.leaves[0]), n.leaves[0].logical)
+	out.garbled = out.garbled || value.Kind == Garbled
 	if value.Kind != Text && jsontext.Value(value.Text).IsValid() {
 		out.add(value.Text)
 	} else {

@@ -62,12 +62,20 @@ func parquetScalar(v parquet.Value, logicalType parquetformat.LogicalTypeValue) 
 		t := time.Unix((int64(parts[2])-unixEpochDay)*86400, int64(parts[1])<<32|int64(parts[0]))
 		return Value{Text: t.UTC().Format(time.RFC3339Nano)}
 	}
-	// Declared text that is not UTF-8 is left for validation to refuse: in hexadecimal it would pass for a name.
+	b := v.ByteArray()
 	_, isText := logicalType.(*parquetformat.StringType)
-	if b := v.ByteArray(); !isText && !utf8.Valid(b) || len(b) > 0 && b[0] <= 1 { // GeoParquet's WKB starts with 0 or 1
+	if len(b) > 0 && b[0] <= 1 || !isText && !utf8.Valid(b) { // GeoParquet's WKB starts with 0 or 1
 		return Value{Text: hex.EncodeToString(b)}
 	}
-	return Value{Text: string(v.ByteArray())}
+	return textValue(b)
+}
+
+// textValue never spells text in hexadecimal, which would pass for a name.
+func textValue(text []byte) Value {
+	if !utf8.Valid(text) {
+		return Value{Text: string(text), Kind: Garbled}
+	}
+	return Value{Text: string(text)}
 }
 
 func timestampValue(count int64, logical *parquetformat.TimestampType) Value {
@@ -121,7 +129,7 @@ func jsonValue(text []byte) Value {
 	if jsontext.Value(text).IsValid() && (text[0] == '[' || text[0] == '{') {
 		return Value{Text: string(text), Kind: JSON}
 	}
-	return Value{Text: strings.ToValidUTF8(string(text), "\ufffd")}
+	return textValue(text)
 }
 
 func decimalValue(v parquet.Value, scale int32) Value {
