@@ -34,7 +34,7 @@ func (r *row) readCategory(res *resource.Resource) {
 		chosen = ""
 	case rank == rankCompound:
 		chosen = cmp.Or(r.osmCategory(res), r.joinLevels())
-	case isHint(rank), strings.HasPrefix(text, `["`), strings.HasPrefix(text, "[{"):
+	case isHint(rank), strings.HasPrefix(text, `["`), strings.HasPrefix(text, "['"), strings.HasPrefix(text, "[{"):
 		chosen = firstCategory(r.column(fieldCategory), text)
 	}
 	if chosen != text && !isHint(rank) {

@@ -158,7 +158,7 @@ func (d *dialect) apply(l *layout, headings []*heading) {
 
 // unpackParameters takes the page and the resource out of the lists in which Google Analytics keeps them.
 func (r *row) unpackParameters(e *event.Event) {
-	if r.layout.has(fieldPage) && r.column(fieldPage) == "event_params" {
+	if r.layout.has(fieldPage) && strings.EqualFold(r.column(fieldPage), "event_params") {
 		var parameters []struct {
 			Key   string
 			Value struct {
@@ -173,7 +173,7 @@ func (r *row) unpackParameters(e *event.Event) {
 			}
 		}
 	}
-	if r.layout.has(fieldResourceID) && r.column(fieldResourceID) == "items" {
+	if r.layout.has(fieldResourceID) && strings.EqualFold(r.column(fieldResourceID), "items") {
 		var items []struct {
 			ID string `json:"item_id"`
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -127,6 +128,9 @@ func (r *row) strictNumber(f field) (*float64, error) {
 	if errors.Is(err, errNotNumber) {
 		return nil, r.invalid(f, "%.60q is not a number", r.text(f))
 	}
+	if number != nil && strings.Contains(r.text(f), "(") {
+		return nil, r.invalid(f, "%.60q is in brackets, as accounts write a negative number", r.text(f))
+	}
 	return number, err
 }
 
@@ -167,13 +171,22 @@ func givenEventTypes(given map[string]string) (map[string]event.Type, error) {
 		} else if !known {
 			return nil, fmt.Errorf("Options.EventType %s=%s: use view, click, visit, order, save, dislike, cancel or skip", word, name)
 		}
-		if strings.TrimSpace(word) == anyOtherType {
-			all[anyOtherType] = t
-		} else {
-			all[fold(word)] = t
+		key := foldType(word)
+		if other, taken := all[key]; taken && other != t {
+			return nil, fmt.Errorf("Options.EventType gives %q two types: case and punctuation do not tell words apart", key)
 		}
+		all[key] = t
 	}
 	return all, nil
+}
+
+// foldType is fold for a file's word for a type. It keeps -1 apart from 1, and one symbol from another.
+func foldType(word string) string {
+	word = strings.TrimSpace(word)
+	if code, isNumber := spelling.Plain(word); isNumber {
+		return strconv.FormatFloat(code, 'g', -1, 64)
+	}
+	return cmp.Or(fold(word), word)
 }
 
 func (r *row) eventType() (event.Type, error) {
@@ -184,12 +197,12 @@ func (r *row) eventType() (event.Type, error) {
 	if text == "" {
 		return "", nil
 	}
-	word := fold(text)
+	word := foldType(text)
 	t, known := r.eventTypes[word]
 	if !known {
 		t, known = eventTypes[word]
 	}
-	if !known && (word == "" || spelling.IsNothing(text)) {
+	if !known && spelling.IsNothing(text) {
 		return "", nil
 	}
 	if !known {
@@ -215,10 +228,10 @@ func (r *row) checkUntyped() error {
 	}
 	for _, unused := range r.layout.others {
 		text := r.values[unused.column].Text
-		if len(text) > maxTypeBytes {
+		if len(text) > maxTypeBytes || text == anyOtherType {
 			continue
 		}
-		word := fold(text)
+		word := foldType(text)
 		// Any visitor can write ?x=view into a log.
 		if eventTypes[word] == "" && r.eventTypes[word] == "" || carrier.MatchString(unused.name) {
 			continue

@@ -53,6 +53,18 @@ var eventExamples = []example{
 	{name: "a stranger in a log", text: "1397642100 -", options: input.Options{LogFormat: "$msec $cookie_uid"}, want: "2014-04-16T09:55:00Z user=-"},
 	{name: "rounded id", text: "uid,time\n1.23457E+17,1397642100", refusal: "rounded…as text"},
 	{name: "unknown type", text: "uid,time,type\n1,1397642100,cart", refusal: `"cart"…Options.Map type=`},
+	{
+		name: "types that are signs", text: "uid,time,item_id,type\n1,1397642100,h,1.0\n1,1397642100,h,-1\n1,1397642100,h,👍\n1,1397642100,h,👎",
+		options: input.Options{EventType: map[string]string{"1": "save", "-1": "skip", "👍": "click", "👎": "skip"}},
+		want:    "2014-04-16T09:55:00Z user=1 resource=h type=save; 2014-04-16T09:55:00Z user=1 resource=h type=click",
+	},
+	{name: "an unknown sign", text: "uid,time,type\n1,1397642100,👎", refusal: "line 2…Options.EventType"},
+	{name: "one word for two types", text: "uid,time", options: input.Options{EventType: map[string]string{"a-b": "view", "a_b": "skip"}}, refusal: "Options.EventType…two types"},
+	{name: "a refund in brackets", text: "uid,time,amount\n1,1397642100,($50.00)", refusal: "line 2: amount…negative"},
+	{
+		name: "Google Analytics in capitals", want: "2014-04-16T09:55:00Z cookie=c resource=h",
+		text: `{"TIME":1397642100,"USER_PSEUDO_ID":"c","ITEMS":[{"item_id":"h"}],"EVENT_PARAMS":[{"key":"a"}]}`,
+	},
 	{name: "Hive without columns", text: "1\x011397642100\x01\\N", refusal: "Hive…Options.Columns"},
 	{
 		name: "Hive", text: "1\x011397642100\x01\\N\n2\x011397642100\x01\"a,b,c\n", options: input.Options{Columns: []string{"user_id", "time", "page"}},

@@ -31,7 +31,7 @@ func (r *row) hoursByDay() string {
 	var lines []string
 	for _, other := range r.layout.others {
 		text := r.tidy(r.values[other.column].Text)
-		if text == "" || !strings.Contains(other.name, "day") {
+		if text == "" || !strings.Contains(other.name, "day") && !strings.Contains(other.name, "DAY") {
 			continue
 		}
 		heading := fold(other.name)

@@ -141,7 +141,7 @@ func (n *naming) layOut(names []string) *layout {
 		for _, p := range headings[column].parts {
 			byParts[p.field] = append(byParts[p.field], candidate{p, column})
 		}
-		if slices.Contains(packedHeadings, name) && n.isResource() {
+		if slices.Contains(packedHeadings, strings.ToLower(name)) && n.isResource() {
 			l.packed = append(l.packed, column)
 		}
 		if name == n.geometry && name != "" && slices.Contains(n.fields, fieldPosition) {

@@ -32,6 +32,11 @@ func TestNights(t *testing.T) {
 		{name: "a later row settles it", text: "id,date,units\nh,01/02/2025,1\nh,13/02/2025,1", want: "#h 2025-02-01 units=1; #h 2025-02-13 units=1"},
 		{name: "midnight elsewhere", text: "id,date,units\nh,2025-01-31T16:00:00Z,1", options: skipBad, refusal: "Options.Timezone"},
 		{name: "midnight in Shanghai", text: "id,date,units\nh,2025-01-31T16:00:00Z,1", options: shanghai, want: "#h 2025-02-01 units=1"},
+		{
+			name: "a day whose midnight is skipped", text: "id,date,units\nh,2026/9/6,1\nh,2026-09-06 00:00:00,2\nh,46271,3", options: input.Options{Timezone: "America/Santiago"},
+			want: "#h 2026-09-06 units=1; #h 2026-09-06 units=2; #h 2026-09-06 units=3",
+		},
+		{name: "over a thousand units", text: "id;date;units\nh;2025-02-01;1,200", want: "#h 2025-02-01 units=1200"},
 		{name: "a negative price", text: "id,date,price\nh,2025-02-01,-1", refusal: "line 2: price"},
 		{name: "a price in words", text: "id,date,price\nh,2025-02-01,ask", refusal: `line 2: price…"ask"`},
 		{name: "half a room", text: "id,date,units\nh,2025-02-01,1.5", refusal: "line 2: units"},

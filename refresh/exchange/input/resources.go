@@ -274,20 +274,24 @@ func (r *row) readAvailability(res *resource.Resource) error {
 	res.Unavailable = stated && !available
 	// An empty cell means available, except to a merge, where it changes nothing.
 	r.notes.StatesAvailability = stated || r.layout.has(fieldAvailable) && !r.options.Merge
-	if hasClosed(r.text(fieldClosed)) {
+	if r.hasClosed() {
 		res.Unavailable = true
 		r.warn("a place that has closed is kept, but is not on sale", res.Name)
 	}
 	return nil
 }
 
-// closure is a date, or a status such as Google's CLOSED_PERMANENTLY.
+// closure is a date, even one that no calendar has, or a status such as Google's CLOSED_PERMANENTLY.
 var closure = regexp.MustCompile(`(?i)closed|^\d+[-/.]\d+[-/.]\d|^\d{5}`)
 
-func hasClosed(text string) bool {
+func (r *row) hasClosed() bool {
+	text := r.text(fieldClosed)
 	if spelling.IsNothing(text) {
 		return false
 	}
-	yes, _ := spelling.Bool(text)
-	return yes || closure.MatchString(text)
+	if yes, stated := spelling.Bool(text); stated {
+		return yes
+	}
+	_, err := r.calendar.Time(text)
+	return err == nil || closure.MatchString(text)
 }

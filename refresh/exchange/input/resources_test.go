@@ -32,6 +32,12 @@ var tableExamples = []example{
 	{name: "cut in mid-row", text: "lat,lon,name\n1,2,a\n31.2,12", refusal: "line 3…cut short"},
 	{name: "short rows by habit", text: "lat,lon,name\n1,2,a\n3,4\n5,6", want: `"a" 1,2; 3,4; 5,6`, report: "fewer cells"},
 	{name: "joined files", text: "lat,lon\n1,2\n\ufeffLAT,LON\n3,4", want: "1,2; 3,4"},
+	{name: "joined files with more columns", text: "lat,lon\n1,2\nlat,lon,name\n3,4,a", refusal: "line 3…second header"},
+	{name: "joined files with other columns", text: "lat,lon\n1,2\nLon,Lat\n4,3", options: skipBad, refusal: "line 3…second header"},
+	{name: "a header in two languages", text: "id,name,lat,lon\nid,name,纬度,经度\na,b,1,2", options: skipBad, want: `#a "b" 1,2`},
+	{name: "numbers as headings", text: "id,lat,lon,1,2\n1,3,4,2,", want: "#1 3,4 map[1:2]"},
+	{name: "a header in two rows", text: "id,name,where,\nid,name,lat,lon\na,b,1,2", want: `#a "b" 1,2`},
+	{name: "a separator in a cell", text: "lat,lon,price,n\n1,2,1,200,\n1,2,5,", want: "1,2 price=1 map[n:200]; 1,2 price=5", report: "more cells…on line 2"},
 	{name: "every row bad", text: "lat,lon\n120,31", options: skipBad, refusal: "every row is bad…line 2…swapped"},
 	{name: "no rows", text: "lat,lon\n", report: "no rows"},
 	{name: "no header", text: "a,1,2\nb,3,4", refusal: "line 1…no position…Options.Columns"},
@@ -92,6 +98,9 @@ var amountExamples = []example{
 	{name: "negative price", text: "lat,lon,price\n1,2,-1", refusal: "line 2: price"},
 	{name: "rating out of ten", text: "lat,lon,rating\n1,2,8.5", want: "1,2 rating=8.5", report: "Options.RatingMax"},
 	{name: "tags and availability", text: "lat,lon,标签,available\n1,2,wifi、 pool,否\n1,2,\"['a', 'b']\",", want: `1,2 ["wifi" "pool"] unavailable; 1,2 ["a" "b"]`},
+	{name: "tags in brackets or lines", text: "lat;lon;tags\n1;2;[a, b c]\n1;2;[ 'a', 'b' ]\n1;2;\"a\nb\"\n1;2;[a]|[b]", want: `1,2 ["a" "b c"]; 1,2 ["a" "b"]; 1,2 ["a" "b"]; 1,2 ["[a]" "[b]"]`},
+	{name: "categories from pandas", text: "lat;lon;category\n1;2;['a', 'b']", want: "(a) 1,2 map[category:['a', 'b']]"},
+	{name: "thousands of ten thousands", text: "lat;lon;price\n1.5;2;1,200万\n1.5;2;1.2万", want: "1.5,2 price=1.2e+07; 1.5,2 price=12000"},
 	{name: "unclear availability", text: "lat,lon,available\n1,2,soon", refusal: "available…soon"},
 }
 

@@ -51,6 +51,12 @@ func TestVendorsFiles(t *testing.T) {
 			want: `"a" (Joe's) 1,2 rating=4.8 map[biz_ext:{'cost': [], 'rating': '4.8', 'x': None} categories:[{'title': "Joe's"}] location:{'lat': 1, 'lng': 2}]`,
 		},
 		{name: "a closed shop", text: "lat,lon,business_status\n1,2,OPERATIONAL\n3,4,CLOSED_PERMANENTLY", want: "1,2 map[business_status:OPERATIONAL]; 3,4 unavailable map[business_status:CLOSED_PERMANENTLY]"},
+		{
+			name: "the day it closed, in words", text: "lat,lon,date_closed\n1,2,14-Mar-20\n3,4,2020年3月14日\n5,6,0",
+			want: "1,2 unavailable map[date_closed:14-Mar-20]; 3,4 unavailable map[date_closed:2020年3月14日]; 5,6 map[date_closed:0]",
+		},
+		{name: "a day in capitals", text: "LAT,LON,MONDAY_HOURS\n1,2,closed", want: "1,2 map[MONDAY_HOURS:closed opening_hours:monday closed]"},
+		{name: "an object in capitals", text: "LAT,LON,BIZ_EXT\n1,2,{'rating': 4}", want: "1,2 rating=4 map[BIZ_EXT:{'rating': 4}]"},
 		{name: "hours in capitals, in a fence", text: "```csv\nlat,lon,Opening Hours\n1,2,24/7\n```\n", want: "1,2 map[opening_hours:24/7]"},
 		{
 			name: "Google's hours", text: `{"lat":1,"lon":2,"regularOpeningHours":{"weekdayDescriptions":["Monday: 9 AM – 5 PM"]}}`, report: "1 understood",

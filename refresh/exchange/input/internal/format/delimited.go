@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ func openDelimited(text *window, candidates []string, config Config) (*Source, e
 	}
 	rows := &delimited{text: text, split: splitter{separator: separator}}
 	source := &Source{Format: fmt.Sprintf("text separated by %q", separator)}
-	return source, readTable(source, rows.noticingACut(best), best, config, true)
+	return source, readTable(source, noticingAShift(rows.noticingACut(best), best, config), best, config, true)
 }
 
 var errCut = errors.New("the file ends in the middle of this row, so it seems to be cut short: if it is whole, end it with a line break")
@@ -74,6 +75,29 @@ func (d *delimited) noticingACut(header heading) rowReader {
 			return nil, line, badRow(line, errCut)
 		default:
 			short++
+		}
+		return cells, line, err
+	}
+}
+
+// noticingAShift warns of a row that ends in a spare separator, if others do not.
+// That is the only sign of an unquoted 1,200 in a row whose last cell is empty.
+func noticingAShift(next rowReader, header heading, config Config) rowReader {
+	width := len(header.names)
+	someFit, warned := false, false
+	suspect := 0 // a line
+	return func() ([]Value, int, error) {
+		cells, line, err := next()
+		switch {
+		case err != nil || line <= header.line || width == 0:
+		case len(cells) == width:
+			someFit = true
+		case len(cells) > width && cells[width-1].Text != "" && countFilled(cells[width:]) == 0:
+			suspect = cmp.Or(suspect, line)
+		}
+		if someFit && suspect > 0 && !warned {
+			config.Warn(suspect, "a row has more cells than others, the last empty: if a cell holds the separator, put quotes around it")
+			warned = true
 		}
 		return cells, line, err
 	}

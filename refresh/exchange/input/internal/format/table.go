@@ -102,14 +102,9 @@ func countFilled(cells []Value) (filled int) {
 // text, cells are told apart only by counting separators, so the count matters.
 func readTable(source *Source, next rowReader, header heading, config Config, text bool) error {
 	source.Header, source.HeaderLine = header.names, header.line
-	for line := 0; line < header.line; {
-		var cells []Value
-		var err error
-		if cells, line, err = next(); err != nil && !isSkippable(err) {
+	if header.line > 0 {
+		if err := passTitles(next, header, config); err != nil {
 			return err
-		}
-		if line < header.line && header.enough && (err != nil || countFilled(cells) > 0) {
-			config.Warn(line, "left out a row above the header")
 		}
 	}
 	width := len(header.names)
@@ -122,6 +117,8 @@ func readTable(source *Source, next rowReader, header heading, config Config, te
 				return nil, err
 			case isBlank(cells), repeatsHeader(cells, header.names):
 				continue
+			case header.line > 0 && resemblesHeader(cells, header.names, config) && reordersHeader(cells, header.names):
+				return nil, &Error{Line: line, Err: errSecondHeader}
 			case text && len(cells) > width && countFilled(cells[width:]) > 0:
 				return nil, badRow(line, fmt.Errorf("the row has %d cells and there are %d columns: put quotes around a cell that holds the separator", len(cells), width))
 			case text && len(cells) < width && header.line == 0:
@@ -144,6 +141,26 @@ func readTable(source *Source, next rowReader, header heading, config Config, te
 	return nil
 }
 
+// passTitles passes the header and the rows above it, unless those are a table of their own.
+func passTitles(next rowReader, header heading, config Config) error {
+	belowAHeader := false
+	for {
+		cells, line, err := next()
+		switch {
+		case err != nil && !isSkippable(err):
+			return err
+		case line >= header.line:
+			return nil
+		case !header.enough, err == nil && countFilled(cells) == 0:
+			continue
+		case belowAHeader && !isBlank(cells):
+			return &Error{Line: header.line, Err: errSecondHeader}
+		}
+		config.Warn(line, "left out a row above the header")
+		belowAHeader = belowAHeader || resemblesHeader(cells, header.names, config)
+	}
+}
+
 // isBlank is also true of a rule such as ----,----, and of the fence around a table that was copied from Markdown.
 func isBlank(cells []Value) bool {
 	return !slices.ContainsFunc(cells, func(cell Value) bool { return cell.Kind == Formula || strings.TrimLeft(cell.Text, "-=`") != "" })
@@ -154,4 +171,31 @@ func repeatsHeader(cells []Value, names []string) bool {
 	return slices.EqualFunc(cells, names, func(cell Value, name string) bool {
 		return strings.EqualFold(strings.TrimPrefix(cell.Text, "\ufeff"), name)
 	})
+}
+
+var errSecondHeader = errors.New("this is a second header, with other columns than the first: save each table as a file of its own")
+
+func isOneOf(names []string, cell Value) bool {
+	text := strings.TrimPrefix(cell.Text, "\ufeff")
+	return text != "" && slices.ContainsFunc(names, func(name string) bool { return len(name) == len(text) && strings.EqualFold(name, text) })
+}
+
+// resemblesHeader is true of a row that starts with one of a header's names, and could be a header itself.
+func resemblesHeader(cells []Value, names []string, config Config) bool {
+	if len(cells) == 0 || !isOneOf(names, cells[0]) {
+		return false
+	}
+	row := asHeading(cells, 0, config)
+	return row.enough && row.known > 1 // a title can be one word, such as Location
+}
+
+// reordersHeader is true if a row has one of a header's names in another column.
+func reordersHeader(cells []Value, names []string) bool {
+	for column, cell := range cells {
+		inPlace := column < len(names) && isOneOf(names[column:column+1], cell)
+		if !inPlace && isOneOf(names, cell) {
+			return true
+		}
+	}
+	return false
 }

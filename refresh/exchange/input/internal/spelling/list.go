@@ -22,17 +22,25 @@ func AsJSON(text string) []byte {
 	}))
 }
 
-var quotedItem = regexp.MustCompile(`'[^']+'|"[^"]+"`)
+var (
+	quotedItem = regexp.MustCompile(`'[^']+'|"[^"]+"`)
+	quotedList = regexp.MustCompile(`^\[\s*['"]`)
+	bareList   = regexp.MustCompile(`^\[[^\[\]]*\]$`)
+)
 
-// List splits wifi|pool, or the same with commas, semicolons or Hive's \x02.
+// List splits wifi|pool, or the same with commas, semicolons, line breaks or Hive's \x02.
 func List(text string) (items []string) {
-	if inner, ok := strings.CutPrefix(text, "{"); ok { // PostgreSQL
-		text = strings.ReplaceAll(strings.TrimSuffix(inner, "}"), `"`, "")
-	} else if strings.HasPrefix(text, "['") || strings.HasPrefix(text, `["`) { // Python
+	switch {
+	case strings.HasPrefix(text, "{"): // PostgreSQL
+		text = strings.ReplaceAll(strings.TrimSuffix(text[1:], "}"), `"`, "")
+	case !strings.HasPrefix(text, "["): // most cells are spared the patterns
+	case quotedList.MatchString(text): // Python
 		for _, quoted := range quotedItem.FindAllString(text, -1) {
 			items = append(items, quoted[1:len(quoted)-1])
 		}
 		return items
+	case bareList.MatchString(text): // Java and Spark
+		text = text[1 : len(text)-1]
 	}
 	for item := range strings.FieldsFuncSeq(text, separatesItems) {
 		if item = strings.TrimSpace(item); item != "" {
@@ -43,5 +51,5 @@ func List(text string) (items []string) {
 }
 
 func separatesItems(r rune) bool {
-	return r == '|' || r == ',' || r == ';' || r == '，' || r == '；' || r == '、' || r == '\x02'
+	return r == '|' || r == ',' || r == ';' || r == '，' || r == '；' || r == '、' || r == '\n' || r == '\x02'
 }

@@ -89,7 +89,9 @@ func shortDecimal(text string) (float64, bool) {
 }
 
 func withMark(text, mark string) (float64, bool) {
-	whole, fraction, marked := strings.Cut(text, mark)
+	mantissa, _, _ := strings.Cut(text, "e") // WithoutUnit writes 1,200k as 1,200e3
+	exponent := text[len(mantissa):]
+	whole, fraction, marked := strings.Cut(mantissa, mark)
 	if at := strings.IndexAny(whole, ".,' "); at >= 0 {
 		lead := strings.TrimLeft(whole[:at], "+-")
 		if lead == "" || len(lead) > 3 || lead[0] == '0' || (len(whole)-at)%4 != 0 {
@@ -109,7 +111,7 @@ func withMark(text, mark string) (float64, bool) {
 	if marked {
 		whole += "." + fraction
 	}
-	return Plain(whole)
+	return Plain(whole + exponent)
 }
 
 // What may stand around a number and leave it as it is. Any other word, as in

@@ -86,7 +86,16 @@ func (c Calendar) sqlTime(text string) (time.Time, bool) {
 	if year == 0 || !isDay(year, month, day) || hour > 23 {
 		return time.Time{}, false
 	}
-	return time.Date(year, time.Month(month), day, hour, atoi(text[14:16]), atoi(text[17:]), 0, c.Zone), true
+	return onDay(year, time.Month(month), day, hour, atoi(text[14:16]), atoi(text[17:]), 0, c.Zone), true
+}
+
+// onDay is time.Date, but stays on the day where summer time skips its first hour, as in Chile.
+func onDay(year int, month time.Month, day, hour, minute, second, nanosecond int, zone *time.Location) time.Time {
+	t := time.Date(year, month, day, hour, minute, second, nanosecond, zone)
+	if hour == 0 && t.Day() != day {
+		return t.Add(time.Hour)
+	}
+	return t
 }
 
 func isDay(year, month, day int) bool {
@@ -110,7 +119,7 @@ func (c Calendar) fromNumber(whole, fraction string) (Moment, error) {
 		}
 		part, _ := Plain("0." + fraction)
 		t := epoch.AddDate(0, 0, int(count)).Add(time.Duration(math.Round(part*86400e3)) * time.Millisecond)
-		moment := certain(time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), c.Zone))
+		moment := certain(onDay(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), c.Zone))
 		moment.Zoneless, moment.Serial = part != 0, true
 		return moment, nil
 	case digits == 8, calendar && (digits == 12 || digits == 14 || digits == 17):
@@ -162,7 +171,7 @@ func (c Calendar) fromParts(p *timeParts) (moment Moment, err error) {
 		if !valid || !isDay(y, month.value, day.value) {
 			return time.Time{}, false
 		}
-		return time.Date(y, time.Month(month.value), day.value, p.hour, p.minute, p.second, p.nanosecond, zone), true
+		return onDay(y, time.Month(month.value), day.value, p.hour, p.minute, p.second, p.nanosecond, zone), true
 	}
 	first, second, third := p.date[0], p.date[1], p.date[2]
 	var t time.Time
