@@ -215,6 +215,20 @@ func TestDamagedWorkbookIsRefusedOrUnchanged(t *testing.T) {
 	}
 }
 
+func TestWorkbookTextKeepsItsDigits(t *testing.T) {
+	const cookie = "1234567890.1714552200" // as Google Analytics makes them
+	book := excelize.NewFile()
+	err := errors.Join(
+		book.SetSheetRow("Sheet1", "A1", &[]any{"time", "cookie_id"}),
+		book.SetSheetRow("Sheet1", "A2", &[]any{1397642100, cookie}),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := must(book.WriteToBuffer()).String()
+	check(t, eventsIn(file, input.Options{}), example{want: "2014-04-16T09:55:00Z cookie=" + cookie})
+}
+
 func TestParquetTextThatIsNotUTF8IsRefused(t *testing.T) {
 	type place struct {
 		Name     string

@@ -77,7 +77,7 @@ func decodePart(archive *zip.Reader, name string, into any) error {
 
 func (t *cellTypes) close() error { return t.content.Close() }
 
-// applyTo corrects the kinds of the values that next returns.
+// applyTo gives their kinds to the values that next returns.
 func (t *cellTypes) applyTo(next rowReader) rowReader {
 	return func() ([]Value, int, error) {
 		values, number, err := next()
@@ -128,8 +128,8 @@ func (r *xmlRow) apply(values []Value) []Value {
 				values = append(values, Value{})
 			}
 			values[column-1] = Value{Kind: Formula}
-		case isText && column <= len(values):
-			values[column-1] = Value{Text: values[column-1].Text}
+		case !isText && column <= len(values):
+			values[column-1] = storedValue(values[column-1].Text)
 		}
 	}
 	return values

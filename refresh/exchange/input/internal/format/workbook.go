@@ -174,16 +174,17 @@ func sheetRows(rows *excelize.Rows) rowReader {
 		}
 		values = values[:0]
 		for _, text := range cells {
-			values = append(values, storedValue(text))
+			values = append(values, Value{Text: csvcell.Read(text)})
 		}
 		return values, number, nil
 	}
 }
 
+// storedValue reads a cell that the sheet does not declare to be text.
 func storedValue(text string) Value {
 	number, ok := spelling.Plain(text)
 	if !ok {
-		return Value{Text: csvcell.Read(text)}
+		return Value{Text: text}
 	}
 	if len(text) >= 17 && strings.Contains(text, ".") && !strings.Contains(text, "+") {
 		text = strconv.FormatFloat(number, 'f', -1, 64) // Excel stores 4.7 as 4.7000000000000002
