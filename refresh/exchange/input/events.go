@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"lbs/index/event"
 	"lbs/refresh/exchange/input/internal/format"
@@ -128,7 +129,7 @@ func (r *row) strictNumber(f field) (*float64, error) {
 	if errors.Is(err, errNotNumber) {
 		return nil, r.invalid(f, "%.60q is not a number", r.text(f))
 	}
-	if number != nil && strings.Contains(r.text(f), "(") {
+	if number != nil && strings.Contains(r.value(f).Text, "(") {
 		return nil, r.invalid(f, "%.60q is in brackets, as accounts write a negative number", r.text(f))
 	}
 	return number, err
@@ -182,11 +183,15 @@ func givenEventTypes(given map[string]string) (map[string]event.Type, error) {
 
 // foldType is fold for a file's word for a type. It keeps -1 apart from 1, and one symbol from another.
 func foldType(word string) string {
+	folded := fold(word)
+	if folded != "" && !unicode.IsDigit(rune(folded[0])) {
+		return folded
+	}
 	word = strings.TrimSpace(word)
 	if code, isNumber := spelling.Plain(word); isNumber {
 		return strconv.FormatFloat(code, 'g', -1, 64)
 	}
-	return cmp.Or(fold(word), word)
+	return cmp.Or(folded, word)
 }
 
 func (r *row) eventType() (event.Type, error) {
