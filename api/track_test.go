@@ -238,6 +238,44 @@ func TestNewsReachesAStandingPhone(t *testing.T) {
 	}
 }
 
+func TestAPhoneGetsItsListAgainWhenAResultReadsOtherwise(t *testing.T) {
+	hotel := place("h", 0, 100)
+	hotel.Name = "和平饭店"
+	hotel.Attributes = map[string]string{"name:en": "Peace Hotel"}
+	w := newTown(t, hotel)
+	day := func(ahead resource.Date) string { return (resource.DateOf(time.Now()) + ahead).String() }
+	offer := func(room string) {
+		request := new(lbsv1.SetCalendarRequest)
+		for ahead := resource.Date(9); ahead < 14; ahead++ {
+			request.Nights = append(request.Nights, &lbsv1.Night{Id: "h", Room: room, Date: day(ahead), Price: new(100.0)})
+		}
+		_, err := lbsv1.NewCatalogueClient(w.conn).SetCalendar(w.ctx, request)
+		modeltest.Must(t, err)
+	}
+	p := newPhone(w.ctx, t, w.conn)
+	expect := func(what string, got *lbsv1.TrackResponse, holds func(*lbsv1.Result) bool) {
+		t.Helper()
+		if len(got.Results) != 1 || !holds(got.Results[0]) {
+			t.Errorf("%s: %v", what, got)
+		}
+	}
+
+	p.send(square, nil)
+	expect("a language", p.send(square, &lbsv1.NearbyRequest{Lang: "en"}), func(r *lbsv1.Result) bool { return r.DisplayName == "Peace Hotel" })
+	p.send(square, &lbsv1.NearbyRequest{Q: "pea", Highlight: true})
+	expect("more text", p.send(square, &lbsv1.NearbyRequest{Q: "peace 和平", Highlight: true}), func(r *lbsv1.Result) bool { return len(r.Matches) == 2 })
+
+	offer("twin")
+	p.send(square, &lbsv1.NearbyRequest{CheckIn: day(10), CheckOut: day(11)})
+	longer := &lbsv1.NearbyRequest{CheckIn: day(10), CheckOut: day(13)}
+	expect("a longer stay", p.send(square, longer), func(r *lbsv1.Result) bool { return r.GetStayPrice() == 300 })
+	if t.Failed() {
+		return // The news below would never come.
+	}
+	offer("single")
+	expect("another room", p.receive(), func(r *lbsv1.Result) bool { return r.GetRoom() == "single" })
+}
+
 func TestSlowReaderHoldsUpNobody(t *testing.T) {
 	bulky := place("bulky", 0, 10)
 	w := newTown(t, bulky)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -96,7 +97,7 @@ func (t *trip) move(position *lbsv1.TrackRequest) error {
 		if (lat != nil || lon != nil) && (query.Lat != nil || query.Lon != nil) {
 			return resource.Invalid("query.lat", "the position is given twice")
 		}
-		if query.Datum != t.request.Datum || query.Route != t.request.Route || !slices.Equal(query.Fields, t.request.Fields) {
+		if !displaysSame(query, t.request) {
 			t.held = nil
 		}
 		t.request = query
@@ -155,7 +156,14 @@ func (t *trip) report(asked bool) error {
 	return t.stream.Send(response)
 }
 
+// displaysSame reports whether two queries would write the same result in the same way.
+func displaysSame(a, b *lbsv1.NearbyRequest) bool {
+	return a.Datum == b.Datum && a.Route == b.Route && a.Lang == b.Lang && slices.Equal(a.Fields, b.Fields)
+}
+
 // showsSame reports whether two results differ at most in what follows from the phone's position.
 func showsSame(a, b index.Result) bool {
-	return bytes.Equal(a.Proto(), b.Proto()) && a.OpenUntil.Equal(b.OpenUntil) && a.Promoted == b.Promoted
+	sameStay := a.Room == b.Room && reflect.DeepEqual(a.StayPrice, b.StayPrice)
+	sameMarks := a.Promoted == b.Promoted && slices.Equal(a.Matches, b.Matches)
+	return sameStay && sameMarks && a.OpenUntil.Equal(b.OpenUntil) && bytes.Equal(a.Proto(), b.Proto())
 }
