@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -22,7 +23,8 @@ func ParseBody(body []byte, message proto.Message) error {
 	if err != nil && !utf8.Valid(body) {
 		return fmt.Errorf("the JSON is not UTF-8 at byte %d; convert it from its own encoding, such as GBK or UTF-16", validBytes(body)+1)
 	}
-	if err == nil || !json.Valid(body) {
+	// Unlike json.Valid, this refuses a name given twice, of which quoteScalars would keep the last.
+	if err == nil || !jsontext.Value(body).IsValid() {
 		return err
 	}
 	return protojson.Unmarshal(quoteScalars(body, message.ProtoReflect().Descriptor()), message)

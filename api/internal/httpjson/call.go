@@ -117,6 +117,9 @@ var byteOrderMark = []byte("\ufeff")
 // readRequest returns a request's parameters, and sets the call's format to theirs.
 func (h *rpcHandler) readRequest(c *gate.Call, r *http.Request) ([]byte, error) {
 	if r.Method != http.MethodPost {
+		if r.ContentLength > 0 {
+			return nil, status.Error(codes.InvalidArgument, "a GET has its parameters in the URL; send a JSON body by POST")
+		}
 		return []byte(r.URL.RawQuery), nil
 	}
 	body, err := h.readBody(c, r)
@@ -130,8 +133,8 @@ func (h *rpcHandler) readRequest(c *gate.Call, r *http.Request) ([]byte, error) 
 	if h.hasGet && (len(text) == 0 || isForm && text[0] != '{') {
 		return append([]byte(r.URL.RawQuery+"&"), text...), nil
 	}
-	if h.hasGet && r.URL.RawQuery != "" {
-		return nil, status.Error(codes.InvalidArgument, "give the parameters in the URL or in the JSON body, not both")
+	if r.URL.RawQuery != "" {
+		return nil, status.Error(codes.InvalidArgument, "give all the parameters in the JSON body, not in the URL")
 	}
 	c.Format = jsonFormat
 	return body, nil
