@@ -130,6 +130,17 @@ func TestPrivateAttributesAreNotRead(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderIsNoNameOrAddress(t *testing.T) {
+	expect(t, false, []pair{
+		{"老王面馆; alias=暂无; address=暂无", "小李理发; alias=暂无; address=暂无", 20},
+		{"Joe's Pizza; name_en=N/A", "Mary Nails; name_en=N/A", 20},
+	})
+	bare := scoreOf(new(likeness.Matcher), "老王面馆", "老王面馆; address=文三路12号", 20)
+	if got := scoreOf(new(likeness.Matcher), "老王面馆; address=未知", "老王面馆; address=文三路12号", 20); got != bare {
+		t.Errorf("they score %.2f, and %.2f with no address", got, bare)
+	}
+}
+
 func TestAWordThatNeighboursShareSaysLittle(t *testing.T) {
 	score := func(neighbours int) float64 {
 		var blocks [2]likeness.Block

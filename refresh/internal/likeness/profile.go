@@ -69,6 +69,7 @@ func (m *Matcher) textsOf(r record.Record) *texts {
 		}
 		value = value[:min(len(value), maxTextBytes)]
 		switch {
+		case itsRole == otherRole || isPlaceholder(value):
 		case itsRole == nameRole && len(t.names) < maxNames:
 			t.names = append(t.names, value)
 		case itsRole == addressRole && len(t.addresses) < maxNames:
@@ -79,6 +80,13 @@ func (m *Matcher) textsOf(r record.Record) *texts {
 		return false
 	})
 	return t
+}
+
+// placeholders are what suppliers write in a column that they have no value for.
+var placeholders = bytes.Fields([]byte("n/a #n/a na nan none null nil unknown undefined 无 暂无 未知"))
+
+func isPlaceholder(value []byte) bool {
+	return slices.ContainsFunc(placeholders, func(p []byte) bool { return len(p) == len(value) && bytes.EqualFold(p, value) })
 }
 
 // phoneDigits end a number, whatever codes of country and area come before them.
