@@ -166,6 +166,8 @@ func (c *Consume) Run(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return server.Maintain(ctx) })
 		if listener != nil {
+			keysAlone := accessFlags{Keys: c.Keys}
+			keepLoaded(ctx, keysAlone.reloadables(server, nil))
 			slog.Info("serving metrics", "http", listener.Addr())
 			group.Go(func() error { return server.ServeMetrics(ctx, listener) })
 		}
