@@ -169,3 +169,19 @@ func TestOnlyAnAdminsImportChangesTheRanking(t *testing.T) {
 		}
 	}
 }
+
+func TestRefusedSettingsChangeNothing(t *testing.T) {
+	const route = "POST /v1/resources:settings"
+	a := newAgency(t, hotel("h", nil))
+	before := a.ask(apitest.AdminKey, route, "{}")
+	for _, body := range []string{
+		`{"synonyms": "inn,hotel", "private_attributes": {}, "holidays": {"days": [{"place": "??"}]}}`,
+		`{"synonyms": "inn,hotel", "join_sources": {"names": ["a:b"]}}`,
+		`{"synonyms": "inn", "private_attributes": {}}`,
+	} {
+		code, _ := a.Do(t, route, body, apitest.Caller{Key: apitest.AdminKey}.Headers()...)
+		if after := a.ask(apitest.AdminKey, route, "{}"); code != http.StatusBadRequest || after != before {
+			t.Fatalf("%s: %d, and then %s", body, code, after)
+		}
+	}
+}

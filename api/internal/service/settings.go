@@ -2,15 +2,22 @@ package service
 
 import (
 	"context"
+	"fmt"
 
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
 	"lbs/index"
+	"lbs/index/resource"
 	"lbs/internal/hours/holiday"
+	"lbs/internal/text/meaning"
 )
 
+// UpdateCatalogueSettings makes up to three writes. What the later two would refuse is refused before the first.
 func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.CatalogueSettings) (*lbsv1.CatalogueSettings, error) {
-	synonyms, err := c.updateSynonyms(ctx, request.Synonyms)
+	if _, err := meaning.ParseSynonyms(request.GetSynonyms()); err != nil {
+		return nil, resource.Invalid("synonyms", "%v", err)
+	}
+	days, err := holidaysOf(request.Holidays)
 	if err != nil {
 		return nil, err
 	}
@@ -21,7 +28,11 @@ func (c *Catalogue) UpdateCatalogueSettings(ctx context.Context, request *lbsv1.
 	if err != nil {
 		return nil, err
 	}
-	holidays, err := c.updateHolidays(ctx, request.Holidays)
+	synonyms, err := c.updateSynonyms(ctx, request.Synonyms)
+	if err != nil {
+		return nil, err
+	}
+	holidays, err := c.updateHolidays(ctx, days)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +56,27 @@ func (c *Catalogue) updateSynonyms(ctx context.Context, file *string) (string, e
 	return c.Index.Synonyms(ctx)
 }
 
-// updateHolidays leaves them alone if the list is absent. It returns those that hold.
-func (c *Catalogue) updateHolidays(ctx context.Context, list *lbsv1.Holidays) (*lbsv1.Holidays, error) {
-	if list != nil {
-		days := make([]index.Holiday, len(list.Days))
-		for i, day := range list.Days {
-			days[i] = index.Holiday{Place: day.Place, Date: day.Date, Kind: holiday.Kind(day.Kind)}
+// holidaysOf is nil only for a list that is absent.
+func holidaysOf(list *lbsv1.Holidays) ([]index.Holiday, error) {
+	if list == nil {
+		return nil, nil
+	}
+	if len(list.Days) > index.MaxHolidays {
+		return nil, resource.Invalid("holidays", "has %d days; the limit is %d", len(list.Days), index.MaxHolidays)
+	}
+	days := make([]index.Holiday, len(list.Days))
+	for i, day := range list.Days {
+		days[i] = index.Holiday{Place: day.Place, Date: day.Date, Kind: holiday.Kind(day.Kind)}
+		if err := days[i].Validate(); err != nil {
+			return nil, resource.Within(fmt.Sprintf("holidays[%d]", i), err)
 		}
+	}
+	return days, nil
+}
+
+// updateHolidays leaves them alone if days is nil. It returns those that hold.
+func (c *Catalogue) updateHolidays(ctx context.Context, days []index.Holiday) (*lbsv1.Holidays, error) {
+	if days != nil {
 		if err := c.Index.SetHolidays(ctx, days); err != nil {
 			return nil, err
 		}
