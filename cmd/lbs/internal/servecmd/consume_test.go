@@ -23,7 +23,7 @@ func TestConsumeTakesUpNewKeys(t *testing.T) {
 		return listener
 	}
 	silentBroker, metrics := listen(), listen()
-	defer silentBroker.Close()
+	t.Cleanup(func() { _ = silentBroker.Close() })
 	modeltest.Must(t, metrics.Close())
 
 	dir := t.TempDir()
