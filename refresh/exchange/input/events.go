@@ -38,6 +38,9 @@ var events = &kind[event.Event]{
 // nobody is a log's id for none. An event that has no other is valid, and anonymous.
 const nobody = "-"
 
+// missing is that, and how R, pandas and spreadsheets write no value. Case matters, since Na is a name.
+var missing = []string{nobody, "NA", "<NA>", "#N/A"}
+
 func buildEvent(r *row) (e event.Event, err error) {
 	// A row that is left out for its type need not be good otherwise.
 	if e.Type, err = r.eventType(); err != nil {
@@ -54,7 +57,7 @@ func buildEvent(r *row) (e event.Event, err error) {
 		}
 		named = named || *ids[i] != ""
 	}
-	if !named && slices.ContainsFunc(personFields, func(f field) bool { return r.text(f) == nobody }) {
+	if !named && slices.ContainsFunc(personFields, func(f field) bool { return slices.Contains(missing, r.text(f)) }) {
 		e.UserID = nobody
 	}
 	if e.ResourceID, err = r.id(fieldResourceID); err != nil {
@@ -117,7 +120,7 @@ func (r *row) id(f field) (string, error) {
 	if err := r.checkNotRounded(f); err != nil {
 		return "", err
 	}
-	if id == nobody {
+	if slices.Contains(missing, id) {
 		return "", nil
 	}
 	return id, nil
@@ -129,7 +132,7 @@ func (r *row) strictNumber(f field) (*float64, error) {
 	if errors.Is(err, errNotNumber) {
 		return nil, r.invalid(f, "%.60q is not a number", r.text(f))
 	}
-	if number != nil && strings.Contains(r.value(f).Text, "(") {
+	if number != nil && strings.ContainsAny(r.value(f).Text, "(（") {
 		return nil, r.invalid(f, "%.60q is in brackets, as accounts write a negative number", r.text(f))
 	}
 	return number, err

@@ -13,7 +13,7 @@ var holidays = &kind[holiday.Correction]{
 	dialects: []dialect{{signs: signs(""), fills: map[field]words{fieldType: newWords("kind day_type")}}},
 	lacks: func(l *layout, _ *Options) string {
 		if l.has(fieldCountry) && l.has(fieldDate) {
-			return ""
+			return l.lacksSingleDays()
 		}
 		return "a holiday needs the columns country and date"
 	},

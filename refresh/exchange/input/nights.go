@@ -2,6 +2,8 @@ package input
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
 	"lbs/index/resource"
@@ -31,8 +33,19 @@ var nights = &kind[resource.Night]{
 		case !l.has(fieldPrice) && !l.has(fieldUnits) && !l.has(fieldAvailable) && !l.has(fieldMaxGuests) && !l.has(fieldMinNights):
 			return "there is nothing to set: name a column with Options.Map price=COLUMN (or units, available)"
 		}
-		return ""
+		return l.lacksSingleDays()
 	},
+}
+
+var rangeEnds = newWords("end end_date date_end to_date date_to until last_night last_day 结束日期 截止日期")
+
+// lacksSingleDays says why a table of ranges cannot be read: each would set its first day alone.
+func (l *layout) lacksSingleDays() string {
+	end := slices.IndexFunc(l.others, func(o other) bool { return rangeEnds.has(fold(o.name)) })
+	if end < 0 || l.ranks[fieldDate] <= rankMapped {
+		return ""
+	}
+	return fmt.Sprintf("the column %.40q seems to end a range of dates: write a row for each day; if it does not, rename it, or give Options.Map date=COLUMN", l.others[end].name)
 }
 
 // Nights reads the nights of calendars, each of them valid.

@@ -141,7 +141,8 @@ func (p *timeParts) word(text string) (rest string, ok bool) {
 		return rest, true
 	}
 	for month := time.January; month <= time.December; month++ {
-		if abbreviates(month.String()) && p.month.value == 0 {
+		// After two numbers it would end a range, as in 1-14 Feb.
+		if abbreviates(month.String()) && p.month.value == 0 && p.dateParts < 2 {
 			p.month = datePart{int(month), 2}
 			return rest, true
 		}
