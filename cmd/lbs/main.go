@@ -8,7 +8,9 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
@@ -85,6 +87,12 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one kills.
 	context.AfterFunc(ctx, stop)
+
+	// The parser would put U+FFFD in the place of such bytes, and a write would store that.
+	if at := slices.IndexFunc(os.Args[1:], func(arg string) bool { return !utf8.ValidString(arg) }); at >= 0 {
+		fmt.Fprintf(os.Stderr, "lbs: argument %d is not UTF-8: set the terminal or the script to that encoding\n", at+1)
+		os.Exit(1)
+	}
 
 	var cli commands
 	command := kong.Parse(&cli,

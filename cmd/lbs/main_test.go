@@ -110,3 +110,11 @@ func fetch(t testing.TB, url string) string {
 	}
 	return string(body)
 }
+
+func TestArgumentsMustBeUTF8(t *testing.T) {
+	const beijingInGBK = "\xb1\xb1\xbe\xa9"
+	output, err := exec.Command("lbs", "update", "h1", "--set", "name="+beijingInGBK, "--store", t.TempDir()).CombinedOutput()
+	if err == nil || !strings.Contains(string(output), "argument 4 is not UTF-8") {
+		t.Errorf("error %v, output %q", err, output)
+	}
+}

@@ -66,7 +66,7 @@ func (c *Settings) Run(ctx context.Context) error {
 		var days []holiday.Correction
 		for row, err := range input.Holidays([]string{c.Holidays}, input.Options{}).All() {
 			if err != nil {
-				return err
+				return fmt.Errorf("%w\n--holidays takes no flags for reading: head its columns country,date,type, and write dates as 2027-03-01", err)
 			}
 			days = append(days, row.Value)
 		}
