@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"slices"
 
 	"lbs/index/internal/overlay"
 	"lbs/index/resource"
@@ -18,38 +17,17 @@ const liveChangeBytes = 96
 
 // addNights records in a span of the log what a change does to its resource's live nights.
 func (s *Snapshot) addNights(logged *overlay.Span, change *changelog.Change) {
-	if !changesNights(change) {
-		return
+	edit, inSpan := logged.Nights[change.ID]
+	switch {
+	case change.Kind == changelog.SetNights:
+		edit.Changes = append(edit.Changes, change.Nights...)
+		logged.Nights[change.ID] = edit
+		nights, _ := change.Nights.Decode(nil) // The log has checked them.
+		logged.CalendarChanges++
+		logged.Bytes += liveChangeBytes + len(change.ID) + len(change.Nights) + len(nights)*calendar.NightBytes
+	case change.Removes() && (inSpan || len(overlay.Nights(&s.Overlay, change.ID)) > 0):
+		logged.Nights[change.ID] = overlay.NightsEdit{Cleared: true}
 	}
-	live, inSpan := logged.Nights[change.ID]
-	if !inSpan {
-		live = overlay.Nights(&s.Overlay, change.ID)
-	}
-	next := nightsAfter(live, change)
-	if len(live) > 0 || len(next) > 0 {
-		logged.Nights[change.ID] = next
-	}
-	if change.Kind != changelog.SetNights {
-		return
-	}
-	logged.CalendarChanges++
-	logged.Bytes += liveChangeBytes + len(change.ID) + cap(next)*calendar.NightBytes
-	if inSpan { // The overlay holds only the span's last state.
-		logged.Bytes -= cap(live) * calendar.NightBytes
-	}
-}
-
-func changesNights(change *changelog.Change) bool {
-	return change.Kind == changelog.SetNights || change.Removes()
-}
-
-// nightsAfter returns what such a change makes of an id's live nights, which it does not modify.
-func nightsAfter(live []calendar.Night, change *changelog.Change) []calendar.Night {
-	if change.Removes() {
-		return nil
-	}
-	changes, _ := change.Nights.Decode(nil) // The log has checked them.
-	return calendar.Settle(slices.Concat(live, changes), calendar.Horizon())
 }
 
 // Calendar returns a resource's nights that have not passed, by room type and date, or ErrNotFound.

@@ -85,8 +85,10 @@ func (d *draft) add(decisions []Decision) (err error) {
 		change.ID = decision.ID
 		d.entry.Changes = append(d.entry.Changes, change)
 		changed[change.ID] = d.base.after(item, &change, d.entry.Number)
-		if changesNights(&change) {
-			changedNights[change.ID] = nightsAfter(nights, &change)
+		if change.Kind == changelog.SetNights {
+			changedNights[change.ID] = change.Nights.After(nights)
+		} else if change.Removes() {
+			changedNights[change.ID] = nil
 		}
 		bytes += change.Size()
 	}

@@ -2,12 +2,14 @@ package live
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 
 	"lbs/grid"
 	"lbs/index/resource"
 	"lbs/index/store"
 	"lbs/index/store/pebblestore"
+	"lbs/internal/layout/calendar"
 	"lbs/internal/layout/changelog"
 	"lbs/internal/layout/head"
 	"lbs/internal/layout/record"
@@ -89,5 +91,32 @@ func TestAClosedCatalogueRefusesWrites(t *testing.T) {
 	c.Close()
 	if err := c.Write(t.Context(), put(resource.Resource{ID: "a"})); !errors.Is(err, ErrClosed) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestANightCountsTowardsTheBacklogByItsOwnSize(t *testing.T) {
+	const rooms, days, writes = 10, 700, 100
+	first := calendar.Horizon() + 10
+	setNights := func(nights calendar.Changes) Decision {
+		return Decision{ID: "h", Decide: func(State) (changelog.Change, error) {
+			return changelog.Change{Kind: changelog.SetNights, Nights: nights}, nil
+		}}
+	}
+	var season calendar.Changes
+	for i := range rooms * days {
+		season = season.With(calendar.Night{Room: fmt.Sprint(i / days), Date: first + resource.Date(i%days), Units: 1})
+	}
+	c := open(t, memory(t))
+	must(t, c.Write(t.Context(), put(resource.Resource{ID: "h"}), setNights(season)))
+	before := c.Current()
+	for range writes {
+		must(t, c.Write(t.Context(), setNights(calendar.Changes{}.With(calendar.Night{Room: "0", Date: first, Units: 2}))))
+	}
+	if changes := (c.Backlog(c.Current()) - c.Backlog(before)) * float64(testOptions.MaxBacklog); changes > writes/2 {
+		t.Errorf("%d nights count as %.0f changes", writes, changes)
+	}
+	nights, err := before.Calendar(t.Context(), "h")
+	if err != nil || len(nights) != rooms*days || *nights[0].Units != 1 {
+		t.Errorf("the earlier snapshot has changed: %d nights (%v)", len(nights), err)
 	}
 }

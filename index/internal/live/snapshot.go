@@ -99,7 +99,7 @@ func (s *Snapshot) with(ctx context.Context, entries []changelog.Entry) (*Snapsh
 func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 	next := *s
 	changed := items{}
-	logged := overlay.Span{Last: s.Overlay.Entry, Nights: map[string][]calendar.Night{}}
+	logged := overlay.Span{Last: s.Overlay.Entry, Nights: map[string]overlay.NightsEdit{}}
 	for _, entry := range entries {
 		for i := range entry.Changes {
 			change := &entry.Changes[i]

@@ -95,8 +95,8 @@ type Span struct {
 	// Last is the number of its last entry.
 	Last                            uint64
 	Changes, CalendarChanges, Bytes int
-	// Nights has all the live nights of each id whose calendar it changed.
-	Nights map[string][]calendar.Night
+	// Nights has each id whose calendar it changed.
+	Nights map[string]NightsEdit
 }
 
 // With returns o after more of the log, which took some ids from before to items.

@@ -52,6 +52,7 @@ func TestEveryOverlayKeepsItsOwnMoment(t *testing.T) {
 	for i := range ids {
 		stored[fmt.Sprint(i)] = randomItem(random, fmt.Sprint(i))
 	}
+	soon := calendar.Horizon() + 10
 	moments := []moment{{New(0), map[string]*Item{}, map[string][]calendar.Night{}}}
 	for entry := range entries {
 		last := moments[entry]
@@ -60,11 +61,16 @@ func TestEveryOverlayKeepsItsOwnMoment(t *testing.T) {
 			id := fmt.Sprint(random.IntN(ids))
 			changed[id] = randomItem(random, id)
 		}
-		nights := map[string][]calendar.Night{fmt.Sprint(random.IntN(5)): {{Units: int32(entry)}}}
-		logged := Span{Last: uint64(entry + 1), Changes: len(changed), CalendarChanges: 1, Nights: nights}
+		id := fmt.Sprint(random.IntN(5))
+		night := calendar.Night{Date: soon + resource.Date(entry), Units: int32(entry)}
+		edit := NightsEdit{Cleared: random.IntN(4) == 0, Changes: calendar.Changes{}.With(night)}
+		logged := Span{Last: uint64(entry + 1), Changes: len(changed), CalendarChanges: 1, Nights: map[string]NightsEdit{id: edit}}
 		next := moment{last.overlay.With(logged, stored, changed), maps.Clone(last.items), maps.Clone(last.nights)}
 		maps.Copy(next.items, changed)
-		maps.Copy(next.nights, nights)
+		if edit.Cleared {
+			next.nights[id] = nil
+		}
+		next.nights[id] = append(next.nights[id], night)
 		moments = append(moments, next)
 	}
 	// Each is checked after all the later ones were made.

@@ -3,6 +3,7 @@ package calendar
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"lbs/index/resource"
 	"lbs/internal/base/wire"
@@ -26,6 +27,12 @@ func (c Changes) With(n Night) Changes {
 	c = binary.AppendUvarint(c, uint64(n.Date))
 	c = binary.AppendUvarint(c, uint64(int64(n.Units)+1))
 	return binary.AppendUvarint(c, uint64(n.Price+1))
+}
+
+// After returns what changes that have been checked make of some settled ones, which it does not modify.
+func (c Changes) After(settled []Night) []Night {
+	changes, _ := c.Decode(nil)
+	return Settle(slices.Concat(settled, changes), Horizon())
 }
 
 // Decode appends the changes to dst.
