@@ -3,6 +3,7 @@ package overlay
 import (
 	"bytes"
 	"slices"
+	"sync/atomic"
 
 	"lbs/grid"
 	"lbs/grid/shape"
@@ -28,9 +29,14 @@ func (i *Item) Whole() record.Record {
 }
 
 // coverNode is part of an immutable tree over geohash prefixes, with the covers of the items' areas.
+//
+// In a city one node has thousands, so a write must not copy them. It appends beyond
+// what the earlier overlays see, and leaves replaced covers until they are half of all.
 type coverNode struct {
 	covers []itemCover
-	halves [2]*coverNode
+	// replaced counts the covers whose items have a later state.
+	replaced int
+	halves   [2]*coverNode
 }
 
 type itemCover struct {
@@ -38,37 +44,53 @@ type itemCover struct {
 	*area.Cover
 }
 
+// isReplacedBy reports whether the item has a later state as of a log entry.
+func (c itemCover) isReplacedBy(entry uint64) bool {
+	at := c.item.replacedAt.Load()
+	return at != 0 && at <= entry
+}
+
 // replacing returns the tree with the covers of an item in the place of those of its previous state.
 func (n *coverNode) replacing(item *Item) *coverNode {
-	if previous := item.previous; previous != nil {
+	if previous := item.previous; previous != nil && previous.covers != nil {
+		previous.replacedAt.Store(item.entry)
 		for _, cover := range previous.covers {
-			n = n.edited(cover.Prefix, 0, func(covers []itemCover) []itemCover {
-				return slices.DeleteFunc(slices.Clone(covers), func(c itemCover) bool { return c.item == previous })
-			})
+			n = n.edited(cover.Prefix, 0, func(at *coverNode) { at.noteReplaced(item.entry) })
 		}
 		if bytes.Equal(previous.Area, item.Area) {
 			item.covers = previous.covers
 		}
 	}
-	if item.covers == nil && item.Area != nil {
+	if item.Area == nil {
+		return n
+	}
+	if item.covers == nil {
 		item.covers = area.CoversOf(item.Area)
 	}
+	item.replacedAt = new(atomic.Uint64)
 	for i := range item.covers {
-		n = n.edited(item.covers[i].Prefix, 0, func(covers []itemCover) []itemCover {
-			return append(slices.Clip(covers), itemCover{item, &item.covers[i]})
-		})
+		n = n.edited(item.covers[i].Prefix, 0, func(at *coverNode) { at.covers = append(at.covers, itemCover{item, &item.covers[i]}) })
 	}
 	return n
 }
 
-// edited copies the path to a prefix, and changes the covers there.
-func (n *coverNode) edited(prefix grid.Prefix, depth int, edit func([]itemCover) []itemCover) *coverNode {
+// noteReplaced takes note that a log entry has replaced one more of n's covers.
+func (n *coverNode) noteReplaced(entry uint64) {
+	n.replaced++
+	if 2*n.replaced >= len(n.covers) {
+		n.covers = slices.DeleteFunc(slices.Clone(n.covers), func(c itemCover) bool { return c.isReplacedBy(entry) })
+		n.replaced = 0
+	}
+}
+
+// edited copies the path to a prefix, and changes the copy of the node there.
+func (n *coverNode) edited(prefix grid.Prefix, depth int, edit func(*coverNode)) *coverNode {
 	next := new(coverNode)
 	if n != nil {
 		*next = *n
 	}
 	if depth == prefix.Bits() {
-		next.covers = edit(next.covers)
+		edit(next)
 		return next
 	}
 	side := &next.halves[halfWith(prefix.First(), depth)]
@@ -87,7 +109,8 @@ func (o *Overlay) EachAreaNear(p grid.Point, visit func(item *Item, sure bool)) 
 	cell := spot.Cell()
 	for n, depth := o.covers, 0; n != nil; depth++ {
 		for _, cover := range n.covers {
-			if relation := cover.At(area.SquareOf(spot, depth)); relation != shape.Outside {
+			relation := cover.At(area.SquareOf(spot, depth))
+			if relation != shape.Outside && (n.replaced == 0 || !cover.isReplacedBy(o.Entry)) {
 				visit(cover.item, relation == shape.Inside)
 			}
 		}

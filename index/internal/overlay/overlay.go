@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"lbs/grid"
 	"lbs/grid/shape"
@@ -31,6 +32,8 @@ type Item struct {
 	entry    uint64
 	previous *Item
 	covers   []area.Cover
+	// replacedAt is set if it has covers. It is the entry of the id's next state, or zero until there is one.
+	replacedAt *atomic.Uint64
 	// number is its place in Overlay.available.
 	number int
 	// names has the Mask of each name that finds its category.

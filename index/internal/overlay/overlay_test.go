@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -170,5 +171,55 @@ func TestACommonWordLooksOnlyAtWhatIsInReach(t *testing.T) {
 	new(Typed).Each(&o, query, words.Attributes{}, reach, func(*Item) { found++ })
 	if found != 1 || looked > leafItems {
 		t.Errorf("found %d of 1 by looking at %d", found, looked)
+	}
+}
+
+func zoneItem(id string) *Item {
+	r := resource.Resource{ID: id, Position: crowded, ReachM: new(5000.0)}
+	whole := record.Append(nil, &r)
+	item := new(Item)
+	item.ID = id
+	item.Hold(whole)
+	item.Keep(whole)
+	return item
+}
+
+func TestAnAreaCostsNoMoreAmongManyOthers(t *testing.T) {
+	const zones, rounds = 3000, 3
+	o := New(0)
+	// write stores some of the zones, and returns the bytes that it allocated.
+	write := func(from, to int) uint64 {
+		items, before := map[string]*Item{}, map[string]*Item{}
+		for i := from; i < to; i++ {
+			id := fmt.Sprint(i)
+			items[id], before[id] = zoneItem(id), new(Item)
+		}
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		o = o.With(Span{Last: o.Entry + 1, Changes: len(items)}, before, items)
+		runtime.ReadMemStats(&end)
+		return end.TotalAlloc - start.TotalAlloc
+	}
+	const few = zones / 100
+	alone := write(0, few) / few
+	var moments []Overlay
+	for round := range rounds {
+		if each := write(0, zones) / zones; each > 3*alone {
+			t.Errorf("round %d: a zone takes %d bytes among many, and %d among few", round, each, alone)
+		}
+		write(0, few)
+		moments = append(moments, o)
+	}
+	for _, moment := range moments {
+		found := 0
+		moment.EachAreaNear(crowded, func(item *Item, _ bool) {
+			found++
+			if item != Find(&moment, item.ID) {
+				t.Fatalf("entry %d has another state of %s", moment.Entry, item.ID)
+			}
+		})
+		if found != zones {
+			t.Errorf("entry %d has %d zones, want %d", moment.Entry, found, zones)
+		}
 	}
 }
