@@ -17,7 +17,7 @@ import (
 	"time"
 
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"lbs/index/fence"
@@ -30,7 +30,7 @@ const (
 	answerPatience = 15 * time.Second
 	// maxAnswerBytes of an answer are read, so that its connection serves again.
 	maxAnswerBytes = 64 << 10
-	// sendSpan is how long one Send goes on starting posts, so that its progress is saved.
+	// sendSpan is how long one Send goes on starting posts and waiting for them, so that its progress is saved.
 	sendSpan = time.Second
 
 	// A retry waits half as long as the failures have lasted, within these bounds.
@@ -38,7 +38,7 @@ const (
 	retryFor               = 24 * time.Hour
 )
 
-// Webhook sends each mover's crossings in order. One that is refused holds back only that mover's.
+// Webhook sends each mover's crossings in order. One that is refused or slow holds back only that mover's.
 type Webhook struct {
 	// Failures counts posts, and Abandoned the crossings that were given up.
 	Failures, Abandoned atomic.Int64
@@ -48,6 +48,9 @@ type Webhook struct {
 	encode func(*fence.Crossing) []byte
 	client *http.Client
 	now    func() time.Time
+	span   time.Duration
+	// free has the connections that no mover is using.
+	free *semaphore.Weighted
 
 	// pausedUntil spares both sides a try for every mover while the receiver is down.
 	pausedUntil time.Time
@@ -55,6 +58,9 @@ type Webhook struct {
 
 	mu      sync.Mutex
 	retries map[string]retry // by mover
+	// posting has the movers whose posts are under way, and done the crossings that Send has yet to report.
+	posting map[string]bool
+	done    map[fence.Crossing]bool
 }
 
 // retry is since when a mover's posts have failed, and when the next is due.
@@ -78,8 +84,9 @@ func New(address, secret string, encode func(*fence.Crossing) []byte) (*Webhook,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return &Webhook{
-		url: address, signer: signer, encode: encode, client: client, now: time.Now,
-		retries: map[string]retry{}, warnings: rate.Sometimes{Interval: time.Minute},
+		url: address, signer: signer, encode: encode, client: client, now: time.Now, span: sendSpan, free: semaphore.NewWeighted(connections),
+		retries: map[string]retry{}, posting: map[string]bool{}, done: map[fence.Crossing]bool{},
+		warnings: rate.Sometimes{Interval: time.Minute},
 	}, nil
 }
 
@@ -87,59 +94,84 @@ func New(address, secret string, encode func(*fence.Crossing) []byte) (*Webhook,
 func (w *Webhook) Close() { w.client.CloseIdleConnections() }
 
 // Send is a fence.Delivery's. One call may run at a time.
+// A slow post outlasts it, until ctx ends, and a later call reports the outcome.
 func (w *Webhook) Send(ctx context.Context, crossings []fence.Crossing) (left []fence.Crossing) {
-	began := w.now()
-	if began.Before(w.pausedUntil) {
-		return crossings
+	if now := w.now(); !now.Before(w.pausedUntil) {
+		w.postQueues(ctx, w.dueQueues(crossings, now))
 	}
-	failedBefore := w.Failures.Load()
-	seemsDown := func() bool { return w.Failures.Load()-failedBefore >= connections }
-	done := make([]bool, len(crossings))
-	var posts errgroup.Group
-	posts.SetLimit(connections)
-	for _, queue := range w.dueQueues(crossings, began) {
-		if seemsDown() || w.now().Sub(began) > sendSpan {
-			break
-		}
-		posts.Go(func() error {
-			for _, i := range queue {
-				done[i] = w.attempt(ctx, &crossings[i])
-				if !done[i] || seemsDown() || w.now().Sub(began) > sendSpan {
-					break
-				}
-			}
-			return nil
-		})
-	}
-	_ = posts.Wait() // None fails.
-	if seemsDown() {
-		w.pausedUntil = w.now().Add(leastWait)
-	}
-	left = crossings[:0]
-	for i, c := range crossings {
-		if !done[i] {
-			left = append(left, c)
-		}
-	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	left = slices.DeleteFunc(crossings, func(c fence.Crossing) bool { return w.done[c] })
+	clear(w.done)
 	return left
 }
 
-// dueQueues returns the indexes of each mover's crossings, for those that need not wait.
-func (w *Webhook) dueQueues(crossings []fence.Crossing, now time.Time) (queues [][]int) {
+// dueQueues returns each mover's crossings, for those that need not wait. Retries
+// come last, the longest due first, so that those which keep failing starve no others.
+func (w *Webhook) dueQueues(crossings []fence.Crossing, now time.Time) (queues [][]fence.Crossing) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	queueOf := map[string]int{}
 	waiting := map[string]retry{}
-	for i, c := range crossings {
-		if r, failed := w.retries[c.Mover]; failed {
+	for _, c := range crossings {
+		r, failed := w.retries[c.Mover]
+		if failed {
 			waiting[c.Mover] = r
+		}
+		if now.Before(r.due) || w.posting[c.Mover] || w.done[c] {
+			continue
 		}
 		if _, known := queueOf[c.Mover]; !known {
 			queueOf[c.Mover] = len(queues)
 			queues = append(queues, nil)
 		}
-		queues[queueOf[c.Mover]] = append(queues[queueOf[c.Mover]], i)
+		queues[queueOf[c.Mover]] = append(queues[queueOf[c.Mover]], c)
 	}
 	w.retries = waiting // without the movers that have nothing left
-	return slices.DeleteFunc(queues, func(queue []int) bool { return now.Before(waiting[crossings[queue[0]].Mover].due) })
+	slices.SortStableFunc(queues, func(a, b []fence.Crossing) int { return waiting[a[0].Mover].due.Compare(waiting[b[0].Mover].due) })
+	return queues
+}
+
+// postQueues returns when the posts are over, or else when the span is.
+func (w *Webhook) postQueues(ctx context.Context, queues [][]fence.Crossing) {
+	span, endSpan := context.WithTimeout(ctx, w.span)
+	defer endSpan()
+	failedBefore := w.Failures.Load()
+	seemsDown := func() bool { return w.Failures.Load()-failedBefore >= connections }
+	var posts sync.WaitGroup
+	for _, queue := range queues {
+		if seemsDown() || w.free.Acquire(span, 1) != nil {
+			break
+		}
+		w.setPosting(queue[0].Mover, true)
+		posts.Go(func() {
+			defer w.free.Release(1)
+			defer w.setPosting(queue[0].Mover, false)
+			for i := range queue {
+				if !w.attempt(ctx, &queue[i]) || seemsDown() || span.Err() != nil {
+					return
+				}
+			}
+		})
+	}
+	go func() {
+		posts.Wait()
+		endSpan()
+	}()
+	<-span.Done()
+	if seemsDown() {
+		w.pausedUntil = w.now().Add(leastWait)
+	}
+}
+
+func (w *Webhook) setPosting(mover string, posting bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if posting {
+		w.posting[mover] = true
+	} else {
+		delete(w.posting, mover)
+	}
 }
 
 // attempt reports whether the crossing is done with.
@@ -150,6 +182,7 @@ func (w *Webhook) attempt(ctx context.Context, c *fence.Crossing) bool {
 	defer w.mu.Unlock()
 	if err == nil {
 		delete(w.retries, c.Mover)
+		w.done[*c] = true
 		return true
 	}
 	if ctx.Err() != nil {
@@ -167,6 +200,7 @@ func (w *Webhook) attempt(ctx context.Context, c *fence.Crossing) bool {
 		return false
 	}
 	w.Abandoned.Add(1)
+	w.done[*c] = true
 	return true
 }
 

@@ -40,6 +40,7 @@ func newReceiver(t *testing.T, answer func(w http.ResponseWriter, body string)) 
 		if err := verifier.VerifyIgnoringTimestamp(body, request.Header); err != nil || request.URL.Path != "/hook" {
 			t.Errorf("a post to %s: %v", request.URL.Path, err)
 		}
+		defer answer(w, string(body))
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		id := request.Header.Get("webhook-id")
@@ -48,13 +49,13 @@ func newReceiver(t *testing.T, answer func(w http.ResponseWriter, body string)) 
 		}
 		r.ids[string(body)] = id
 		r.bodies = append(r.bodies, string(body))
-		answer(w, string(body))
 	}))
 	t.Cleanup(server.Close)
 	r.Webhook, err = New(server.URL+"/hook", secret, func(c *fence.Crossing) []byte { return fmt.Append(nil, c.Mover, c.Time) })
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.span = time.Hour
 	r.now = func() time.Time { return r.clock }
 	return r
 }
@@ -78,6 +79,52 @@ func TestARefusalHoldsBackOnlyThatMover(t *testing.T) {
 	slices.SortStableFunc(r.bodies, func(a, b string) int { return strings.Compare(a[:1], b[:1]) })
 	if want := []string{"a1", "a1", "a2", "b1", "b2"}; len(left) > 0 || !slices.Equal(r.bodies, want) || r.Failures.Load() != 1 {
 		t.Errorf("posted %q, want %q; %d are left after %d failures", r.bodies, want, len(left), r.Failures.Load())
+	}
+}
+
+func TestASlowAnswerHoldsBackOnlyThatMover(t *testing.T) {
+	answering := make(chan struct{})
+	r := newReceiver(t, func(_ http.ResponseWriter, body string) {
+		if body == "a1" {
+			<-answering
+		}
+	})
+	r.span = time.Millisecond
+	left := []fence.Crossing{r.crossing("a", 1), r.crossing("a", 2)}
+	for number := range int64(3) {
+		left = append(left, r.crossing("b", number))
+		for len(left) > 2 {
+			left = r.Send(t.Context(), left)
+		}
+	}
+	close(answering)
+	for len(left) > 0 && r.Failures.Load() == 0 {
+		left = r.Send(t.Context(), left)
+	}
+	slices.SortStableFunc(r.bodies, func(a, b string) int { return strings.Compare(a[:1], b[:1]) })
+	if want := []string{"a1", "a2", "b0", "b1", "b2"}; !slices.Equal(r.bodies, want) || r.Failures.Load() > 0 {
+		t.Errorf("posted %q, want %q, with %d failures", r.bodies, want, r.Failures.Load())
+	}
+}
+
+func TestManyRetriesDoNotStarveAnotherMover(t *testing.T) {
+	r := newReceiver(t, func(w http.ResponseWriter, body string) {
+		if body != "good1" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	})
+	const refused = 6 * connections
+	var left []fence.Crossing
+	for i := range refused {
+		left = append(left, r.crossing(fmt.Sprint(i, "-"), 1))
+	}
+	left = append(left, r.crossing("good", 1))
+	for range refused/connections + 1 {
+		left = r.Send(t.Context(), left)
+		r.clock = r.clock.Add(leastWait)
+	}
+	if len(left) != refused {
+		t.Errorf("%d are left, want %d", len(left), refused)
 	}
 }
 
