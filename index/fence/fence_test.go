@@ -361,3 +361,19 @@ func TestBadFencesAreRefusedTogether(t *testing.T) {
 		t.Errorf("%d fences are left, %v", len(all), err)
 	}
 }
+
+func TestAStopAndAStartJudgeNoPositionAgain(t *testing.T) {
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	s.expect()
+	s.move(1, 5000, 0)
+	s.move(2, 9000, 0)
+	s.expect()
+	later := zone("later")
+	later.Position = centre.Move(90, 5000)
+	must(t, s.index.Upsert(t.Context(), later))
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	s.monitor.Run(stopped)
+	s.restart(time.Hour)
+	s.expect()
+}

@@ -81,11 +81,15 @@ func NewMonitor(s store.Store, ix *index.Index, timing Timing) *Monitor {
 func (m *Monitor) Run(ctx context.Context) {
 	var leasing sync.WaitGroup
 	defer leasing.Wait()
+	// The work may outlast ctx by a term, so that it ends with checkpoints.
+	working, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	context.AfterFunc(ctx, func() { time.AfterFunc(m.timing.LeaseTerm, stop) })
 	// A store that has never had a fence is not written to.
-	takeLease := sync.OnceFunc(func() { leasing.Go(func() { m.lease.Keep(ctx) }) })
+	takeLease := sync.OnceFunc(func() { leasing.Go(func() { m.lease.Keep(working) }) })
 	m.judged.Store(time.Now().UnixNano())
 	repeat(ctx, m.timing.Poll, "cannot judge positions against the fences", func() (more bool, err error) {
-		more, err = m.step(ctx, takeLease)
+		more, err = m.step(working, takeLease)
 		if err != nil {
 			m.owner = nil
 		}
@@ -94,6 +98,18 @@ func (m *Monitor) Run(ctx context.Context) {
 		}
 		return more, err
 	})
+	m.handOver(working)
+}
+
+// handOver keeps the next owner from judging the last positions again, against areas that have changed since.
+func (m *Monitor) handOver(ctx context.Context) {
+	if m.owner == nil || m.owner.unsaved == 0 {
+		return
+	}
+	if err := m.owner.save(ctx, m.state.Fences); err != nil && !errors.Is(err, errOvertaken) {
+		slog.Warn("cannot write the fences' last checkpoints", "error", err)
+	}
+	m.owner = nil
 }
 
 // repeat calls step until ctx ends, with a rest unless it has more to do. It logs the first of each run of failures.
