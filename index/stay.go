@@ -67,10 +67,10 @@ func checkNotPast(checkIn resource.Date) error {
 	return nil
 }
 
-// readMatching calls use with the current snapshot, in which it may search for a match.
+// readMatching gives the current snapshot to a function that searches it for a match.
 //
-// Two conditions need more than a resource's record. While use runs, a stay
-// is lent that snapshot's calendars, and a covering its areas.
+// Two conditions need more than a resource's record. For that time, a stay is
+// lent the snapshot's calendars, and the condition of covering a point its areas.
 func (ix *Index) readMatching(ctx context.Context, m *match.Match, use func(*Snapshot) error) (stale bool, err error) {
 	if covering := m.Covering(); covering != nil {
 		use = lendingAreas(ctx, covering, use)
