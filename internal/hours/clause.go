@@ -13,9 +13,26 @@ type clause struct {
 	mark kind
 	// timesFirst is set if its days came after its times.
 	timesFirst bool
+	// twelveHours is set if it begins with a time such as 1pm, which OpenStreetMap's syntax lacks.
+	twelveHours bool
 }
 
 func (c *clause) hasHours() bool { return len(c.spans) > 0 || c.state != unstated }
+
+// withBreaksApart cuts "09:00-18:00, 12:00-13:00 off" in two, since nobody closes hours within hours that are closed.
+func (c *clause) withBreaksApart() []clause {
+	for i, next := range c.spans {
+		holdsNext := func(s span) bool { return s.from < next.from && next.to < s.to }
+		if c.state == closed && slices.ContainsFunc(c.spans[:i], holdsNext) {
+			open := *c
+			open.spans = c.spans[:i]
+			open.state = unstated
+			breaks := rule{days: c.days, spans: c.spans[i:], state: closed}
+			return []clause{open, {rule: breaks, mark: kindComma}}
+		}
+	}
+	return []clause{*c}
+}
 
 var (
 	errNoHours    = errors.New("it states no hours")
@@ -43,7 +60,7 @@ func rulesOf(clauses []clause, chinese bool) ([]rule, error) {
 		case i == 0:
 		case clauses[i-1].timesFirst && c.days.isEmpty() && c.opens():
 			err = errWhichDays
-		case chinese || c.mark <= kindBreak:
+		case chinese, c.mark <= kindBreak, c.twelveHours && c.days.isEmpty() && c.mark != kindFallback:
 			err = c.joinInformally(&clauses[i-1])
 		default:
 			c.joinAsOpenStreetMap(&clauses[i-1])

@@ -61,6 +61,7 @@ func TestAWeekOfHours(t *testing.T) {
 			"Mo 11:00-14:00,17:00-22:30", "Mo 11:00-14:00 17:00-22:30", "Mo 11:00-14:00, Mo 17:00-22:30", "Mo 11:00-22:30; 14:00-17:00 off",
 			"Monday\n11:00-14:00\n17:00-22:30\nTuesday\nClosed", "Monday: 11:00\u202fAM\u2009–\u20092:00\u202fPM, 5:00\u2009–\u200910:30\u202fPM | Tuesday: Closed",
 			"周一 11:00-14:00；周一 17:00-22:30", "周一\u300011:00-14:00\n17:00-22:30", "每周一 中午11点-下午2点，晚上5点-晚上10点半",
+			"周一 11:00-22:30，14:00-17:00休息", "Mo 11:00-22:30, 14:00-17:00 off", "Mon 11am-2pm; 5pm-10:30pm",
 		},
 		"Mon 08:00-Mon 18:30, Fri 06:00-Sat 01:00": {
 			`{"Monday": "8:0-18:30", "Friday": "6:0-1:0"}`, `{'Monday': ['8AM-6:30PM'], 'Friday': ['6AM-1AM'], 'Saturday': ['Closed']}`,
@@ -118,6 +119,7 @@ func TestDates(t *testing.T) {
 func TestWhatIsNotUnderstoodIsNotGuessed(t *testing.T) {
 	for _, text := range []string{
 		" ", ";", "by appointment", `"by appointment"`, `Tu-Sa "evenings"`, "unknown", "详询商家", "sunrise-sunset", "Mo 10:00", "9-18", "周一至周五",
+		"Closed Mondays, 10am-6pm",
 		"09:00-18:00 Mo-Fr 10:00-14:00 Sa", "25:00-26:00", "10:60-12:00", "10:00-49:00", "Mo-", "Dec 32 off", "13月 10:00-12:00",
 		"Dec 24-02 off", "Su[6] off", `10:00-12:00 "open`, "10:00-22:00(冬季提前关门)", "下午2点-6点", "周一闭馆；09:00-17:00", "Montag 10:00-12:00",
 		"Mo-Fr 09:00-18:00; Sa", "Mo-Fr 09:00-18:00; Mo-Fr PH off", "09:00-18:00\nSaturday\n10:00-14:00", "PH: We,Fr", "Jan 20-Jan Su[-1]", "2014-2012", "|| open", "13:00 AM-2 PM",

@@ -95,7 +95,7 @@ func (p *parser) appendClause(clauses []clause, mark kind) []clause {
 		p.next++
 		return clauses
 	}
-	c := clause{mark: mark}
+	c := clause{mark: mark, twelveHours: p.sees(kindDayPart)}
 	if p.sees(kindOff) && slices.Contains([]kind{kindWeekday, kindHoliday}, p.peek(1)) {
 		// "Closed Mondays"
 		p.next++
@@ -129,7 +129,7 @@ func (p *parser) appendClause(clauses []clause, mark kind) []clause {
 	if p.next == start {
 		p.failAt(start)
 	}
-	return append(clauses, c)
+	return append(clauses, c.withBreaksApart()...)
 }
 
 // spans reads a list of times, with commas or only spaces between them.
