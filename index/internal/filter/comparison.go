@@ -55,16 +55,16 @@ type literal struct {
 	anything bool
 }
 
-func parseLiteral(e *expr.Expr) (literal, error) {
+func (s source) parseLiteral(e *expr.Expr) (literal, error) {
 	if e.GetCallExpr() != nil {
 		return literal{}, errors.New("the right side of a comparison must be one number or one text")
 	}
 	switch constant := e.GetConstExpr().GetConstantKind().(type) {
 	case *expr.Constant_Int64Value:
-		text := strconv.FormatInt(constant.Int64Value, 10)
-		return literal{text: []byte(text), number: number{float64(constant.Int64Value), wholeDigits(text)}, isNumber: true}, nil
+		digits := wholeDigits(strconv.FormatInt(constant.Int64Value, 10))
+		return literal{text: s.spelling(e), number: number{float64(constant.Int64Value), digits}, isNumber: true}, nil
 	case *expr.Constant_DoubleValue:
-		return literal{text: strconv.AppendFloat(nil, constant.DoubleValue, 'f', -1, 64), number: number{value: constant.DoubleValue}, isNumber: true}, nil
+		return literal{text: s.spelling(e), number: number{value: constant.DoubleValue}, isNumber: true}, nil
 	}
 	text, _ := path(e)
 	return literal{text: []byte(text)}, nil
@@ -73,15 +73,15 @@ func parseLiteral(e *expr.Expr) (literal, error) {
 func (l literal) isWildcard(operator string) bool { return operator == has && string(l.text) == "*" }
 
 // restriction compiles a field, an operator, and a value or a list of values.
-func restriction(operator string, left, right *expr.Expr) (Compiled, error) {
+func (s source) restriction(operator string, left, right *expr.Expr) (Compiled, error) {
 	name, isName := path(left)
 	if !isName {
 		return Compiled{}, errors.New("the left side of a comparison must be a field, such as price")
 	}
 	if list := right.GetCallExpr(); list.GetFunction() == listFunction {
-		return inList(name, operator, list.GetArgs())
+		return s.inList(name, operator, list.GetArgs())
 	}
-	value, err := parseLiteral(right)
+	value, err := s.parseLiteral(right)
 	if err != nil {
 		return Compiled{}, err
 	}

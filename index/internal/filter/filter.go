@@ -35,11 +35,11 @@ func Compile(text string) (Compiled, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return Compiled{}, nil
 	}
-	e, err := parse(text)
+	e, from, err := parse(text)
 	if err != nil {
 		return Compiled{}, explain(text, err)
 	}
-	compiled, err := compile(e)
+	compiled, err := from.compile(e)
 	if err != nil {
 		return Compiled{}, explain(text, err)
 	}
@@ -72,17 +72,31 @@ func explain(text string, err error) error {
 	return err
 }
 
-func parse(text string) (*expr.Expr, error) {
+// source is the text that the parser read, and the offset in it of each part of the expression, by its id.
+type source struct {
+	text    string
+	offsets map[int64]int32
+}
+
+var leadingNumber = regexp.MustCompile(`^-?(?:0x[[:xdigit:]]+|\d*\.?\d*)`)
+
+// spelling returns a number as it was written. The parser keeps only its value, and as text 1.10 is not 1.1.
+func (s source) spelling(number *expr.Expr) []byte {
+	return []byte(leadingNumber.FindString(s.text[s.offsets[number.GetId()]:]))
+}
+
+func parse(text string) (*expr.Expr, source, error) {
 	if err := checkTokens(text); err != nil {
-		return nil, err
+		return nil, source{}, err
 	}
+	text = listsAsCalls(text)
 	var parser filtering.Parser
-	parser.Init(listsAsCalls(text))
+	parser.Init(text)
 	parsed, err := parser.Parse()
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, source{}, syntaxError(err)
 	}
-	return parsed.GetExpr(), nil
+	return parsed.GetExpr(), source{text, parsed.GetSourceInfo().GetPositions()}, nil
 }
 
 // checkTokens refuses what the parser would recurse on too deeply, or misread.
@@ -143,7 +157,7 @@ func syntaxError(err error) error {
 	return fmt.Errorf("column %d: %s; write comparisons %s", innermost.Position().Column, innermost.Message(), example)
 }
 
-func compile(e *expr.Expr) (Compiled, error) {
+func (s source) compile(e *expr.Expr) (Compiled, error) {
 	call := e.GetCallExpr()
 	if call == nil {
 		word, _ := path(e)
@@ -151,18 +165,18 @@ func compile(e *expr.Expr) (Compiled, error) {
 	}
 	switch function, args := call.GetFunction(), call.GetArgs(); {
 	case function == filtering.FunctionNot && len(args) == 1:
-		inner, err := compile(args[0])
+		inner, err := s.compile(args[0])
 		return not(inner), err
 	case len(args) != 2:
 	case function == filtering.FunctionAnd, function == filtering.FunctionFuzzyAnd, function == filtering.FunctionOr:
-		left, leftErr := compile(args[0])
-		right, rightErr := compile(args[1])
+		left, leftErr := s.compile(args[0])
+		right, rightErr := s.compile(args[1])
 		if function == filtering.FunctionOr {
 			return or(left, right), cmp.Or(leftErr, rightErr)
 		}
 		return and(left, right), cmp.Or(leftErr, rightErr)
 	case operators[function] != 0:
-		return restriction(function, args[0], args[1])
+		return s.restriction(function, args[0], args[1])
 	}
 	return Compiled{}, fmt.Errorf("there is no function %s", call.GetFunction())
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var inn = record.Append(nil, &resource.Resource{
-	ID: "007", Name: "湖畔客栈 Lakeside", Category: "hotel", Price: new(299.5), Tags: []string{"WiFi", "停车", "24h"},
+	ID: "007", Name: "湖畔客栈 Lakeside", Category: "hotel", Price: new(299.5), Tags: []string{"WiFi", "停车", "24h", "2.0", "0x1F"},
 	Attributes: map[string]string{"stars": "4", "view": "sea", "addr:city": "苏州", "open": "2026-05-01",
 		"ref": "4223372036854775806", "debt": "-4223372036854775806", "Wi-Fi": "free", "menu": "CAFE\u0301 ΚΑΦΈΣ"},
 })
@@ -91,6 +91,11 @@ func TestMatching(t *testing.T) {
 		`attributes.floor NOT IN (3)`:                          false,
 		`tags NOT IN (pool, wifi)`:                             false,
 		`name:" IN (" OR name = ' IN ('`:                       false,
+		"tags:2.0 AND tags IN (1, 0x1F)":                       true,
+		"attributes.open:-5 OR attributes.open:.5":             false,
+		"name:1 OR tags IN (2., -.5) OR id:7":                  true,
+		"attributes.stars:4.0":                                 false,
+		"attributes.stars = 4.0":                               true,
 		"id = 7":                                               false,
 	} {
 		compiled, err := Compile(text)

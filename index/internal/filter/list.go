@@ -28,7 +28,7 @@ func listsAsCalls(text string) string {
 }
 
 // inList compiles "equal to any of the values", or with != "unequal to each".
-func inList(name, operator string, values []*expr.Expr) (list Compiled, err error) {
+func (s source) inList(name, operator string, values []*expr.Expr) (list Compiled, err error) {
 	f, err := field.Parse(name)
 	switch {
 	case err != nil:
@@ -36,7 +36,7 @@ func inList(name, operator string, values []*expr.Expr) (list Compiled, err erro
 	case len(values) == 0 || operator != "=" && operator != "!=":
 		return list, errors.New(`write a list as id IN ("a", "b"), with at least one value`)
 	case f.Kind == field.Tags && operator == "!=":
-		list, err = inList(name, "=", values)
+		list, err = s.inList(name, "=", values)
 		return not(list), err
 	}
 	join := or
@@ -46,7 +46,7 @@ func inList(name, operator string, values []*expr.Expr) (list Compiled, err erro
 		join = and
 	}
 	for i, e := range values {
-		value, err := parseLiteral(e)
+		value, err := s.parseLiteral(e)
 		if err != nil {
 			return list, err
 		}
