@@ -114,7 +114,13 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 		result := &view.Results[i]
 		// A view is kept for long, and must not hold on to the cache's slabs.
 		result.record = slices.Clone(result.record)
-		interest.AddResult(result.record, max(result.DistanceM, result.cost))
+		cost := result.cost
+		if q.isRanked() {
+			// Such a list has no cost of its own. Its candidates and its tail are found in the order of Best.
+			penalty := t.ix.catalogue.Current().Reader.Quality.Penalty(result.record)
+			cost = result.DistanceM + float64(penalty) + request.MaxLooseness
+		}
+		interest.AddResult(result.record, max(result.DistanceM, cost))
 	}
 	t.watcher.Narrow(interest)
 	if q.Time.IsZero() {

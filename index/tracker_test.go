@@ -3,6 +3,7 @@ package index_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"lbs/grid"
 	"lbs/index"
@@ -80,5 +81,27 @@ func TestSafeRadiusAllowsForRoundingAtTheAntipode(t *testing.T) {
 				t.Fatalf("%s gives way to %s within %v m of %v", held, want, safe, here)
 			}
 		}
+	}
+}
+
+func TestAPersonalListHearsOfABetterPlaceFartherOut(t *testing.T) {
+	s := modeltest.Memory(t)
+	modeltest.Import(t, s, resource.Resource{ID: "poor", Position: square.Move(0, 100), Rating: new(1.0), RatingCount: 500})
+	ix := modeltest.Open(t, s, index.Options{})
+	tracker := ix.NewTracker()
+	defer tracker.Close()
+	q := index.Query{Position: square, K: 1, Sort: index.Personal}
+	_, err := tracker.Look(t.Context(), q)
+	must(t, err)
+	must(t, ix.Upsert(t.Context(), resource.Resource{ID: "fine", Position: square.Move(0, 500), Rating: new(5.0), RatingCount: 500}))
+	select {
+	case <-tracker.Changed():
+	case <-time.After(time.Minute):
+		t.Fatal("the tracker was not woken")
+	}
+	view, err := tracker.Look(t.Context(), q)
+	must(t, err)
+	if got := view.Results[0].Resource().ID; got != "fine" {
+		t.Errorf("got %s", got)
 	}
 }
