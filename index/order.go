@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"strings"
 
 	"lbs/index/internal/collect"
 	"lbs/index/internal/field"
@@ -69,6 +70,8 @@ func groupsOf(q *Query) (*collect.Groups, error) {
 		return nil, resource.Invalid("group_limit", "needs group_by")
 	case q.GroupLimit < 0 || q.GroupLimit > MaxK:
 		return nil, resource.Invalid("group_limit", "%d is outside 1 to %d", q.GroupLimit, MaxK)
+	case strings.Contains(q.GroupBy, ","):
+		return nil, resource.Invalid("group_by", "%.60q is more than one field", q.GroupBy)
 	case err != nil:
 		return nil, resource.Invalid("group_by", "%v", err)
 	case by.Kind == field.Tags:

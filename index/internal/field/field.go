@@ -69,6 +69,9 @@ func Parse(name string) (Field, error) {
 		}
 	}
 	if attribute, ok := strings.CutPrefix(name, AttributePrefix); ok {
+		if strings.HasPrefix(attribute, `"`) && strings.HasSuffix(attribute, `"`) {
+			return Field{}, fmt.Errorf("%.60s has quotes, which only a filter needs; leave them out", name)
+		}
 		read := func(r record.Record) []byte { return r.Attribute(attribute) }
 		return Field{Name: name, Kind: Attribute, text: read}, nil
 	}
