@@ -1,6 +1,7 @@
 package querylog
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
@@ -36,7 +37,7 @@ type Outcome struct {
 	effect  effect
 	// resource is 0 if the event names none.
 	resource uint64
-	// event tells two orders from one that was sent twice. It is 0 for a click.
+	// event tells two orders from one that was sent twice: it is the hash of the event's id, or else its time. It is 0 for a click.
 	event  uint64
 	amount float64
 }
@@ -139,14 +140,31 @@ func (l *Log) outcomesIn(ctx context.Context, p period) (map[ID][]Outcome, error
 	})
 }
 
-// apply sets what came of a request. An outcome at a resource that the request did not show is not its doing.
-func (r *Request) apply(outcomes []Outcome) {
-	cancels := map[uint64]int{}
-	for _, o := range outcomes {
-		if o.effect == cancelled {
-			cancels[o.resource]++
+// pairCancels takes out each cancel with its order: the one that has its event id or, without ids, the
+// latest before it. It counts, by resource, the cancels that find none, which take back any order there.
+func pairCancels(outcomes []Outcome) (rest []Outcome, unpaired map[uint64]int) {
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int {
+		return cmp.Or(cmp.Compare(a.event, b.event), cmp.Compare(a.effect, b.effect))
+	})
+	for _, o := range slices.Backward(outcomes) {
+		switch {
+		case o.effect == cancelled:
+			if unpaired == nil {
+				unpaired = map[uint64]int{}
+			}
+			unpaired[o.resource]++
+		case o.effect == ordered && unpaired[o.resource] > 0:
+			unpaired[o.resource]--
+		default:
+			rest = append(rest, o)
 		}
 	}
+	return rest, unpaired
+}
+
+// apply sets what came of a request. An outcome at a resource that the request did not show is not its doing.
+func (r *Request) apply(outcomes []Outcome) {
+	outcomes, cancels := pairCancels(outcomes)
 	for _, o := range outcomes {
 		rank := 1 + slices.IndexFunc(r.Results, func(id []byte) bool { return xxhash.Sum64(id) == o.resource })
 		// Without both resources, the event's word is all there is.

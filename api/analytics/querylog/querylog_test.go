@@ -278,3 +278,28 @@ func TestScrubBlanksAnErasedAskerInTheStore(t *testing.T) {
 		t.Errorf("the log holds %q", stored)
 	}
 }
+
+func TestCancelTakesBackItsOwnOrder(t *testing.T) {
+	log := &Log{retention: defaultRetention}
+	request := NewID().String()
+	at := func(second int64, kind event.Type, id string, amount float64) event.Event {
+		return event.Event{Time: time.Unix(second, 0), Type: kind, EventID: id, ResourceID: "a", RequestID: request, Amount: &amount}
+	}
+	for name, events := range map[string][]event.Event{
+		"the first, by its id":     {at(1, event.Order, "x", 100), at(2, event.Order, "y", 80), at(3, event.Cancel, "x", 0)},
+		"the second, by its id":    {at(1, event.Order, "x", 80), at(2, event.Order, "y", 100), at(3, event.Cancel, "y", 0)},
+		"the latest":               {at(1, event.Order, "", 80), at(2, event.Order, "", 100), at(3, event.Cancel, "", 0)},
+		"not one that comes later": {at(3, event.Order, "", 80), at(1, event.Order, "", 100), at(2, event.Cancel, "", 0)},
+		"any, if nothing tells":    {at(1, event.Order, "x", 80), at(2, event.Order, "y", 80), at(3, event.Cancel, "", 0)},
+	} {
+		var outcomes []Outcome
+		for i := range events {
+			outcomes = log.AppendOutcome(outcomes, &events[i])
+		}
+		r := Request{Entry: new(Entry), Results: [][]byte{[]byte("a")}}
+		r.apply(outcomes)
+		if r.Revenue != 80 {
+			t.Errorf("%s: the revenue is %v, want 80", name, r.Revenue)
+		}
+	}
+}
