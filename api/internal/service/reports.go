@@ -146,24 +146,34 @@ func spanOf(days *lbsv1.Days) (from, until time.Time, err error) {
 	if err != nil {
 		return from, until, resource.Invalid("timezone", "%.40q is neither a name such as Asia/Shanghai nor an offset such as +08:00", days.GetTimezone())
 	}
+	// Days are counted in UTC, where each has a midnight.
 	day := func(field, text string, otherwise time.Time) (time.Time, error) {
 		if text == "" {
 			text = otherwise.Format(time.DateOnly)
 		}
-		start, err := time.ParseInLocation(time.DateOnly, text, zone)
+		date, err := time.Parse(time.DateOnly, text)
 		if err != nil {
 			err = resource.Invalid(field, "%.40q is not a day such as 2024-01-31", text)
 		}
-		return start, err
+		return date, err
 	}
 	last, err := day("to", days.GetTo(), time.Now().In(zone))
 	if err != nil {
 		return from, until, err
 	}
-	until = last.AddDate(0, 0, 1)
-	from, err = day("from", days.GetFrom(), until.AddDate(0, 0, -defaultReportDays))
-	if err == nil && (from.After(last) || from.AddDate(0, 0, maxReportDays).Before(until)) {
+	next := last.AddDate(0, 0, 1)
+	first, err := day("from", days.GetFrom(), next.AddDate(0, 0, -defaultReportDays))
+	if err == nil && (first.After(last) || first.AddDate(0, 0, maxReportDays).Before(next)) {
 		err = resource.Invalid("from", "must be at most %d days before the last day, %s, and not after it", maxReportDays-1, last.Format(time.DateOnly))
 	}
-	return from, until, err
+	return startOfDay(first, zone), startOfDay(next, zone), err
+}
+
+// startOfDay returns the first moment of a date in a zone, whose clocks may skip midnight.
+func startOfDay(date time.Time, zone *time.Location) time.Time {
+	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if start.Day() != date.Day() {
+		_, start = start.ZoneBounds()
+	}
+	return start
 }
