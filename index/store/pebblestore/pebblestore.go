@@ -50,7 +50,8 @@ var _ store.Local = (*driver)(nil)
 func Open(dir string) (store.Store, error) {
 	// Pebble would scatter its files among the user's, and delete any that are named like its own.
 	files, _ := os.ReadDir(dir) // It reports an unreadable directory itself.
-	files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return f.IsDir() || strings.HasPrefix(f.Name(), ".") })
+	// A new disk has a lost+found.
+	files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return f.Name() == "lost+found" || strings.HasPrefix(f.Name(), ".") })
 	isPebbles := func(f os.DirEntry) bool { return f.Name() == lockName || strings.HasPrefix(f.Name(), manifestPrefix) }
 	if len(files) > 0 && !slices.ContainsFunc(files, isPebbles) {
 		return nil, fmt.Errorf("%s holds other files and is not a store; name a new or empty directory", dir)

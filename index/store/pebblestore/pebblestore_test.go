@@ -36,6 +36,22 @@ func TestAFolderOfOtherFilesIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAFolderOfFoldersIsLeftAloneUnlessItIsANewDisk(t *testing.T) {
+	for name, isFree := range map[string]bool{"monday": false, "lost+found": true} {
+		dir := t.TempDir()
+		if err := os.Mkdir(filepath.Join(dir, name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		s, err := Open(dir)
+		if err == nil {
+			err = s.Close()
+		}
+		if (err == nil) != isFree {
+			t.Errorf("beside %s, Open gave %v", name, err)
+		}
+	}
+}
+
 func TestSweepFreesOnlyExpiredColumns(t *testing.T) {
 	d := openTemp(t).(*driver)
 	columns := []store.Column{{Name: "c", Value: []byte("v")}}
