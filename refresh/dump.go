@@ -93,7 +93,7 @@ func dump(ctx context.Context, s store.Store, erased journal.Tombstones, visit f
 	}
 	// A copy of an unused copy has the same original.
 	if !before.Origin.Unused && s.Location() != "" {
-		before.Origin = head.Origin{Location: s.Location(), Unused: true}
+		before.Origin = head.Origin{Location: erasurelog.Home(s), Unused: true}
 		// The restore will look for this log, even if nobody is ever erased. A full disk must not stop a backup.
 		if err := erasurelog.Update(ctx, s); err != nil {
 			slog.Warn("a restore of this copy may have to ask who has been erased", "error", err)

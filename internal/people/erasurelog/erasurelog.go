@@ -60,7 +60,29 @@ func Update(ctx context.Context, s store.Store) error {
 	if err != nil {
 		return err
 	}
-	log := Beside(s, h.Lineage)
+	if err := catchUp(ctx, Beside(s, h.Lineage), erased); err != nil {
+		return err
+	}
+	if home := Home(s); home != s.Location() {
+		return catchUp(ctx, BesideDirectory(home, h.Lineage), erased)
+	}
+	return nil
+}
+
+// Home returns a store's location with no symbolic link in it. The log beside
+// that has every erasure, by whichever name the store was opened for it.
+func Home(s store.Store) string {
+	if s.Shared() {
+		return s.Location()
+	}
+	home, err := filepath.EvalSymlinks(s.Location())
+	if err != nil {
+		return s.Location()
+	}
+	return home
+}
+
+func catchUp(ctx context.Context, log Log, erased journal.Tombstones) error {
 	logged, err := log.Read(ctx)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
