@@ -34,10 +34,16 @@ type Settings struct {
 	DistanceWeight float64 `json:"distance_weight"`
 }
 
+// DefaultSettings returns those of a new store.
+func DefaultSettings() Settings {
+	return Settings{SessionGap: 20 * time.Minute, MaxAccounts: 10, Timezone: "UTC", MinPeople: 3, MaxGuests: 5, DistanceWeight: 1}
+}
+
 // maxMaxAccounts bounds the work of counting an id's accounts.
 const maxMaxAccounts = 1000
 
-func (s Settings) validate() error {
+// Validate names a setting that is out of its range.
+func (s Settings) Validate() error {
 	_, err := time.LoadLocation(s.Timezone)
 	switch {
 	case s.SessionGap < time.Second:
@@ -58,7 +64,7 @@ func (s Settings) validate() error {
 
 // Settings returns the stored settings, or the defaults.
 func (j *Journal) Settings(ctx context.Context) (Settings, error) {
-	settings := Settings{SessionGap: 20 * time.Minute, MaxAccounts: 10, Timezone: "UTC", MinPeople: 3, MaxGuests: 5, DistanceWeight: 1}
+	settings := DefaultSettings()
 	row, err := j.store.Get(ctx, store.Meta, settingsRow, store.Only("v"))
 	if err != nil || len(row.Columns) == 0 {
 		return settings, err
@@ -78,7 +84,7 @@ func (j *Journal) Configure(ctx context.Context, edit func(*Settings)) (Settings
 		return settings, err
 	}
 	value, err := json.Marshal(settings)
-	if err := cmp.Or(settings.validate(), err); err != nil {
+	if err := cmp.Or(settings.Validate(), err); err != nil {
 		return old, err
 	}
 	err = j.store.Put(ctx, store.Meta, store.Row{Key: settingsRow, Columns: []store.Column{{Name: "v", Value: value}}})

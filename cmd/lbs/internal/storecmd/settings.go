@@ -16,6 +16,7 @@ import (
 	"lbs/cmd/lbs/internal/target"
 	"lbs/cmd/lbs/internal/units"
 	"lbs/internal/hours/holiday"
+	"lbs/internal/people/journal"
 	"lbs/internal/text/meaning"
 	"lbs/refresh/exchange/input"
 )
@@ -45,6 +46,12 @@ func (c *Settings) Run(ctx context.Context) error {
 	people := &lbsv1.PeopleSettings{
 		SessionGap: convert.Duration(c.SessionGap), MaxAccounts: c.MaxAccounts, Retention: convert.Duration((*time.Duration)(c.Retention)), Timezone: c.Timezone,
 		MinPeople: c.MinPeople, MaxGuests: c.MaxGuests, DistanceWeight: c.DistanceWeight,
+	}
+	// The catalogue's settings are stored first, and must not stay if these are refused.
+	trial := journal.DefaultSettings()
+	convert.ApplySettings(people, &trial)
+	if err := trial.Validate(); err != nil {
+		return err
 	}
 	catalogue := &lbsv1.CatalogueSettings{
 		SearchAttributes: attributeNames(c.SearchAttributes), PrivateAttributes: attributeNames(c.PrivateAttributes),
