@@ -146,7 +146,7 @@ func setField(r *lbsv1.Resource, field, text string) (path string, err error) {
 		field = "attributes"
 		value = map[string]string{attribute: text}
 	case field == "tags":
-		value = strings.Split(text, ",")
+		value = strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 	case field == "available" && (text == "true" || text == "false"):
 		value = text == "true"
 	}
