@@ -126,7 +126,8 @@ func Erased(w io.Writer, r *lbsv1.ErasePersonResponse, dryRun bool) error {
 		}
 	}
 	if r.Ids == 0 {
-		summary = "Nothing is stored under that id. For one that is not a user id, pass --id-kind."
+		summary = "Nobody was found by that id. For one that is not a user id, pass --id-kind.\n" +
+			"If it first came with an account since the last refresh, run lbs refresh and then this again."
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err
