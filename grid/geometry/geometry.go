@@ -63,7 +63,11 @@ func parseWKT(text string) (orb.Geometry, error) {
 	if strings.Count(text, "COLLECTION") > maxDepth {
 		return nil, fmt.Errorf("has more than the limit of %d collections", maxDepth)
 	}
-	geometry, err := wkt.Unmarshal(twoDimensional(text))
+	flat, err := twoDimensional(text)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	geometry, err := wkt.Unmarshal(flat)
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -71,21 +75,28 @@ func parseWKT(text string) (orb.Geometry, error) {
 }
 
 // twoDimensional rewrites WKT as orb needs it: POINT Z (1  2 3) becomes POINT(1 2).
-func twoDimensional(text string) string {
+func twoDimensional(text string) (string, error) {
 	const mostCoordinates = 4
 	var flat strings.Builder
 	flat.Grow(len(text))
 	words := make([]string, 0, mostCoordinates)
+	// dimensions is those of the geometry at hand, once it has a vertex.
+	dimensions := 0
 	for {
 		end := strings.IndexAny(text, "(),")
 		if end < 0 {
-			return flat.String() + strings.TrimSpace(text)
+			return flat.String() + strings.TrimSpace(text), nil
 		}
 		words = slices.AppendSeq(words[:0], strings.FieldsSeq(text[:end]))
 		switch {
 		case text[end] == '(' && len(words) > 0:
 			words = append(words[:0], strings.TrimRight(strings.Join(words, ""), "ZM"))
-		case len(words) > 2 && len(words) <= mostCoordinates:
+			dimensions = 0
+		case len(words) < 2 || len(words) > mostCoordinates || words[len(words)-1] == "EMPTY":
+		case dimensions > 0 && len(words) != dimensions:
+			return "", fmt.Errorf("one vertex has %d numbers and another %d: a comma may be missing", dimensions, len(words))
+		default:
+			dimensions = len(words)
 			words = words[:2]
 		}
 		for i, word := range words {

@@ -2,6 +2,17 @@ package geometry
 
 import "testing"
 
+func TestMissingCommaIsNotTakenForAHeight(t *testing.T) {
+	for _, text := range []string{"POLYGON((0 0, 1 0 1 1, 0 1, 0 0))", "LINESTRING(0 0 1 0, 1 1, 2 2)"} {
+		if whole, err := Parse(text); err == nil {
+			t.Errorf("%s is read as %v", text, whole)
+		}
+	}
+	if _, err := Parse("GEOMETRYCOLLECTION(POINT Z (1 2 3), LINESTRING(0 0, 1 1))"); err != nil {
+		t.Error(err)
+	}
+}
+
 // Damaged geometry is an error, never a panic.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
