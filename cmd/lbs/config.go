@@ -90,5 +90,9 @@ func (f *configFile) Resolve(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (
 			return value, nil
 		}
 	}
+	// Other commands mean something else by this flag's name.
+	if flag.Tag.Has("sectiononly") {
+		return nil, nil
+	}
 	return f.values[flag.Name], nil
 }

@@ -16,7 +16,7 @@ type benchGenCommand struct {
 	Dir       string `arg:"" help:"The folder to write into."`
 	Resources int    `default:"1000000" help:"How many resources (default ${default})."`
 	// LBS_QUERIES names the file that bench load reads.
-	Queries    int          `env:"-" default:"200000" help:"How many places to ask from (default ${default})."`
+	Queries    int          `env:"-" sectiononly:"" default:"200000" help:"How many places to ask from (default ${default})."`
 	Searches   int          `default:"10000" help:"How many searches by name, each a row of typed.csv for every keystroke, and how many by meaning in meant.csv (default ${default})."`
 	Hotels     int          `default:"100000" help:"How many hotels have a calendar, at most (default ${default})."`
 	Nights     int          `default:"30" help:"How many nights each calendar has (default ${default})."`

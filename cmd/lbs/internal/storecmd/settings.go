@@ -27,7 +27,7 @@ type Settings struct {
 	SessionGap  *time.Duration  `placeholder:"DURATION" help:"The longest pause within a session (at first 20m)."`
 	MaxAccounts *int32          `placeholder:"N" help:"The most accounts that an id may touch and still link them (at first 10)."`
 	Retention   *units.Duration `placeholder:"DURATION" help:"How long to keep events, as in 90d (at first 0, for ever)."`
-	Timezone    *string         `placeholder:"NAME" env:"LBS_SETTINGS_TIMEZONE" help:"The zone of active hours and of days (at first UTC)."`
+	Timezone    *string         `placeholder:"NAME" env:"LBS_SETTINGS_TIMEZONE" sectiononly:"" help:"The zone of active hours and of days (at first UTC)."`
 
 	MinPeople      *int32   `placeholder:"N" help:"The fewest people that anything learned from others may rest on (at first 3)."`
 	MaxGuests      *int32   `placeholder:"N" help:"The most that ids sent with no user token add to a place's popularity (at first 5)."`
