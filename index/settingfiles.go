@@ -28,8 +28,8 @@ func parseHolidays(content []byte) (*holiday.Table, error) {
 	return holiday.NewTable(days), err
 }
 
-// SetHolidays replaces the days that were last set. Every other index sees them within a second.
-func (ix *Index) SetHolidays(ctx context.Context, days []Holiday) error {
+// CheckHolidays returns the error with which SetHolidays would refuse some days.
+func CheckHolidays(days []Holiday) error {
 	if len(days) > MaxHolidays {
 		return resource.Invalid("holidays", "has %d days; the limit is %d", len(days), MaxHolidays)
 	}
@@ -37,6 +37,14 @@ func (ix *Index) SetHolidays(ctx context.Context, days []Holiday) error {
 		if err := day.Validate(); err != nil {
 			return resource.Within(fmt.Sprintf("holidays[%d]", i), err)
 		}
+	}
+	return nil
+}
+
+// SetHolidays replaces the days that were last set. Every other index sees them within a second.
+func (ix *Index) SetHolidays(ctx context.Context, days []Holiday) error {
+	if err := CheckHolidays(days); err != nil {
+		return err
 	}
 	content, err := json.Marshal(days)
 	if err != nil {

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"fmt"
 
 	"lbs/api/convert"
 	"lbs/api/lbsv1"
@@ -61,17 +60,11 @@ func holidaysOf(list *lbsv1.Holidays) ([]index.Holiday, error) {
 	if list == nil {
 		return nil, nil
 	}
-	if len(list.Days) > index.MaxHolidays {
-		return nil, resource.Invalid("holidays", "has %d days; the limit is %d", len(list.Days), index.MaxHolidays)
-	}
 	days := make([]index.Holiday, len(list.Days))
 	for i, day := range list.Days {
 		days[i] = index.Holiday{Place: day.Place, Date: day.Date, Kind: holiday.Kind(day.Kind)}
-		if err := days[i].Validate(); err != nil {
-			return nil, resource.Within(fmt.Sprintf("holidays[%d]", i), err)
-		}
 	}
-	return days, nil
+	return days, index.CheckHolidays(days)
 }
 
 // updateHolidays leaves them alone if days is nil. It returns those that hold.
