@@ -179,15 +179,15 @@ func (f *Finder) appendLists(lists []termList, clause words.Clause, penalty floa
 	directory := &f.reader.Postings
 	f.toSeek = f.toSeek[:0]
 	for _, terms := range clause {
-		terms.Penalty += penalty
+		looseness := float32(penalty + terms.Penalty)
 		pages := directory.Find(terms.First, terms.Last)
 		for number := pages.First; number < pages.End; number++ {
 			if directory.Start(int(number)).Own {
 				own := directory.Alike(int(number))
-				lists = append(lists, termList{unread: own, looseness: float32(terms.Penalty)})
+				lists = append(lists, termList{unread: own, looseness: looseness})
 				number = own.End - 1
 			} else if page := f.page(number); page != nil {
-				f.toSeek = append(f.toSeek, termsInPage{terms, page})
+				f.toSeek = append(f.toSeek, termsInPage{terms.First, terms.Last, looseness, page})
 			}
 		}
 	}
@@ -196,8 +196,8 @@ func (f *Finder) appendLists(lists []termList, clause words.Clause, penalty floa
 		f.touched += f.toSeek[i].page[0]
 	}
 	for _, s := range f.toSeek {
-		for i := s.page.Seek(s.First); i < s.page.Len() && s.page.Term(i) <= s.Last; i++ {
-			lists = append(lists, termList{places: s.page.List(i), looseness: float32(s.Penalty)})
+		for i := s.page.Seek(s.first); i < s.page.Len() && s.page.Term(i) <= s.last; i++ {
+			lists = append(lists, termList{places: s.page.List(i), looseness: s.looseness})
 		}
 	}
 	clear(f.toSeek)
@@ -206,6 +206,7 @@ func (f *Finder) appendLists(lists []termList, clause words.Clause, penalty floa
 
 // termsInPage is some terms, and a shared page that may hold them.
 type termsInPage struct {
-	words.TermRange
-	page postings.Page
+	first, last postings.Term
+	looseness   float32
+	page        postings.Page
 }
