@@ -247,11 +247,7 @@ func TestATrackerOfWhatCoversHasNoSafeRadiusAndHearsOfAFarArea(t *testing.T) {
 		t.Fatalf("the safe radius is %v: %v", view.SafeRadiusM, err)
 	}
 	modeltest.Must(t, ix.Upsert(t.Context(), resource.Resource{ID: "far", Position: grid.MustPoint(40, 40), Area: zoneAt(t, 10, 10)}))
-	select {
-	case <-tracker.Changed():
-	case <-time.After(time.Minute):
-		t.Fatal("the tracker was not woken")
-	}
+	awaitChange(t, tracker)
 	if view, err = tracker.Look(t.Context(), q); err != nil || len(view.Results) != 1 {
 		t.Errorf("the tracker finds %v: %v", view.Results, err)
 	}

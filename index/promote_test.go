@@ -135,11 +135,7 @@ func TestATrackedListFillsAnEmptySlotFromAfar(t *testing.T) {
 	must(t, err)
 	hotels[8].Tags = []string{"new"}
 	must(t, ix.Upsert(t.Context(), hotels[8]))
-	select {
-	case <-tracker.Changed():
-	case <-time.After(time.Minute):
-		t.Fatal("the tracker was not woken")
-	}
+	awaitChange(t, tracker)
 	view, err := tracker.Look(t.Context(), q)
 	must(t, err)
 	if got := marked(view.Results); !slices.Equal(got, []string{"*h8", "h0"}) || view.SafeRadiusM != 0 {

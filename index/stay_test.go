@@ -76,11 +76,7 @@ func TestSellingTheLastRoomRemovesOnlyTheStaysThatIncludeIt(t *testing.T) {
 		t.Fatalf("%+v: %v", view, err)
 	}
 	must(t, ix.SetCalendar(ctx, resource.Night{ID: "inn", Date: firstNight + 2, Units: new(int32(0))}))
-	select {
-	case <-tracker.Changed():
-	case <-time.After(time.Minute):
-		t.Fatal("the tracker was not told")
-	}
+	awaitChange(t, tracker)
 	for range 2 {
 		for dates, want := range map[[2]int]float64{{0, 2}: 0.3, {3, 4}: 400, {1, 3}: 0, {2, 3}: 0, {0, 4}: 0, {3, 5}: 0} {
 			answer, err := ix.Nearby(ctx, stay(dates[0], dates[1]))

@@ -94,14 +94,19 @@ func TestAPersonalListHearsOfABetterPlaceFartherOut(t *testing.T) {
 	_, err := tracker.Look(t.Context(), q)
 	must(t, err)
 	must(t, ix.Upsert(t.Context(), resource.Resource{ID: "fine", Position: square.Move(0, 500), Rating: new(5.0), RatingCount: 500}))
-	select {
-	case <-tracker.Changed():
-	case <-time.After(time.Minute):
-		t.Fatal("the tracker was not woken")
-	}
+	awaitChange(t, tracker)
 	view, err := tracker.Look(t.Context(), q)
 	must(t, err)
 	if got := view.Results[0].Resource().ID; got != "fine" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func awaitChange(t *testing.T, tracker *index.Tracker) {
+	t.Helper()
+	select {
+	case <-tracker.Changed():
+	case <-time.After(time.Minute):
+		t.Fatal("the tracker was not woken")
 	}
 }

@@ -209,11 +209,7 @@ func TestATrackerHearsOfAFamousPlaceFarAway(t *testing.T) {
 	_, err := tracker.Look(t.Context(), index.Query{Position: shanghai, Text: "paris", K: 1})
 	must(t, err)
 	must(t, ix.Upsert(t.Context(), paris("large", "2000000", grid.MustPoint(-48, 2))))
-	select {
-	case <-tracker.Changed():
-	case <-time.After(time.Minute):
-		t.Fatal("the tracker was not woken")
-	}
+	awaitChange(t, tracker)
 }
 
 func TestFaultySynonymsLeaveTheOldOnes(t *testing.T) {
