@@ -3,6 +3,7 @@
 package streamtest
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -68,17 +69,22 @@ func TestCalendarSync(t *testing.T) {
 			if name == "MARIADB" {
 				target = "--server=" + serve(t, target).grpc
 			}
+			says := func(want string, arguments ...string) error {
+				if stdout, err := run(variable(t, "BINARY"), append(arguments, target)...); err != nil || !strings.Contains(stdout, want) {
+					return errors.Join(fmt.Errorf("%q gave %q; want %q", arguments, stdout, want), err)
+				}
+				return nil
+			}
 			lbs := func(want string, arguments ...string) {
 				t.Helper()
-				if stdout, err := run(variable(t, "BINARY"), append(arguments, target)...); err != nil || !strings.Contains(stdout, want) {
-					t.Fatalf("%q gave %q and %v; want %q", arguments, stdout, err, want)
-				}
+				must(t, says(want, arguments...))
 			}
 			lbs("3 added", "import", "resources", "--source=shop", "--sql", d.String(), "--query", "SELECT * FROM hotel")
 			sync := []string{"import", "calendar", "--source=shop", "--sql", d.String(), "--query", "SELECT * FROM night", "--watermark", "version", "--overlap=0s"}
 			lbs("2 nights set", sync...)
-			// A count is trusted only after one more reading.
+			// A count is trusted only after a reading that no earlier transaction can outlast.
 			lbs("Rows read: 2.", sync...)
+			eventually(t, func() error { return says("Rows read: 1.", sync...) })
 			d.exec(t, "UPDATE night SET rooms_left = 0, version = 3 WHERE hotel_id = 2")
 			lbs("Rows read: 1.", sync...)
 			lbs("shop:3,"+date+",1200.5,3", "export", "calendar", "--output=csv")

@@ -22,7 +22,7 @@ func newPoll(t *testing.T, server string, flags ...string) (d *database, args []
 func wantOneUpdate(t *testing.T, args []string) {
 	t.Helper()
 	if said := lbs(t, args...); !strings.Contains(said, "0 added, 1 updated") {
-		t.Errorf("%q missed a row: %s", args[8:], said)
+		t.Errorf("%q missed a row: %s", args[5:], said)
 	}
 }
 
@@ -42,6 +42,10 @@ func TestSyncOfALateCommit(t *testing.T) {
 		// With no overlap, only the database's word on its open transactions is left.
 		for _, overlap := range []string{"1m", "0s"} {
 			d, args := newPoll(t, server, "--watermark=version", "--overlap="+overlap)
+			if server == "MARIADB" {
+				// The session's clock is behind that of any system.
+				args = append(args, "--sql="+d.String()+"?time_zone='-12:59'")
+			}
 			late, err := d.db.BeginTx(t.Context(), nil)
 			must(t, err)
 			_, err = late.ExecContext(t.Context(), "UPDATE spot SET price = 5, version = 3 WHERE id = 1")

@@ -25,8 +25,10 @@ type dialect struct {
 var (
 	postgres = &dialect{"PostgreSQL", openPostgres, "$1", `"`, `"`,
 		"SELECT extract(epoch FROM now() - min(xact_start)) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'"}
+	// InnoDB lists whole seconds in the system's zone. It renews the list only after
+	// 0.1 s unread, so even an empty one may hide a young transaction.
 	mySQL = &dialect{"MySQL", openMySQL, "?", "`", "`",
-		"SELECT timestampdiff(SECOND, min(trx_started), now()) + 1 FROM information_schema.innodb_trx"}
+		"SELECT coalesce(timestampdiff(SECOND, min(trx_started), convert_tz(now(), @@time_zone, 'SYSTEM')), 0) + 1 FROM information_schema.innodb_trx"}
 	sqlServer = &dialect{"SQL Server", openSQLServer, "@p1", "[", "]",
 		"SELECT datediff(second, min(database_transaction_begin_time), getdate()) + 1 FROM sys.dm_tran_database_transactions WHERE database_id = db_id()"}
 
