@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/paulmach/orb"
 )
@@ -26,7 +27,8 @@ const (
 	wkbHasSRID    = 1 << 29
 	isoStep       = 1000
 
-	wgs84SRID = 4326
+	wkbHeaderBytes = 5
+	wgs84SRID      = 4326
 )
 
 var errShortWKB = errors.New("the WKB is cut short")
@@ -45,6 +47,22 @@ func parseWKB(hexadecimal string) (orb.Geometry, error) {
 		return geometry, nil
 	}
 	return geometry, CheckCRS(fmt.Sprint("SRID=", reader.srid))
+}
+
+// WithSRID puts a coordinate system's code into WKB, where PostGIS has it, unless one is there.
+func WithSRID(wkb []byte, srid uint32) []byte {
+	if len(wkb) < wkbHeaderBytes {
+		return wkb
+	}
+	reader := wkbReader{data: wkb}
+	flagged := reader.flaggedKind()
+	if flagged&wkbHasSRID != 0 {
+		return wkb
+	}
+	numbers := make([]byte, 8)
+	reader.order.PutUint32(numbers, flagged|wkbHasSRID)
+	reader.order.PutUint32(numbers[4:], srid)
+	return slices.Concat(wkb[:1], numbers, reader.data)
 }
 
 // wkbReader reads well-known binary. orb's reader cannot serve: it knows no
@@ -85,13 +103,18 @@ func counted[Part any](r *wkbReader, read func() Part) (parts []Part) {
 	return parts
 }
 
-// header reads up to a geometry's coordinates, and returns its kind.
-func (r *wkbReader) header() uint32 {
+// flaggedKind reads a geometry's byte order, and returns the number that follows.
+func (r *wkbReader) flaggedKind() uint32 {
 	r.order = binary.LittleEndian
 	if r.take(1)[0] == 0 {
 		r.order = binary.BigEndian
 	}
-	flagged := r.number()
+	return r.number()
+}
+
+// header reads up to a geometry's coordinates, and returns its kind.
+func (r *wkbReader) header() uint32 {
+	flagged := r.flaggedKind()
 	kind := flagged &^ (wkbHasHeight | wkbHasMeasure | wkbHasSRID)
 	r.extra = int(min(kind/isoStep+1, 4) / 2)
 	if flagged&wkbHasHeight != 0 {

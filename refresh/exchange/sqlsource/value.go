@@ -1,11 +1,11 @@
 package sqlsource
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 	mssql "github.com/microsoft/go-mssqldb"
+
+	"lbs/grid/geometry"
 )
 
 // wallClock has no zone, as a DATETIME has none: the reader's Options.Timezone applies.
@@ -65,8 +67,9 @@ func timeText(t time.Time, sqlType string) string {
 
 func (s *speller) bytesText(value []byte, sqlType string) (string, error) {
 	switch {
-	case sqlType == "GEOMETRY" && s.dialect == mySQL && len(value) > sridBytes+wkbHeaderBytes:
-		return hex.EncodeToString(extendedWKB(value)), nil
+	case sqlType == "GEOMETRY" && s.dialect == mySQL && len(value) > sridBytes:
+		srid := binary.LittleEndian.Uint32(value)
+		return hex.EncodeToString(geometry.WithSRID(value[sridBytes:], srid)), nil
 	case sqlType == "GEOMETRY" || sqlType == "GEOGRAPHY":
 		return "", fmt.Errorf("select a %s as text, with STAsText()", sqlType)
 	case sqlType == "BIT":
@@ -81,20 +84,8 @@ func (s *speller) bytesText(value []byte, sqlType string) (string, error) {
 	return string(value), nil
 }
 
-// MySQL's geometry is an SRID and then WKB, both little-endian.
-const (
-	sridBytes      = 4
-	wkbHeaderBytes = 5
-	wkbHasSRID     = 0x20 // in the header's last byte
-)
-
-// extendedWKB moves the SRID to where PostGIS has it, for the reader to check.
-func extendedWKB(geometry []byte) []byte {
-	srid, wkb := geometry[:sridBytes], geometry[sridBytes:]
-	extended := slices.Concat(wkb[:wkbHeaderBytes], srid, wkb[wkbHeaderBytes:])
-	extended[wkbHeaderBytes-1] |= wkbHasSRID
-	return extended
-}
+// MySQL's geometry is a little-endian SRID and then WKB.
+const sridBytes = 4
 
 // arrayText turns PostgreSQL's {a,"b,c"} into JSON.
 func (s *speller) arrayText(literal string) (string, error) {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lbs/grid/geometry"
 )
 
 // schema is Kafka Connect's description of a value. Nil describes nothing.
@@ -112,13 +114,23 @@ func (s *schema) decodeBytes(name, text string) (any, error) {
 // its scale, and a geometry, as hexadecimal WKB. It returns any other as it is.
 func Structure(object Row) (any, error) {
 	if wkb, ok := object["wkb"].(string); ok {
-		return new(schema).decodeBytes("", wkb)
+		return extendedWKB(wkb, object["srid"])
 	}
 	scale, hasScale := object["scale"].(json.Number)
 	if unscaled, ok := object["value"].(string); ok && hasScale && len(object) == 2 {
 		return (&schema{Parameters: Row{"scale": scale}}).decodeBytes("Decimal", unscaled)
 	}
 	return object, nil
+}
+
+// extendedWKB keeps the SRID that MySQL's connector gives apart, for the reader to check.
+func extendedWKB(text string, srid any) (any, error) {
+	wkb, err := base64.StdEncoding.DecodeString(text)
+	code, noCode := strconv.ParseUint(fmt.Sprint(srid), 10, 32)
+	if err != nil || noCode != nil || string(wkb) == Unavailable {
+		return new(schema).decodeBytes("", text)
+	}
+	return hex.EncodeToString(geometry.WithSRID(wkb, uint32(code))), nil
 }
 
 const maxDigits = 1000

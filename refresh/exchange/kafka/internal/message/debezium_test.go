@@ -169,6 +169,21 @@ func TestTypesOfTheSchema(t *testing.T) {
 	}
 }
 
+func TestAGeometryWithItsSRIDApart(t *testing.T) {
+	const littleEndian, bigEndian = "AQEAAAAAAAAAAADwPwAAAAAAAABA", "AAAAAAE/8AAAAAAAAEAAAAAAAAAA"
+	const row = `{"op":"c","source":{"connector":"mysql"},"after":{"id":"a","geom":{"wkb":%q,"srid":%d}}}`
+	for _, wkb := range []string{littleEndian, bigEndian} {
+		topic := newTopic(t, input.Options{})
+		if err := topic.try("", fmt.Sprintf(row, wkb, 4214)); err == nil || !strings.Contains(err.Error(), "EPSG:4214") {
+			t.Errorf("a position in Beijing 1954 gave %v", err)
+		}
+		topic.send("", fmt.Sprintf(row, wkb, 4490))
+		if got := topic.state()["a"].Position; got != grid.MustPoint(2, 1) {
+			t.Errorf("it is at %v", got)
+		}
+	}
+}
+
 // However a source's changes are cut and sent again, and though their positions
 // and times fall, the last one stands.
 func TestVersionsConverge(t *testing.T) {
