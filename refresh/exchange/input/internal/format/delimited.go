@@ -16,6 +16,7 @@ var (
 	// separators that fit equally well are taken in this order: the rarer in text, the earlier.
 	separators = []string{"\t", ";", "|", ",", "，"}
 	jsonLater  = regexp.MustCompile(`(?m)^(\[\s*)?\{\s*"`)
+	thousands  = regexp.MustCompile(`^\D{0,3}[1-9]\d{0,2},\d{3}(\.\d\d?)?\D{0,3}$`)
 )
 
 // delimited reads the rows of CSV, TSV and Hive text.
@@ -57,7 +58,7 @@ func openDelimited(text *window, candidates []string, config Config) (*Source, e
 	}
 	rows := &delimited{text: text, split: splitter{separator: separator}}
 	source := &Source{Format: fmt.Sprintf("text separated by %q", separator)}
-	return source, readTable(source, noticingAShift(rows.noticingACut(best), best, config), best, config, true)
+	return source, readTable(source, rows.noticingAShift(rows.noticingACut(best), best, config), best, config, true)
 }
 
 var errCut = errors.New("the file ends in the middle of this row, so it seems to be cut short: if it is whole, end it with a line break")
@@ -80,12 +81,15 @@ func (d *delimited) noticingACut(header heading) rowReader {
 	}
 }
 
-// noticingAShift warns of a row that ends in a spare separator, if others do not.
+var errSplitNumber = errors.New("the row has more cells than others, and seems to hold a number such as 1,200: put quotes around that, or delete the spare comma at the end")
+
+// noticingAShift warns of a row that ends in a spare separator, if others do not,
+// and refuses it if two of its cells look like one number.
 // That is the only sign of an unquoted 1,200 in a row whose last cell is empty.
-func noticingAShift(next rowReader, header heading, config Config) rowReader {
+func (d *delimited) noticingAShift(next rowReader, header heading, config Config) rowReader {
 	width := len(header.names)
 	someFit, warned := false, false
-	suspect := 0 // a line
+	suspect, split := 0, 0 // lines
 	return func() ([]Value, int, error) {
 		cells, line, err := next()
 		switch {
@@ -93,7 +97,17 @@ func noticingAShift(next rowReader, header heading, config Config) rowReader {
 		case len(cells) == width:
 			someFit = true
 		case len(cells) > width && cells[width-1].Text != "" && countFilled(cells[width:]) == 0:
-			suspect = cmp.Or(suspect, line)
+			if d.split.separator == "," && splitsANumber(cells) {
+				split = cmp.Or(split, line)
+			} else {
+				suspect = cmp.Or(suspect, line)
+			}
+		}
+		if someFit && split > 0 {
+			// An earlier row has been passed on, so it is too late to skip it.
+			fault := &Error{Line: split, Err: errSplitNumber, Skippable: split == line}
+			split = 0
+			return nil, line, fault
 		}
 		if someFit && suspect > 0 && !warned {
 			config.Warn(suspect, "a row has more cells than others, the last empty: if a cell holds the separator, put quotes around it")
@@ -101,6 +115,15 @@ func noticingAShift(next rowReader, header heading, config Config) rowReader {
 		}
 		return cells, line, err
 	}
+}
+
+func splitsANumber(cells []Value) bool {
+	for i := 1; i < len(cells); i++ {
+		if thousands.MatchString(cells[i-1].Text + "," + cells[i].Text) {
+			return true
+		}
+	}
+	return false
 }
 
 // sampleRows reads what is in the window without consuming it.
