@@ -96,6 +96,12 @@ func (s *Registry) erase(ctx context.Context, id event.ID, options EraseOptions)
 	if err != nil {
 		return Erased{}, err
 	}
+	if err := subject.resume(ctx); err != nil {
+		return Erased{}, err
+	}
+	if err := subject.followUnread(ctx); err != nil {
+		return Erased{}, err
+	}
 	var entries int
 	if options.DryRun {
 		entries, err = s.Survey(ctx, &subject.Subject)
@@ -109,6 +115,11 @@ func (s *Registry) erase(ctx context.Context, id event.ID, options EraseOptions)
 }
 
 func (s *Registry) remove(ctx context.Context, subject *subject) (entries int, err error) {
+	if len(subject.reached) > 0 {
+		if err := s.BeginErasing(ctx, subject.named, subject.reached); err != nil {
+			return 0, err
+		}
+	}
 	if entries, err = s.Purge(ctx, &subject.Subject); err != nil {
 		return 0, err
 	}
@@ -120,7 +131,10 @@ func (s *Registry) remove(ctx context.Context, subject *subject) (entries int, e
 	if err := s.Announce(ctx, append(subject.spared, subject.named)); err != nil {
 		return 0, err
 	}
-	return entries, erasurelog.Update(ctx, s.store)
+	if err := erasurelog.Update(ctx, s.store); err != nil || len(subject.reached) == 0 {
+		return entries, err
+	}
+	return entries, s.EndErasing(ctx, subject.named)
 }
 
 // EraseAgain applies another copy's erasures to a store that nothing else is

@@ -18,13 +18,17 @@ type subject struct {
 	// known is set if the last refresh knew the named id.
 	known       bool
 	accountOnly bool
+	// alone is set if the named id is an account that may lead to no other.
+	alone bool
+	// reached has an account of each person that unread links have led to.
+	reached []journal.Key
 	// spared are the ids of the same person that stay.
 	spared []journal.Key
 }
 
 // findSubject starts from the owner of an id as the last refresh knew them, if it did.
 func (s *Registry) findSubject(ctx context.Context, rows *derived.Reader, id event.ID, accountOnly bool) (*subject, error) {
-	sub := &subject{registry: s, rows: rows, named: journal.KeyOf(id.Kind, id.Value), accountOnly: accountOnly}
+	sub := &subject{registry: s, rows: rows, named: journal.KeyOf(id.Kind, id.Value), accountOnly: accountOnly, alone: accountOnly}
 	sub.Subject = journal.Subject{IDs: map[journal.Key]bool{}, Free: sub.isFree}
 	sub.Add(id)
 	person, known, err := rows.Owner(ctx, sub.named)
@@ -37,6 +41,7 @@ func (s *Registry) findSubject(ctx context.Context, rows *derived.Reader, id eve
 			return nil, errShared(sub.named)
 		}
 		// Such an account has its own events, but the ids beside it are other people's.
+		sub.alone = true
 		sub.Free = func(context.Context, journal.Key) (bool, error) { return false, nil }
 		return sub, nil
 	}
@@ -104,22 +109,31 @@ func (s *subject) isFree(ctx context.Context, id journal.Key) (bool, error) {
 			return false, err
 		}
 	}
-	person, found, err := s.rows.Owner(ctx, id)
-	if err != nil || !found {
-		return err == nil, err
+	identity, shared, err := s.identityOf(ctx, id)
+	if err != nil || shared {
+		return false, err
 	}
-	if person.ID == derived.Shared {
-		return false, nil
-	}
-	identity, err := person.Identity(ctx)
-	if err != nil || identity == nil {
-		return err == nil, err
+	if identity == nil {
+		return true, nil
 	}
 	if identity.IDs[0].Kind.Account() {
 		return false, nil
 	}
 	s.include(identity)
 	return true, nil
+}
+
+// identityOf returns the owner of an id at the last refresh, or nil if it had none.
+func (s *subject) identityOf(ctx context.Context, id journal.Key) (identity *derived.Identity, shared bool, err error) {
+	person, found, err := s.rows.Owner(ctx, id)
+	if err != nil || !found {
+		return nil, false, err
+	}
+	if person.ID == derived.Shared {
+		return nil, true, nil
+	}
+	identity, err = person.Identity(ctx)
+	return identity, false, err
 }
 
 // leadsToAnotherAccount goes by the live events.

@@ -10,7 +10,6 @@ import (
 
 	"lbs/index/event"
 	"lbs/index/store"
-	"lbs/internal/base/wire"
 )
 
 // erasuresRow has a column for each erasure that some generation may not reflect:
@@ -30,6 +29,9 @@ type Subject struct {
 	Free func(ctx context.Context, id Key) (bool, error)
 	// only, if set, spares the entries that it does not block.
 	only Tombstones
+	// rounds has the ids in the order in which surveys found them, and inRounds says which it has.
+	rounds   [][]Key
+	inRounds map[Key]bool
 }
 
 // Add makes an id the subject's.
@@ -39,6 +41,17 @@ func (s *Subject) Add(id event.ID) {
 		s.Accounts = append(s.Accounts, id)
 	}
 	s.IDs[key] = true
+}
+
+// addRound makes a round of the ids that are in none, and reports whether there were any.
+func (s *Subject) addRound() bool {
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(s.IDs)), func(id Key) bool { return s.inRounds[id] })
+	if len(ids) == 0 {
+		return false
+	}
+	s.rounds = append(s.rounds, ids)
+	s.inRounds = maps.Clone(s.IDs)
+	return true
 }
 
 // owns reports whether an entry with those ids is the subject's: it names
@@ -59,17 +72,12 @@ func (j *Journal) Survey(ctx context.Context, subject *Subject) (int, error) {
 func (j *Journal) survey(ctx context.Context, subject *Subject) (*purge, error) {
 	p := &purge{journal: j, subject: subject, entries: map[int]map[uint64]bool{}, segments: map[[2]string][]byte{}, asked: map[Key]bool{}, copies: map[Key][]uint64{}}
 	// Each round may find ids that the one before did not look for.
-	for read := map[Key]bool{}; len(read) < len(subject.IDs); {
-		var ids []Key
+	for round := 0; round < len(subject.rounds) || subject.addRound(); round++ {
+		ids := subject.rounds[round]
 		buckets := slices.Clone(subject.Buckets)
-		for id := range subject.IDs {
-			if !read[id] {
-				read[id] = true
-				ids = append(ids, id)
-				buckets = append(buckets, id.Bucket())
-			}
+		for _, id := range ids {
+			buckets = append(buckets, id.Bucket())
 		}
-		p.rounds = append(p.rounds, ids)
 		slices.Sort(buckets)
 		if err := p.find(ctx, ids, slices.Compact(buckets)); err != nil {
 			return p, err
@@ -143,7 +151,7 @@ func (p *purge) remove(ctx context.Context) error {
 // deleteCopies starts with the rows that were found last, so that whatever led to a row is still there if it fails.
 func (p *purge) deleteCopies(ctx context.Context) error {
 	others := slices.DeleteFunc(slices.Collect(maps.Keys(p.copies)), func(id Key) bool { return p.subject.IDs[id] })
-	for _, ids := range slices.Backward(append(p.rounds, others)) {
+	for _, ids := range slices.Backward(append(p.subject.rounds, others)) {
 		copies := liveCopies{}
 		for _, id := range ids {
 			for _, entry := range p.copies[id] {
@@ -166,8 +174,6 @@ type purge struct {
 	segments map[[2]string][]byte
 	// copies has the live columns to delete, by the id of their row.
 	copies map[Key][]uint64
-	// rounds has the ids in the order in which they were found.
-	rounds [][]Key
 	// latest is the time of the newest entry, which may be ahead of the clock.
 	latest int64
 }
@@ -248,11 +254,7 @@ func (p *purge) consider(ctx context.Context, e *Entry) (owned bool, err error) 
 func (j *Journal) NoteErasure(ctx context.Context, ids []Key) error {
 	notes := store.Row{Key: erasuresRow}
 	for some := range slices.Chunk(ids, segmentBytes/len(Key{})) {
-		var value []byte
-		for _, id := range some {
-			value = append(value, id[:]...)
-		}
-		notes.Columns = []store.Column{{Name: rand.Text(), Value: value}}
+		notes.Columns = []store.Column{{Name: rand.Text(), Value: joinKeys(some)}}
 		if err := j.store.Put(ctx, store.Meta, notes); err != nil {
 			return err
 		}
@@ -268,12 +270,11 @@ func (j *Journal) Erasures(ctx context.Context) (map[string][]Key, error) {
 	row, err := j.store.Get(ctx, store.Meta, erasuresRow, store.Range{})
 	erasures := make(map[string][]Key, len(row.Columns))
 	for _, column := range row.Columns {
-		if len(column.Value)%len(Key{}) != 0 {
-			return nil, wire.ErrCorrupt
+		ids, err := splitKeys(column.Value)
+		if err != nil {
+			return nil, err
 		}
-		for id := range slices.Chunk(column.Value, len(Key{})) {
-			erasures[column.Name] = append(erasures[column.Name], Key(id))
-		}
+		erasures[column.Name] = ids
 	}
 	return erasures, err
 }

@@ -126,8 +126,7 @@ func Erased(w io.Writer, r *lbsv1.ErasePersonResponse, dryRun bool) error {
 		}
 	}
 	if r.Ids == 0 {
-		summary = "Nobody was found by that id. For one that is not a user id, pass --id-kind.\n" +
-			"If it first came with an account since the last refresh, run lbs refresh and then this again."
+		summary = "Nobody was found by that id. For one that is not a user id, pass --id-kind."
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err
