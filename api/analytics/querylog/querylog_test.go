@@ -126,12 +126,29 @@ func TestBufferDropsWhileAwayAndThenResumes(t *testing.T) {
 }
 
 func TestCallersCannotMakeEndlessGroups(t *testing.T) {
-	counted := newTally(peopleInPeriod)
-	for i := range 3 * maxGroups {
+	counted := newTally(groupsInPeriod, peopleInPeriod)
+	for i := range 3 * groupsInPeriod {
 		counted.add(Request{Entry: &Entry{Category: fmt.Sprint(i)}})
 	}
-	if len(counted.groups) != maxGroups+1 || counted.groups[Group{Category: otherCategories}].sum(countRequests) != 2*maxGroups {
+	if len(counted.groups) != groupsInPeriod+1 || counted.groups[Group{Category: otherCategories}].sum(countRequests) != 2*groupsInPeriod {
 		t.Fatalf("%d groups", len(counted.groups))
+	}
+}
+
+func TestCallersCannotMakeAnEndlessReport(t *testing.T) {
+	log := &Log{store: modeltest.Memory(t), retention: defaultRetention}
+	buffer := NewBuffer(log.Save)
+	const requests = groupsInReport + groupsInPeriod
+	from := time.Now().Add(-24 * time.Hour)
+	for i := range requests {
+		asked := from.Add(time.Duration(i/groupsInPeriod) * periodLength)
+		buffer.Add(&Entry{ID: idAt(asked, i), Category: fmt.Sprint(i)}, 0, resultID)
+	}
+	modeltest.Must(t, buffer.Flush(t.Context()))
+	report, err := log.Report(t.Context(), from, from.Add(24*time.Hour), func(g Group) Group { return Group{Category: g.Category} })
+	modeltest.Must(t, err)
+	if first := report.Lines[0]; len(report.Lines) != groupsInReport+1 || first.Category != otherCategories || first.Requests != groupsInPeriod {
+		t.Fatalf("%d lines, and the first has %d requests for %q", len(report.Lines), first.Requests, first.Category)
 	}
 }
 
@@ -171,14 +188,14 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 
 func FuzzRows(f *testing.F) {
 	f.Add((&Entry{Category: "hotel"}).Append([]byte{queryentry.SegmentFormat}, 3, resultID))
-	counted := newTally(peopleInPeriod)
+	counted := newTally(groupsInPeriod, peopleInPeriod)
 	counted.add(Request{Entry: &Entry{Asker: 1}})
 	f.Add(counted.encode("mark"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _, _ = decodeTally(data)
 		if _, err := check(data); err == nil {
 			modeltest.Must(t, queryentry.Each(data, func(e *Entry, results [][]byte) error {
-				newTally(1).add(Request{Entry: e, Results: results})
+				newTally(groupsInPeriod, 1).add(Request{Entry: e, Results: results})
 				return nil
 			}))
 		}
@@ -228,7 +245,7 @@ func TestPeopleAreCountedInBoundedMemoryAndALopsidedSplitIsNamed(t *testing.T) {
 	for peopleInB, wantWarnings := range map[int]int{20_000: 0, 14_000: 2} {
 		random := rand.New(rand.NewPCG(5, 6))
 		const maxHeld = 4000
-		counted := newTally(maxHeld)
+		counted := newTally(groupsInPeriod, maxHeld)
 		for variant, people := range []int{20_000, peopleInB} {
 			for range people {
 				r := Request{Entry: &Entry{Variant: "ab"[variant : variant+1], Asker: random.Uint64()}}

@@ -43,7 +43,7 @@ type Report struct {
 
 // Report has days in from's zone. Groups that keep returns the same for are added together.
 func (l *Log) Report(ctx context.Context, from, until time.Time, keep func(Group) Group) (Report, error) {
-	total, byVariant := newTally(peopleInReport), newTally(peopleInReport)
+	total, byVariant := newTally(groupsInReport, peopleInReport), newTally(groupsInReport, peopleInReport)
 	err := l.eachPeriod(ctx, from, until, func(p period, mark string) error {
 		t, err := l.tally(ctx, p, mark)
 		if err != nil {

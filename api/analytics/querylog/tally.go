@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"math"
+	"slices"
 
 	"lbs/index/store"
 	"lbs/internal/base/wire"
@@ -53,20 +54,27 @@ type tally struct {
 	// zeroBits is the number of those bits, and held the size of all the samples.
 	zeroBits, held int
 	maxHeld        int
+	// maxGroups is how many groups there may be before further categories are added together.
+	maxGroups int
 }
 
 const (
-	// Callers choose the categories, so a period's groups must be bounded.
-	maxGroups       = 1000
-	otherCategories = "(other)"
+	// Callers choose the categories, so groups must be bounded. One takes about 6 KB.
+	groupsInPeriod, groupsInReport = 1000, 20_000
+	otherCategories                = "(other)"
 	// These bound a stored tally at about 1 MB of people, and a report at some tens.
 	peopleInPeriod, peopleInReport = 1 << 18, 1 << 21
 	hashBits                       = 32
 )
 
-func newTally(maxHeld int) *tally { return &tally{groups: map[Group]*figures{}, maxHeld: maxHeld} }
+func newTally(maxGroups, maxHeld int) *tally {
+	return &tally{groups: map[Group]*figures{}, maxGroups: maxGroups, maxHeld: maxHeld}
+}
 
 func (t *tally) of(g Group) *figures {
+	if len(t.groups) >= t.maxGroups && t.groups[g] == nil && g.Category != "" {
+		g.Category = otherCategories
+	}
 	if t.groups[g] == nil {
 		t.groups[g] = &figures{people: map[uint32]struct{}{}}
 	}
@@ -74,11 +82,7 @@ func (t *tally) of(g Group) *figures {
 }
 
 func (t *tally) add(r Request) {
-	g := Group{Sort: r.Served, Category: r.Category, Variant: r.Variant}
-	if len(t.groups) >= maxGroups && t.groups[g] == nil {
-		g.Category = otherCategories
-	}
-	f := t.of(g)
+	f := t.of(Group{Sort: r.Served, Category: r.Category, Variant: r.Variant})
 	cohort := &f.counts[r.Cohort]
 	happenings := [...]bool{
 		countRequests: true, countEmpty: len(r.Results) == 0, countClicked: r.Clicked, countConverted: r.Converted,
@@ -133,7 +137,9 @@ func (t *tally) include(other *tally, regroup func(Group) Group) {
 	if other.zeroBits > t.zeroBits {
 		t.thin(other.zeroBits)
 	}
-	for g, f := range other.groups {
+	// In order, so that the same categories find room each time.
+	for _, g := range slices.SortedFunc(maps.Keys(other.groups), compareGroups) {
+		f := other.groups[g]
 		sum := t.of(regroup(g))
 		for cohort := range f.counts {
 			for counter, n := range f.counts[cohort] {
@@ -170,7 +176,7 @@ func (t *tally) encode(mark string) []byte {
 
 func decodeTally(data []byte) (t *tally, mark string, err error) {
 	r := wire.NewReader(data)
-	t = newTally(math.MaxInt)
+	t = newTally(math.MaxInt, math.MaxInt)
 	mark = r.Text()
 	t.zeroBits = min(int(r.Byte()), hashBits)
 	for r.More() {
@@ -198,7 +204,7 @@ func (l *Log) tally(ctx context.Context, p period, mark string) (*tally, error) 
 	if t, countedAt, err := decodeTally(row.Value(tallyColumn)); err == nil && countedAt == mark {
 		return t, nil
 	}
-	t := newTally(peopleInPeriod)
+	t := newTally(groupsInPeriod, peopleInPeriod)
 	if err := l.eachIn(ctx, p, func(r Request) error { t.add(r); return nil }); err != nil {
 		return nil, err
 	}
