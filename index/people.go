@@ -31,7 +31,8 @@ func (ix *Index) Whereabouts(ctx context.Context, user event.ID) (position grid.
 	return position, known, err
 }
 
-// Erasure says what an erasure removed. It is zero if nothing was known of the id.
+// Erasure says what an erasure removed. It is zero if the id led to no events or tags.
+// Logged queries are blanked even then, and are not counted.
 type Erasure struct {
 	IDs int
 	// Events counts tags too.

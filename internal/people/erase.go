@@ -55,7 +55,7 @@ type EraseOptions struct {
 	AccountOnly bool
 }
 
-// Erased says what an erasure removed. It is zero if nothing was known of the id.
+// Erased says what an erasure removed. It is zero if the id led to no events or tags.
 type Erased struct {
 	IDs, Entries int
 	Accounts     []event.ID

@@ -115,9 +115,9 @@ func Profile(w io.Writer, profile *lbsv1.Profile) error {
 
 // Erased writes what an erasure removed.
 func Erased(w io.Writer, r *lbsv1.ErasePersonResponse, dryRun bool) error {
-	verb := "Erased"
+	verb, passive := "Erased", "are erased"
 	if dryRun {
-		verb = "Would erase"
+		verb, passive = "Would erase", "would be erased"
 	}
 	summary := fmt.Sprintf("%s a person with %d ids, and %d events and tags.", verb, r.Ids, r.Events)
 	if dryRun || len(r.Accounts) > 1 {
@@ -126,7 +126,8 @@ func Erased(w io.Writer, r *lbsv1.ErasePersonResponse, dryRun bool) error {
 		}
 	}
 	if r.Ids == 0 {
-		summary = "Nobody was found by that id. For one that is not a user id, pass --id-kind."
+		summary = fmt.Sprintf("No events or tags were found by that id. Any queries logged under it %s.\n", passive) +
+			"For one that is not a user id, pass --id-kind."
 	}
 	_, err := fmt.Fprintln(w, summary)
 	return err
