@@ -11,6 +11,7 @@
 //     log of crossings, by compare-and-set (owner.go). So it has seen every
 //     earlier entry. If one was about its own movers, another server has owned
 //     them meanwhile, and it starts again from the store, as after any failure.
+//     With or without crossings, it then stores how far it has judged.
 //  5. Callers read that log from a cursor (reader.go), and so does each delivery (delivery.go).
 //
 // No crossing is thus lost or stored twice, whatever the leases and the clocks say.

@@ -377,3 +377,18 @@ func TestAStopAndAStartJudgeNoPositionAgain(t *testing.T) {
 	s.restart(time.Hour)
 	s.expect()
 }
+
+func TestNoPositionIsJudgedAgainAfterAKill(t *testing.T) {
+	s := newScene(t, modeltest.Memory(t), arrivals)
+	s.expect()
+	s.move(1, 5000, 0)
+	s.move(2, 0, 0)
+	s.expect("2 f: c enters z")
+	s.move(3, 10, 0)
+	s.move(4, 20, 0)
+	s.expect()
+	must(t, s.index.Upsert(t.Context(), zone("later")))
+	s.restart(time.Hour)
+	s.move(5, 30, 0)
+	s.expect("5 f: c enters later")
+}

@@ -15,6 +15,8 @@ const roundBytes = 4 << 20
 
 // round is batches of positions from all the logs, in the order in which they were written.
 type round struct {
+	// start is the cursor that it follows, with just the logs that exist.
+	start   movelog.Cursor
 	batches []*movelog.Batch
 	// newest is the time of the newest batch that was met, whether or not it is in the round.
 	newest int64
@@ -22,7 +24,7 @@ type round struct {
 	more bool
 }
 
-// readRound returns the batches after a cursor that were written by a horizon, and drops ended logs from the cursor.
+// readRound returns the batches after a cursor that were written by a horizon.
 //
 // A mover may send one position to one server and the next to another. A read
 // of their logs can find the second and have missed the first, which would then
@@ -60,7 +62,10 @@ func readRound(ctx context.Context, s store.Store, after movelog.Cursor, horizon
 	if err != nil {
 		return r, err
 	}
-	maps.DeleteFunc(after, func(log movelog.LogID, _ uint64) bool { return read[log] == 0 })
+	r.start = movelog.Cursor{}
+	for log := range read {
+		r.start[log] = after[log]
+	}
 	slices.SortStableFunc(all, func(a, b timed) int { return cmp.Compare(a.written, b.written) })
 	for _, batch := range all {
 		if batch.written <= horizon {

@@ -101,7 +101,7 @@ func (m *Monitor) Run(ctx context.Context) {
 	m.handOver(working)
 }
 
-// handOver keeps the next owner from judging the last positions again, against areas that have changed since.
+// handOver leaves the next owner checkpoints that lack nothing.
 func (m *Monitor) handOver(ctx context.Context) {
 	if m.owner == nil || m.owner.unsaved == 0 {
 		return
@@ -190,6 +190,7 @@ func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err
 		return false, err
 	}
 	m.newest = r.newest
+	m.owner.cursor = r.start
 	// An area that another server wrote before a position arrived counts for it.
 	if len(r.batches) > 0 && m.store.Shared() {
 		if err := m.index.Sync(ctx); err != nil {
@@ -205,6 +206,11 @@ func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err
 	}
 	if err := m.owner.commit(ctx); err != nil {
 		return false, err
+	}
+	if len(r.batches) > 0 {
+		if err := m.owner.markJudged(ctx); err != nil {
+			return false, err
+		}
 	}
 	if r.more {
 		m.judged.Store(r.batches[len(r.batches)-1].Written)

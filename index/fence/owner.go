@@ -55,6 +55,12 @@ func loadOwner(ctx context.Context, s store.Store, state *crossing.State, set cr
 		o.shares[share] = checkpoint
 		o.entry = min(o.entry, checkpoint.Entry)
 		o.rewind(checkpoint.Cursor)
+		// This is read before the log, which then has every crossing up to it.
+		judged, err := crossing.Judged(ctx, s, share)
+		if err != nil {
+			return nil, err
+		}
+		advance(checkpoint.Cursor, judged)
 	}
 	o.entry = max(o.entry, state.Start())
 	return o, crossing.Read(ctx, s, o.entry, o.recall)
@@ -70,14 +76,19 @@ func (o *owner) rewind(to movelog.Cursor) {
 	}
 }
 
+// advance moves a cursor on to where it is nowhere behind another.
+func advance(cursor, to movelog.Cursor) {
+	for log, batch := range to {
+		cursor[log] = max(cursor[log], batch)
+	}
+}
+
 // recall applies an earlier owner's entry.
 func (o *owner) recall(entry *crossing.Entry) error {
 	o.entry = entry.Number
 	for i, share := range o.shares {
 		if share != nil && entry.Shares.Has(i) {
-			for log, batch := range entry.Cursor {
-				share.Cursor[log] = max(share.Cursor[log], batch)
-			}
+			advance(share.Cursor, entry.Cursor)
 		}
 	}
 	for i, c := range entry.Crossings {
@@ -192,6 +203,21 @@ func (o *owner) commit(ctx context.Context) error {
 	}
 	o.pending = o.pending[:0]
 	return nil
+}
+
+// markJudged keeps the next owner from judging the same positions, against areas that have changed since. Nothing may be pending.
+func (o *owner) markJudged(ctx context.Context) error {
+	byShare := map[int]movelog.Cursor{}
+	for i, share := range o.shares {
+		if share == nil {
+			continue
+		}
+		byShare[i] = movelog.Cursor{}
+		for log, batch := range o.cursor {
+			byShare[i][log] = max(batch, share.Cursor[log])
+		}
+	}
+	return crossing.SetJudged(ctx, o.store, byShare)
 }
 
 // catchUp reads to the end of the log of crossings.

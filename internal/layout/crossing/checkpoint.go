@@ -125,6 +125,9 @@ func (st *State) DropCheckpoints(ctx context.Context, s store.Store) error {
 		if err := s.DeleteRange(ctx, table, store.Range{Start: sharePrefix(share), End: store.Prefix(v.key(share)).End}); err != nil {
 			return err
 		}
+		if err := dropJudged(ctx, s, share); err != nil {
+			return err
+		}
 		if err := s.DeleteColumns(ctx, table, stateKey, checkpointColumn(share)); err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ const (
 	table            = store.Moves
 	checkpointPrefix = "\xffx/checkpoint/"
 	deliveredKey     = "\xffx/delivered"
+	judgedKey        = "\xffx/judged"
 	logPrefix        = "\xffx/log/"
 	stateKey         = "\xffx/state"
 )

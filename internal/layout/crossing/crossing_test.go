@@ -79,6 +79,7 @@ func TestALateCheckpointDoesNotReplaceANewerOne(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	must(t, newer.Save(ctx, s, 3))
+	must(t, SetJudged(ctx, s, map[int]movelog.Cursor{3: {1: 5}}))
 	must(t, state().DropCheckpoints(ctx, s))
 	for _, left := range []store.Table{table, store.Meta} {
 		must(t, s.Scan(ctx, left, store.Range{}, func(row store.Row) error { return errors.New("a row is left: " + row.Key) }))

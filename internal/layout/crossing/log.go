@@ -163,6 +163,9 @@ func Check(ctx context.Context, s store.Store) error {
 		if _, err := state.Checkpoint(ctx, s, share); err != nil {
 			return err
 		}
+		if _, err := Judged(ctx, s, share); err != nil {
+			return err
+		}
 	}
 	last := state.Trimmed
 	err = s.Scan(ctx, table, store.Range{Start: entryKey(last + 1), End: store.Prefix(logPrefix).End}, func(row store.Row) error {
