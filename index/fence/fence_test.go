@@ -293,8 +293,11 @@ func TestACursorThatCannotBeServedSaysSo(t *testing.T) {
 	s.cursor = fence.Now
 	s.expect()
 
-	if err := readAfter("9-0"); !errors.Is(err, fence.ErrAhead) {
-		t.Errorf("a cursor beyond the end: %v", err)
+	// Only entry 2 is kept, and it has one crossing.
+	for _, foreign := range []string{"9-0", "2-1", "1-1", "1-999"} {
+		if err := readAfter(foreign); !errors.Is(err, fence.ErrAhead) {
+			t.Errorf("the cursor %s, which no answer had: %v", foreign, err)
+		}
 	}
 	for _, bad := range []string{"1", "x", "1-0 ", "-1-0", "01-0"} {
 		if _, ok := errors.AsType[*resource.FieldError](readAfter(bad)); !ok {
@@ -303,7 +306,7 @@ func TestACursorThatCannotBeServedSaysSo(t *testing.T) {
 	}
 
 	// A delivery that has fallen behind counts the gap, and goes on.
-	must(t, crossing.SetDelivered(ctx, s.store, "test", first))
+	must(t, crossing.SetDelivered(ctx, s.store, "test", "0-1"))
 	running, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
 	var sent []string

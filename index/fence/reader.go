@@ -18,7 +18,7 @@ const Now = "now"
 var ErrExpired = crossing.ErrTrimmed
 
 // ErrAhead is the error for a cursor that this store cannot have given.
-var ErrAhead = errors.New("the cursor lies beyond the newest crossing: it is another store's, or this one has been restored")
+var ErrAhead = errors.New("this store has given no such cursor: it has been altered, or is another store's, or this one has been restored")
 
 // Crossing is one as it is read back.
 type Crossing struct {
@@ -60,14 +60,32 @@ func NewReader(ctx context.Context, s store.Store, after string) (*Reader, error
 	if _, err := fmt.Sscanf(after, "%d-%d", &r.at.entry, &r.at.offset); err != nil || r.Cursor() != after {
 		return nil, resource.Invalid("after", "%.40q is not the cursor of an earlier answer", after)
 	}
-	if r.at.entry <= state.Trimmed {
-		return r, nil
+	if err := r.at.check(ctx, s, state); err != nil {
+		return nil, err
 	}
-	known, err := crossing.Has(ctx, s, r.at.entry)
+	return r, nil
+}
+
+// check returns ErrAhead unless a cursor stands at the end of an entry, or before a crossing within one.
+func (c cursor) check(ctx context.Context, s store.Store, state *crossing.State) (err error) {
+	var known bool
+	switch {
+	case c.entry < state.Trimmed:
+		return nil // Next says that it has expired.
+	case c.offset > 0:
+		err = crossing.Read(ctx, s, c.entry, func(next *crossing.Entry) error {
+			known = int(c.offset) < len(next.Crossings)
+			return crossing.ErrEnough
+		})
+	case c.entry == state.Trimmed:
+		known = true
+	default:
+		known, err = crossing.Has(ctx, s, c.entry)
+	}
 	if err == nil && !known {
-		return nil, ErrAhead
+		return ErrAhead
 	}
-	return r, err
+	return err
 }
 
 // Cursor stands after the crossings that have been read.
