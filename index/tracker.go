@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"lbs/grid"
@@ -81,6 +82,7 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 	if request.Open != nil {
 		request.Open.Watch()
 	}
+	passedOver := map[string]grid.Point{}
 	if !q.isRanked() && request.Measure == nil && q.GroupBy == "" && q.Promote == "" && !q.Covering {
 		view.Stale, err = t.ix.readMatching(ctx, &request.Match, func(s *Snapshot) error { return view.look(ctx, s, &q, request) })
 		if q.WithArea && err == nil {
@@ -91,6 +93,7 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 		// The request has its reading by now, and its anchor's position.
 		placed := q
 		placed.Unplaced = false
+		request.PassedOver = func(id string, at grid.Point) { passedOver[strings.Clone(id)] = at }
 		answer, err = t.ix.answer(ctx, &placed, request, noReading, pagetoken.Token{})
 		view = View{Results: answer.Results, Stale: answer.Stale, Stats: answer.Stats}
 		if holdsEverywhere(&q) {
@@ -121,6 +124,9 @@ func (t *Tracker) Look(ctx context.Context, q Query) (view View, err error) {
 			cost = result.DistanceM + float64(penalty) + request.MaxLooseness
 		}
 		interest.AddResult(result.record, max(result.DistanceM, cost))
+	}
+	for id, at := range passedOver {
+		interest.AddPassedOver(id, at)
 	}
 	t.watcher.Narrow(interest)
 	if q.Time.IsZero() {

@@ -7,6 +7,7 @@ import (
 
 	"lbs/grid"
 	"lbs/index"
+	"lbs/index/event"
 	"lbs/index/resource"
 	"lbs/internal/testkit/modeltest"
 	"lbs/internal/testkit/seed"
@@ -100,6 +101,40 @@ func TestAPersonalListHearsOfABetterPlaceFartherOut(t *testing.T) {
 	if got := view.Results[0].Resource().ID; got != "fine" {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestAPersonalListHearsOfADistantFavouriteThatIsRestocked(t *testing.T) {
+	ctx := t.Context()
+	s := modeltest.Memory(t)
+	modeltest.Import(t, s,
+		resource.Resource{ID: "near", Position: square.Move(0, 100), Rating: new(5.0), RatingCount: 500},
+		resource.Resource{ID: "favourite", Position: square.Move(0, 8000)})
+	ix := modeltest.Open(t, s, index.Options{})
+	noon := time.Date(2024, 6, 8, 12, 0, 0, 0, time.UTC)
+	var visits []event.Event
+	for day := range 30 {
+		visits = append(visits, event.Event{Time: noon.AddDate(0, 0, -day-1), UserID: "ann", ResourceID: "favourite"})
+	}
+	_, err := ix.RecordEvents(ctx, visits)
+	must(t, err)
+	must(t, ix.SetAvailability(ctx, "favourite", false))
+
+	// A second index has no earlier change left to signal.
+	ix = modeltest.Open(t, s, index.Options{})
+	tracker := ix.NewTracker()
+	defer tracker.Close()
+	expect := func(want string) {
+		t.Helper()
+		view, err := tracker.Look(ctx, index.Query{Position: square, K: 1, Sort: index.Personal, User: event.ID{Kind: event.User, Value: "ann"}, Time: noon, DistanceWeight: new(0.0)})
+		must(t, err)
+		if got := view.Results[0].Resource().ID; got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+	expect("near")
+	must(t, ix.SetAvailability(ctx, "favourite", true))
+	awaitChange(t, tracker)
+	expect("favourite")
 }
 
 func awaitChange(t *testing.T, tracker *index.Tracker) {

@@ -49,6 +49,13 @@ func (l *list) fillFromPool(ctx context.Context) error {
 // offer offers the page a candidate with that result of current, if it belongs in the list.
 func (l *list) offer(c *ranking.Ranked, found record.Record) {
 	admitted := l.admit(c.Candidate, found)
+	if admitted == nil && l.request.PassedOver != nil {
+		at := c.Place.Spot.Point()
+		if found != nil {
+			at = found.Position()
+		}
+		l.request.PassedOver(c.Place.ID, at)
+	}
 	if admitted == nil || l.isUnwanted(admitted.Record) {
 		return
 	}

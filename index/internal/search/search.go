@@ -34,6 +34,8 @@ type Request struct {
 	Meter *Meter
 	// Trace, if set, is called with each tile whose members are read.
 	Trace func(grid.Prefix)
+	// PassedOver, if set, is called with each candidate that a ranked list would have shown, had it matched.
+	PassedOver func(id string, at grid.Point)
 }
 
 // Hit is a result.

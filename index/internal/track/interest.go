@@ -32,7 +32,9 @@ type Interest struct {
 	order collect.Order
 	// followsClock is true unless the query fixed its time.
 	followsClock bool
-	listed       map[string]bool
+	// watched are the listed resources, and those passed over, which lie within passedOverM.
+	watched     map[string]bool
+	passedOverM float64
 	// worst is the greatest listed cost, or infinite if the list has room for more.
 	worst float64
 	// Nothing matters beyond reach: the query's radius and the safe one together.
@@ -46,7 +48,7 @@ type Interest struct {
 func NewInterest(request *search.Request, isFull bool, safeRadius float64, followsClock bool) *Interest {
 	in := &Interest{
 		match: request.Match, order: request.Order, followsClock: followsClock,
-		listed: make(map[string]bool, request.K), safeRadius: safeRadius, reach: request.Radius + safeRadius,
+		watched: make(map[string]bool, request.K), safeRadius: safeRadius, reach: request.Radius + safeRadius,
 		covering: request.Covering(),
 	}
 	if !isFull {
@@ -64,8 +66,14 @@ func NewInterest(request *search.Request, isFull bool, safeRadius float64, follo
 
 // AddResult adds a listed resource, with the greater of its cost and its distance.
 func (in *Interest) AddResult(r record.Record, cost float64) {
-	in.listed[string(r.ID())] = true
+	in.watched[string(r.ID())] = true
 	in.worst = max(in.worst, cost)
+}
+
+// AddPassedOver adds a resource that would be listed, whatever its cost, if it matched.
+func (in *Interest) AddPassedOver(id string, at grid.Point) {
+	in.watched[id] = true
+	in.passedOverM = max(in.passedOverM, in.match.Origin.Distance(at))
 }
 
 // limit is the cost above which an unlisted resource does not matter. A step
@@ -77,7 +85,7 @@ func (in *Interest) TouchedBy(changes []live.Change) bool {
 	reach := in.reach
 	// A famous place may enter the list from anywhere.
 	if in.order.Measure == nil && (!in.match.FavoursFame() || in.limit() < traits.OwnStreets) {
-		reach = min(reach, in.limit())
+		reach = min(reach, max(in.limit(), in.passedOverM))
 	}
 	band := (reach + placeSlack) / metresPerDegree
 	south, north := in.match.Position.Lat()-band, in.match.Position.Lat()+band
@@ -96,12 +104,12 @@ func (in *Interest) TouchedBy(changes []live.Change) bool {
 func (in *Interest) concerns(c live.Change) bool {
 	// Judging a stay would take its calendars.
 	if in.match.Stay != nil {
-		return in.listed[c.Item.ID] || in.match.HasTiling(c.Item.Tiling)
+		return in.watched[c.Item.ID] || in.match.HasTiling(c.Item.Tiling)
 	}
 	if c.OfCalendar {
 		return false
 	}
-	if in.listed[c.Item.ID] || in.match.Steps() > dearSteps {
+	if in.watched[c.Item.ID] || in.match.Steps() > dearSteps {
 		return true
 	}
 	if in.covering != nil && !in.covering.AdmitsWith(c.Item.Record, c.Item.Area) {
