@@ -78,6 +78,18 @@ func (ix *Index) Move(ctx context.Context, positions ...Position) (moved Moved, 
 	return moved, nil
 }
 
+// Deletion says that a resource did not exist at a version of the catalogue.
+type Deletion = live.Deletion
+
+// TakeDeletions returns those since the last call. It is for the index's one monitor of fences.
+func (ix *Index) TakeDeletions() []Deletion { return ix.catalogue.TakeDeletions() }
+
+// RestartDeletions drops those that have not been taken, and returns one for each of some ids that names no resource.
+// It may change the slice.
+func (ix *Index) RestartDeletions(ctx context.Context, ids []string) ([]Deletion, error) {
+	return ix.catalogue.RestartDeletions(ctx, ids)
+}
+
 // moveBuffer is kept for the next call. Garbage is dear among many movers, since each collection traces them all.
 type moveBuffer struct {
 	positions []movelog.Position

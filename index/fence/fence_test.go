@@ -395,3 +395,64 @@ func TestNoPositionIsJudgedAgainAfterAKill(t *testing.T) {
 	s.move(5, 30, 0)
 	s.expect("5 f: c enters later")
 }
+
+func TestADeletedMoverIsForgotten(t *testing.T) {
+	kill := func(s *scene) {
+		cursor := s.cursor
+		*s = *openScene(s.t, s.store)
+		s.cursor = cursor
+	}
+	remove := func(s *scene) { must(s.t, s.index.Delete(s.t.Context(), "c")) }
+	write := func(s *scene, metres float64) {
+		must(s.t, s.index.Upsert(s.t.Context(), resource.Resource{ID: "c", Category: "courier", Position: centre.Move(90, metres)}))
+	}
+	for name, recreate := range map[string]func(*scene){
+		"at once": func(s *scene) {
+			remove(s)
+			write(s, 0)
+		},
+		"by another process, between two polls": func(s *scene) {
+			other := openScene(s.t, s.store)
+			remove(other)
+			write(other, 0)
+			must(s.t, s.index.Sync(s.t.Context()))
+		},
+		"after an import": func(s *scene) {
+			onlyZone := refresh.Resources(slices.Values([]resource.Resource{zone("z")}))
+			_, err := refresh.Import(s.t.Context(), s.store, onlyZone, refresh.ImportOptions{Replace: true, Force: true})
+			must(s.t, err)
+			must(s.t, s.index.Sync(s.t.Context()))
+			write(s, 0)
+		},
+		"after a kill": func(s *scene) {
+			remove(s)
+			kill(s)
+			s.expect()
+			write(s, 0)
+		},
+		"before a kill": func(s *scene) {
+			remove(s)
+			write(s, 0)
+			s.expect()
+			kill(s)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, modeltest.Memory(t), arrivals)
+			s.restart(time.Nanosecond)
+			s.move(8, 0, 0)
+			s.expect("8 f: c enters z")
+			s.move(9, 0, 0)
+			recreate(s)
+			s.move(1, 900, 0)
+			s.move(2, 0, 0)
+			s.expect("2 f: c enters z")
+
+			// A write that only moves it is no deletion.
+			write(s, 2000)
+			kill(s)
+			s.move(3, 900, 0)
+			s.expect("3 f: c leaves z")
+		})
+	}
+}

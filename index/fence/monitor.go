@@ -15,6 +15,7 @@ import (
 	"lbs/index/store"
 	"lbs/internal/base/pace"
 	"lbs/internal/layout/crossing"
+	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/lease"
 )
 
@@ -35,7 +36,7 @@ func (t Timing) withDefaults() Timing {
 const (
 	// pollsAfterFailure is the rest before another try, which starts from the checkpoints.
 	pollsAfterFailure = 10
-	// While there are few positions for so many movers, checkpoints are quietUpkeeps apart.
+	// While there are few positions for so many movers, and none is deleted, checkpoints are quietUpkeeps apart.
 	moversPerPosition = 4
 	quietUpkeeps      = 30
 )
@@ -103,7 +104,7 @@ func (m *Monitor) Run(ctx context.Context) {
 
 // handOver leaves the next owner checkpoints that lack nothing.
 func (m *Monitor) handOver(ctx context.Context) {
-	if m.owner == nil || m.owner.unsaved == 0 {
+	if m.owner == nil || m.owner.unsaved == 0 && !m.owner.forgot {
 		return
 	}
 	if err := m.owner.save(ctx, m.state.Fences); err != nil && !errors.Is(err, errOvertaken) {
@@ -132,7 +133,9 @@ func repeat(ctx context.Context, poll time.Duration, failure string, step func()
 }
 
 func (m *Monitor) step(ctx context.Context, takeLease func()) (more bool, err error) {
-	// The horizon comes first, so that the state has every fence that was made before it.
+	// The positions of a resource that this lacks were written by the horizon.
+	before, _ := m.index.Snapshot(ctx)
+	// The horizon comes next, so that the state has every fence that was made before it.
 	// A batch from a clock that is ahead waits for one round only.
 	began := time.Now()
 	horizon := max(began.UnixNano(), m.newest)
@@ -148,7 +151,7 @@ func (m *Monitor) step(ctx context.Context, takeLease func()) (more bool, err er
 		return false, err
 	}
 	if m.owner != nil {
-		more, err = m.judgeRound(ctx, horizon)
+		more, err = m.judgeRound(ctx, horizon, before.Version())
 	}
 	if err == nil && !more {
 		m.judged.Store(began.UnixNano())
@@ -178,13 +181,19 @@ func (m *Monitor) followLease(ctx context.Context) (err error) {
 	switch {
 	case held == 0:
 		m.owner = nil
+		m.index.TakeDeletions() // They are for the owners.
 	case m.owner == nil || m.owner.set != held:
 		m.owner, err = loadOwner(ctx, m.store, m.state, held, &m.Counts)
+		if err != nil {
+			return err
+		}
+		// An earlier owner may have acted on a waiting deletion, and have met the new resource since.
+		m.owner.deletions, err = m.index.RestartDeletions(ctx, m.owner.moverIDs())
 	}
 	return err
 }
 
-func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err error) {
+func (m *Monitor) judgeRound(ctx context.Context, horizon int64, before idpage.Version) (more bool, err error) {
 	r, err := readRound(ctx, m.store, m.owner.cursor, horizon)
 	if err != nil {
 		return false, err
@@ -198,6 +207,7 @@ func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err
 		}
 	}
 	snapshot, _ := m.index.Snapshot(ctx)
+	m.owner.deletions = append(m.owner.deletions, m.index.TakeDeletions()...)
 	j := newJudge(snapshot, m.state.Fences)
 	for _, batch := range r.batches {
 		if err := m.owner.take(ctx, j, batch); err != nil {
@@ -214,9 +224,11 @@ func (m *Monitor) judgeRound(ctx context.Context, horizon int64) (more bool, err
 	}
 	if r.more {
 		m.judged.Store(r.batches[len(r.batches)-1].Written)
+	} else {
+		m.owner.forgetDeleted(before)
 	}
 	age := time.Since(m.owner.saved)
-	busy := m.owner.unsaved*moversPerPosition > m.owner.movers()
+	busy := m.owner.forgot || m.owner.unsaved*moversPerPosition > m.owner.movers()
 	if busy && age > m.timing.Upkeep || age > quietUpkeeps*m.timing.Upkeep {
 		err = m.owner.save(ctx, m.state.Fences)
 	}

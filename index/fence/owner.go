@@ -9,8 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"lbs/index"
 	"lbs/index/store"
 	"lbs/internal/layout/crossing"
+	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/movelog"
 )
 
@@ -35,10 +37,14 @@ type owner struct {
 	cursor movelog.Cursor
 	// pending are crossings that the movers show already, and the log not yet.
 	pending []crossing.Crossing
+	// deletions wait until the positions before them have been judged.
+	deletions []index.Deletion
 
 	// saved is the time of its last checkpoints, and unsaved counts the positions since.
 	saved   time.Time
 	unsaved int
+	// forgot is true if a mover has been deleted since. Only a checkpoint stores that.
+	forgot bool
 }
 
 // loadOwner starts from the shares' checkpoints, and applies the crossings that came after.
@@ -120,6 +126,7 @@ func (o *owner) take(ctx context.Context, j *judge, batch *movelog.Batch) error 
 	if last := o.cursor[batch.Log]; last > 0 && batch.Number > last+1 {
 		slog.Warn("positions were removed before the fences could judge them", "batches", batch.Number-last-1)
 	}
+	o.forgetDeleted(batch.Catalogue)
 	if !batch.Snapshot {
 		var judged crossing.ShareSet
 		for i, share := range o.shares {
@@ -130,7 +137,7 @@ func (o *owner) take(ctx context.Context, j *judge, batch *movelog.Batch) error 
 		var failed error
 		err := batch.Each(func(p *movelog.Position) {
 			if failed == nil {
-				failed = o.move(ctx, j, p, judged)
+				failed = o.move(ctx, j, p, batch.Catalogue, judged)
 			}
 		})
 		if err != nil || failed != nil {
@@ -141,8 +148,21 @@ func (o *owner) take(ctx context.Context, j *judge, batch *movelog.Batch) error 
 	return nil
 }
 
-// move takes one position. If its share has judged it already, only its time is news.
-func (o *owner) move(ctx context.Context, j *judge, p *movelog.Position, judged crossing.ShareSet) (err error) {
+// forgetDeleted makes new movers of those that had been deleted by a version of the catalogue.
+func (o *owner) forgetDeleted(by idpage.Version) {
+	for len(o.deletions) > 0 && by.Includes(o.deletions[0].Version) {
+		deletion := o.deletions[0]
+		o.deletions = o.deletions[1:]
+		share := o.shares[crossing.ShareOf([]byte(deletion.ID))]
+		if share != nil && share.Movers[deletion.ID] != nil {
+			share.Movers[deletion.ID] = &crossing.Mover{Time: math.MinInt64, Arrived: time.Now().UnixNano(), Deleted: deletion.Version}
+			o.forgot = true
+		}
+	}
+}
+
+// move takes one position, given at a version of the catalogue. If its share has judged it already, only its time is news.
+func (o *owner) move(ctx context.Context, j *judge, p *movelog.Position, given idpage.Version, judged crossing.ShareSet) (err error) {
 	o.unsaved++
 	share := crossing.ShareOf(p.ID)
 	if !o.set.Has(share) {
@@ -153,7 +173,7 @@ func (o *owner) move(ctx context.Context, j *judge, p *movelog.Position, judged 
 		return nil
 	}
 	m := moverIn(o.shares[share], p.ID)
-	if p.Time <= m.Time {
+	if p.Time <= m.Time || !given.Includes(m.Deleted) {
 		return nil
 	}
 	m.Time = p.Time
@@ -240,6 +260,15 @@ func (o *owner) movers() (count int) {
 	return count
 }
 
+func (o *owner) moverIDs() (ids []string) {
+	for _, share := range o.shares {
+		if share != nil {
+			ids = slices.AppendSeq(ids, maps.Keys(share.Movers))
+		}
+	}
+	return ids
+}
+
 // save writes a checkpoint of each share. Nothing may be pending.
 func (o *owner) save(ctx context.Context, fences []Fence) error {
 	if err := o.catchUp(ctx); err != nil {
@@ -257,6 +286,7 @@ func (o *owner) save(ctx context.Context, fences []Fence) error {
 	}
 	o.saved = time.Now()
 	o.unsaved = 0
+	o.forgot = false
 	return nil
 }
 

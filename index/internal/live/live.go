@@ -65,6 +65,7 @@ type Catalogue struct {
 
 	movers    movers.Table
 	positions positions
+	deletions deletions
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}

@@ -26,8 +26,9 @@ type Snapshot struct {
 	Published, Refreshed time.Time
 
 	settings head.Settings
-	// changes are what sets it apart from the snapshot before.
-	changes []Change
+	// These are what sets it apart from the snapshot before.
+	changes   []Change
+	deletions []Deletion
 }
 
 // Settings returns the settings as of s. Each list is sorted, and must not be modified.
@@ -98,6 +99,7 @@ func (s *Snapshot) with(ctx context.Context, entries []changelog.Entry) (*Snapsh
 // withKnown is with, given the state of the ids that the entries change.
 func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 	next := *s
+	next.deletions = nil
 	changed := items{}
 	logged := overlay.Span{Last: s.Overlay.Entry, Nights: map[string]overlay.NightsEdit{}}
 	for _, entry := range entries {
@@ -114,6 +116,7 @@ func (s *Snapshot) withKnown(entries []changelog.Entry, known items) *Snapshot {
 				next.Resources++
 			case before.Exists && !after.Exists:
 				next.Resources--
+				next.deletions = append(next.deletions, Deletion{change.ID, idpage.Version{Entry: entry.Number}})
 			}
 			changed[change.ID] = after
 			logged.Changes++

@@ -111,6 +111,7 @@ func (c *Catalogue) publish(next *Snapshot, relisted ...movers.Listing) {
 		c.current.Store(next)
 		return
 	}
+	c.deletions.note(previous, next, relisted)
 	changes := slices.Clip(next.changes)
 	relisted = append(relisted, c.relistChanged(next)...)
 	observer := c.observer(&changes)

@@ -12,6 +12,7 @@ import (
 	"lbs/index/store"
 	"lbs/internal/base/wire"
 	"lbs/internal/layout/blob"
+	"lbs/internal/layout/idpage"
 	"lbs/internal/layout/movelog"
 )
 
@@ -44,6 +45,8 @@ type Mover struct {
 	Time, Arrived int64
 	// Visits are in the order of their fences' Since, and then of their areas.
 	Visits []Visit
+	// Deleted is when its resource last was, so that earlier positions do not count. It is not stored.
+	Deleted idpage.Version
 }
 
 // Visit is a mover's stay in one area under one fence, which Since names.
