@@ -1581,7 +1581,7 @@ func (x *Labels) GetLabels() map[string]float64 {
 	return nil
 }
 
-// What an erasure removed. Both are 0 if nothing was known of the id.
+// What an erasure removed. Both are 0 if the id led to no events or tags.
 type ErasePersonResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many ids.
