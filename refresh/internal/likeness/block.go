@@ -24,7 +24,7 @@ import (
 )
 
 // Version changes with every change to the scores, so that the next refresh joins afresh.
-const Version = 5
+const Version = 6
 
 const (
 	// A key that over crowdedKey records of a block have finds none of them.

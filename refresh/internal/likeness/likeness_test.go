@@ -78,6 +78,8 @@ func TestOnePlaceUnderTwoNames(t *testing.T) {
 		{"志方装饰; 地址=飞虹路15号", "志芳装饰; address=飞虹路15", 5},
 		{"星巴克(湖滨店)", "Starbucks", 20},
 		{"星巴克(万达店)", "星巴克(万达广场店)", 80},
+		{"星巴克(万达广场2店)", "星巴克(万达广场二店)", 30},
+		{"Starbucks (N Main St)", "Starbucks (North Main Street)", 30},
 		{"云栖酒店", "Yunqi Hotel", 20},
 		{"翠湖宾馆; name:en=Green Lake Hotel", "Green Lake Hotel", 60},
 		{"翠湖宾馆; 电话=0871-6515 8888", "Green Lake Hotel; phone=+86 871 65158888", 40},
@@ -108,12 +110,18 @@ func TestTwoPlacesWithLikeNames(t *testing.T) {
 		{"星巴克(万达广场店)", "星巴克(人民广场店)", 150},
 		{"星巴克(南京东路店)", "星巴克(南京西路店)", 150},
 		{"Starbucks (Fairview Mall)", "Starbucks (Eastgate Mall)", 150},
+		{"Starbucks (Terminal 1)", "Starbucks (Terminal 2)", 50},
+		{"星巴克(万达广场1店)", "星巴克(万达广场二店)", 50},
 		{"Starbucks", "Starbucks", 200},
 		{"Subway; address=10 Elm St", "Subway; address=85 Oak Ave", 70},
 		{"Starbucks; phone=555 0100 200", "Starbucks; phone=555 0177 311", 110},
 		// Neighbours.
 		{"Harbour Tower A", "Harbour Tower B", 20},
 		{"金茂大厦1号楼", "金茂大厦2号楼", 20},
+		{"金茂大厦(1号楼)", "金茂大厦(2号楼)", 5},
+		{"Harbour Tower (East)", "Harbour Tower (West)", 20},
+		{"Kestrel Park (North Gate)", "Kestrel Park (South Gate)", 100},
+		{"人民广场地铁站(1号口)", "人民广场地铁站(2号口)", 60},
 		{"Sunrise Cafe", "Sunrise Hotel", 10},
 		{"Luigi's Pizza; address=12 Elm St", "Marco's Pizza; address=12 Elm St", 0},
 		{"Marlowe Books; phone=555 0100 200", "Finch Dental; phone=555 0100 200", 10},
@@ -134,6 +142,9 @@ func TestAPlaceholderIsNoNameOrAddress(t *testing.T) {
 	expect(t, false, []pair{
 		{"老王面馆; alias=暂无; address=暂无", "小李理发; alias=暂无; address=暂无", 20},
 		{"Joe's Pizza; name_en=N/A", "Mary Nails; name_en=N/A", 20},
+		{"Joe's Pizza; alias=<NA>", "Mary Nails; alias=<NA>", 20},
+		{"Joe's Pizza; alias=N.A.", "Mary Nails; alias=N.A.", 20},
+		{"暂无", "暂无", 20},
 	})
 	bare := scoreOf(new(likeness.Matcher), "老王面馆", "老王面馆; address=文三路12号", 20)
 	if got := scoreOf(new(likeness.Matcher), "老王面馆; address=未知", "老王面馆; address=文三路12号", 20); got != bare {

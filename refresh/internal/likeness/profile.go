@@ -58,7 +58,10 @@ func (m *Matcher) textsOf(r record.Record) *texts {
 		m.roles = map[string]role{}
 	}
 	t := &m.texts
-	*t = texts{names: append(t.names[:0], r.Name()), addresses: t.addresses[:0], phones: t.phones[:0]}
+	*t = texts{names: t.names[:0], addresses: t.addresses[:0], phones: t.phones[:0]}
+	if !isPlaceholder(r.Name()) {
+		t.names = append(t.names, r.Name())
+	}
 	r.AnyAttribute(func(attribute, value []byte) bool {
 		itsRole, known := m.roles[string(attribute)]
 		if !known {
@@ -83,9 +86,10 @@ func (m *Matcher) textsOf(r record.Record) *texts {
 }
 
 // placeholders are what suppliers write in a column that they have no value for.
-var placeholders = bytes.Fields([]byte("n/a #n/a na nan none null nil unknown undefined 无 暂无 未知"))
+var placeholders = bytes.Fields([]byte("n/a n.a na nan none null nil unknown undefined 无 暂无 未知"))
 
 func isPlaceholder(value []byte) bool {
+	value = bytes.Trim(value, "#<>()[].")
 	return slices.ContainsFunc(placeholders, func(p []byte) bool { return len(p) == len(value) && bytes.EqualFold(p, value) })
 }
 
@@ -115,9 +119,11 @@ type profile struct {
 	// namesakes is how many of its block have its whole name, itself too.
 	namesakes int32
 	// branch has the keys of its words, and of its pairs of characters.
-	branch  []key
-	address address
-	phones  []key
+	branch []key
+	// branchMarks are the numbers, letters and directions in its branch.
+	branchMarks []key
+	address     address
+	phones      []key
 	// filed is what its category says that it is.
 	filed lexicon.Kinds
 	// namedParts are those that its name or its branch say it is, as in 人民公园(东门).
@@ -185,6 +191,7 @@ var (
 
 func (p *profile) addBranch(branch *name, kinds lexicon.Kinds) {
 	p.branch = slices.DeleteFunc(branch.appendWords(nil), func(k key) bool { return branchWords[k] || siteWords[k] || addressWords[k] })
+	p.branchMarks = branch.marks()
 	last := branch.words[len(branch.words)-1].key
 	switch {
 	case branchWords[last]:

@@ -94,6 +94,10 @@ func (m *Matcher) compare(a *Block, i int, b *Block, j int) (e evidence, worthSc
 	e.isTenant = e.isTenant && (e.phone != agrees || e.named != agrees)
 	e.metres = math.Hypot(Offset(a.Members[i].Spot, b.Members[j].Spot))
 	e.branch = shareOver(leastBranchShare, p.branch, q.branch)
+	if eachHasItsOwn(p.branchMarks, q.branchMarks) {
+		e.branch = differs
+		e.marksDiffer = true
+	}
 	e.addressEvidence = compareAddresses(&p.address, &q.address)
 	ofP, ofQ := p.namedParts, q.namedParts
 	if !p.filed.IsEmpty() && !q.filed.IsEmpty() {
@@ -121,6 +125,14 @@ func overlap(a, b []key) float64 {
 		}
 	}
 	return float64(shared) / float64(len(a))
+}
+
+// eachHasItsOwn reports whether each list has a key that the other lacks.
+func eachHasItsOwn(a, b []key) bool {
+	hasOwn := func(these, those []key) bool {
+		return slices.ContainsFunc(these, func(k key) bool { return !slices.Contains(those, k) })
+	}
+	return hasOwn(a, b) && hasOwn(b, a)
 }
 
 func shareOver(share float64, a, b []key) agreement {

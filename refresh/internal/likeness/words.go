@@ -2,6 +2,7 @@ package likeness
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -179,3 +180,20 @@ func (n *name) isMark(i int) bool {
 }
 
 var directions = keysOf("north south east west")
+
+// shortMarks has the shortest spelling of each mark that has several.
+var shortMarks = map[string]string{
+	"north": "n", "south": "s", "east": "e", "west": "w", "北": "n", "南": "s", "东": "e", "西": "w",
+	"一": "1", "二": "2", "三": "3", "四": "4", "五": "5", "六": "6", "七": "7", "八": "8", "九": "9", "十": "10",
+}
+
+// marks returns the keys of n's marks, however they are spelled.
+func (n *name) marks() (keys []key) {
+	for i := range n.words {
+		if n.isMark(i) {
+			text := string(n.text(&n.words[i]))
+			keys = append(keys, keyOf([]rune(cmp.Or(shortMarks[text], text))))
+		}
+	}
+	return keys
+}
