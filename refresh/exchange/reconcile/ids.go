@@ -41,35 +41,56 @@ type IDs struct {
 //
 // Only rows at one position can compete for an id, since every made-up id is a
 // hash of the position. So rows wait in a temporary file until the source ends,
-// and come back in batches that keep those of each position together.
+// and come back in batches that keep those of each position together. An id of the
+// file's own may be at several positions, and its rows must keep their order. So
+// if there are such ids, the rows are then regrouped by their final ones.
 func (s *IDs) Settle(ctx context.Context, source Source) refresh.Source {
 	return func(add func(refresh.Row) error) error {
-		var waiting spill
-		defer waiting.close()
+		var byPosition, byID spill
+		defer byPosition.close()
+		defer byID.close()
+		waiting, hasOwnIDs := uint64(0), false
 		err := source(func(row Row) error {
-			switch {
 			// Once one row waits, all do: of two with one id, the later must still come last.
-			case waiting.rows == 0 && !idInDoubt(&row):
+			if waiting == 0 && !idInDoubt(&row) {
 				return add(importRow(&row))
-			case row.Unplaced:
-				return waiting.add(row.Value.ID, &row)
 			}
-			return waiting.add(row.Value.Position.String(), &row)
+			waiting++
+			hasOwnIDs = hasOwnIDs || !row.MadeUpID
+			if row.Unplaced {
+				return byID.add(row.Value.ID, &numbered{waiting, row})
+			}
+			return byPosition.add(row.Value.Position.String(), &numbered{waiting, row})
 		})
 		if err != nil {
 			return err
 		}
-		return waiting.eachBatch(func(batch []numbered) error {
-			if err := s.chooseIDs(ctx, groupByPlace(batch)); err != nil {
-				return err
-			}
+		addAll := func(batch []numbered) error {
 			for i := range batch {
 				if err := add(importRow(&batch[i].Row)); err != nil {
 					return err
 				}
 			}
 			return nil
+		}
+		err = byPosition.eachBatch(func(batch []numbered) error {
+			if err := s.chooseIDs(ctx, groupByPlace(batch)); err != nil {
+				return err
+			}
+			if !hasOwnIDs {
+				return addAll(batch)
+			}
+			for i := range batch {
+				if err := byID.add(batch[i].Value.ID, &batch[i]); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
+		if err != nil {
+			return err
+		}
+		return byID.eachBatch(addAll)
 	}
 }
 

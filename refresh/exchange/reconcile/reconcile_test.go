@@ -111,6 +111,21 @@ func TestIDsOfTheFirstReleaseAreKept(t *testing.T) {
 	}
 }
 
+func TestRowsOfOneIDKeepTheirOrderAtAnyPositions(t *testing.T) {
+	const shops, repeats = 3000, 100
+	lines := []string{"Shop ID,price,lat,lon"}
+	for i := range shops + repeats {
+		lines = append(lines, fmt.Sprintf("%d,%d,%v,2", i%shops, i/shops, float64(i)/100))
+	}
+	c := catalogue{}
+	c.load(t, lines...)
+	for id := range repeats {
+		if *c[fmt.Sprint(id)].Price != 1 {
+			t.Fatalf("the first row of shop %d came last", id)
+		}
+	}
+}
+
 func TestRowsOutgrowMemory(t *testing.T) {
 	lines := []string{"name,note,lat,lon"}
 	for i := range 400 {

@@ -33,22 +33,20 @@ type spill struct {
 	fileSize int64
 
 	files []string // that the rows came from
-	rows  uint64
 	item  []byte
 }
 
 type extent struct{ offset, length int64 }
 
-func (s *spill) add(key string, row *Row) error {
+func (s *spill) add(key string, row *numbered) error {
 	file := slices.Index(s.files, row.File)
 	if file < 0 {
 		file = len(s.files)
 		s.files = append(s.files, row.File)
 	}
-	s.rows++
-	s.item = binary.AppendUvarint(s.item[:0], s.rows)
+	s.item = binary.AppendUvarint(s.item[:0], row.number)
 	s.item = binary.AppendUvarint(s.item, uint64(file))
-	s.item = appendRow(s.item, row)
+	s.item = appendRow(s.item, &row.Row)
 
 	partition := xxhash.Sum64String(key) % partitions
 	s.held[partition] = wire.AppendBytes(s.held[partition], s.item)
@@ -88,13 +86,13 @@ func (s *spill) close() {
 	}
 }
 
-// numbered is a row and its place among all that were added.
+// numbered is a row and its place in its source.
 type numbered struct {
 	number uint64
 	Row
 }
 
-// eachBatch shows every row once. The rows of a key are in one batch, in the order in which they came.
+// eachBatch shows every row once. The rows of a key are in one batch, in the order of their numbers.
 func (s *spill) eachBatch(visit func([]numbered) error) (err error) {
 	var batch []numbered
 	for partition := range partitions {
