@@ -158,6 +158,21 @@ func TestReservationsHoldOverAnImportAndItsUndo(t *testing.T) {
 	h.expect(2, 2, 2)
 }
 
+func TestAReservationOutlastsTheUndoOfItsNight(t *testing.T) {
+	h, ctx := newInn(t), t.Context()
+	priced := resource.Night{ID: "inn", Date: firstNight + 3, Price: new(20.0)}
+	modeltest.ImportNights(t, h.store, priced)
+	h.expect(2, 2, 2, 1)
+	h.reserve("a", 3, 4)
+	_, _, err := refresh.Undo(ctx, h.store, 0, refresh.Options{})
+	must(t, err)
+	h.expect(2, 2, 2)
+	modeltest.ImportNights(t, h.store, priced)
+	h.expect(2, 2, 2, 0)
+	must(t, h.Release(ctx, "a"))
+	h.expect(2, 2, 2, 1)
+}
+
 func TestRoomTypesAreLimitedAndRepeatedRowsReported(t *testing.T) {
 	h, ctx := newInn(t), t.Context()
 	var nights []resource.Night

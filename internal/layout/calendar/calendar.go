@@ -14,7 +14,7 @@ type Calendar []byte
 
 // Encode returns the calendar of some settled nights. It reuses the slice.
 func Encode(nights []Night) (c Calendar) {
-	nights = slices.DeleteFunc(nights, func(n Night) bool { return n.IsBlank() })
+	nights = slices.DeleteFunc(nights, func(n Night) bool { return !n.isWorthStoring() })
 	for rest := nights; len(rest) > 0; {
 		count := roomLength(rest)
 		c = appendRoom(c, rest[:count], count == len(nights))
@@ -126,7 +126,7 @@ func (c Calendar) Decode(dst []Night) []Night {
 		n := Night{Room: string(rooms.Name)}
 		for day := range rooms.end() - rooms.first {
 			rooms.readNight(&n, rooms.first+day)
-			if !n.IsBlank() {
+			if n.isWorthStoring() {
 				dst = append(dst, n)
 			}
 		}

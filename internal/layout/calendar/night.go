@@ -82,8 +82,11 @@ func (n *Night) Of(id string) resource.Night {
 	return night
 }
 
-// IsBlank is true of a night that has been given nothing, which is as good as none.
+// IsBlank is true of a night that has been given nothing, which is not shown.
 func (n *Night) IsBlank() bool { return !n.isOffered() && n.MaxGuests == 0 && n.MinNights == 0 }
+
+// isWorthStoring is also true of a blank night with reservations, as an undo can leave. They count again once it has a price.
+func (n *Night) isWorthStoring() bool { return !n.IsBlank() || n.Reserved > 0 }
 
 func (n *Night) isOffered() bool { return n.Units != Unset || n.Price != Unset }
 
