@@ -195,3 +195,23 @@ func TestRoomTypesAreLimitedAndRepeatedRowsReported(t *testing.T) {
 	}
 	must(t, h.SetCalendar(ctx, nights[1:]...))
 }
+
+func TestBookingsDuringAnImportCountOnceWhereItGivesNoUnits(t *testing.T) {
+	for _, refreshes := range []bool{false, true} {
+		h, ctx := newInn(t), t.Context()
+		h.reserve("cancelled", 2, 3)
+		h.reserve("kept", 2, 3)
+		// The import gives the first night units, the second only a price, and the third nothing.
+		source := func(add func(refresh.NightRow) error) error {
+			h.reserve("during", 0, 2)
+			must(t, h.Release(ctx, "cancelled"))
+			if refreshes {
+				h.expect(1, 1, 1)
+			}
+			return modeltest.NightsOf(night("inn", 0, 300, 9), resource.Night{ID: "inn", Date: firstNight + 1, Price: new(350.0)})(add)
+		}
+		_, err := refresh.ImportCalendar(ctx, h.store, source, refresh.ImportOptions{})
+		must(t, err)
+		h.expect(8, 1, 1)
+	}
+}

@@ -90,7 +90,7 @@ func (m *merger) applyImport(ctx context.Context, live state, n *news) (state, e
 	case n.revision != nil:
 		return m.undo(ctx, live, n.revision)
 	case n.imported != nil:
-		return m.applyNights(live, n.imported, meanwhile), nil
+		return m.applyNights(live, n.imported, meanwhile)
 	case slices.ContainsFunc(meanwhile, replacesWhole):
 		if listed {
 			m.counts.Overtaken++

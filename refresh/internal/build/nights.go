@@ -74,25 +74,43 @@ func (in *inbox) addNights(item []byte) error {
 }
 
 // applyNights returns an id's live state with its imported nights, and then again those written meanwhile.
-func (in *inbox) applyNights(s state, run *nightRun, meanwhile []loggedChange) state {
+func (in *inbox) applyNights(s state, run *nightRun, meanwhile []loggedChange) (state, error) {
 	deleted := slices.ContainsFunc(meanwhile, func(logged loggedChange) bool { return logged.change.Removes() })
 	if !s.Exists && !deleted {
 		in.counts.UnknownNights += run.count
 		in.fault = firstFault(in.fault, &fault{run.file, run.line, fmt.Sprintf(
 			"%q at %s is not in the catalogue; import its resource first, or use ImportOptions.SkipConflicts to leave out its nights",
 			run.id, in.plan.Import.origin(row{file: run.file, line: run.line}))})
-		return s
+		return s, nil
 	}
 	in.counts.Nights += run.count
 	in.countRepeats(run)
 	if deleted {
-		return s
+		return s, nil
 	}
-	s.nights.changes = slices.Concat(s.nights.changes, run.changes)
+	changes, err := beforeLiveWrites(run.changes, meanwhile)
+	s.nights.changes = slices.Concat(s.nights.changes, changes)
+	return s, err
+}
+
+// beforeLiveWrites returns imported changes followed by the live ones made meanwhile, for a calendar that has had those.
+// A reservation or a release is a difference, so it is repeated only where a written count has wiped it out.
+func beforeLiveWrites(imported calendar.Changes, meanwhile []loggedChange) (merged calendar.Changes, err error) {
+	if len(meanwhile) == 0 {
+		return imported, nil
+	}
+	all := slices.Clone(imported)
 	for _, logged := range meanwhile {
-		s.nights.changes = append(s.nights.changes, logged.change.Nights...)
+		all = append(all, logged.change.Nights...)
 	}
-	return s
+	nights, err := all.Decode(nil)
+	for _, n := range calendar.Settle(nights, 0) {
+		if n.Units == calendar.Unset {
+			n.Reserved, n.Released = 0, 0
+		}
+		merged = merged.With(n)
+	}
+	return merged, err
 }
 
 // countRepeats counts the rows that contradict earlier ones. Most often the column that tells them apart was not read.
