@@ -83,6 +83,7 @@ func TestOnePlaceUnderTwoNames(t *testing.T) {
 		{"云栖酒店", "Yunqi Hotel", 20},
 		{"翠湖宾馆; name:en=Green Lake Hotel", "Green Lake Hotel", 60},
 		{"翠湖宾馆; 电话=0871-6515 8888", "Green Lake Hotel; phone=+86 871 65158888", 40},
+		{"翠湖宾馆; 电话=０８７１－６５１５８８８８", "Green Lake Hotel; phone=87165158888.0", 40},
 	})
 }
 
@@ -145,6 +146,8 @@ func TestAPlaceholderIsNoNameOrAddress(t *testing.T) {
 		{"Joe's Pizza; alias=<NA>", "Mary Nails; alias=<NA>", 20},
 		{"Joe's Pizza; alias=N.A.", "Mary Nails; alias=N.A.", 20},
 		{"暂无", "暂无", 20},
+		{"Joe's Pizza; name_source=survey", "Mary Nails; name_source=survey", 20},
+		{"Joe's Pizza; name_lang=eng", "Mary Nails; name_lang=eng", 20},
 	})
 	bare := scoreOf(new(likeness.Matcher), "老王面馆", "老王面馆; address=文三路12号", 20)
 	if got := scoreOf(new(likeness.Matcher), "老王面馆; address=未知", "老王面馆; address=文三路12号", 20); got != bare {

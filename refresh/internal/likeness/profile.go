@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"lbs/internal/layout/record"
 	"lbs/internal/text/lexicon"
 	"lbs/internal/text/traits"
@@ -37,6 +39,8 @@ func roleOf(attribute string) role {
 	switch {
 	case lower == "brand":
 		return otherRole // All of a chain have it, and so has its cash machine.
+	case strings.HasPrefix(lower, "name") && has("source", "lang", "type", "etymology"):
+		return otherRole // It is about the name.
 	case words.IsName([]byte(attribute)):
 		return nameRole
 	case has("phone", "mobile", "电话", "手机") || strings.HasPrefix(lower, "tel") || strings.HasSuffix(lower, "_tel"):
@@ -98,7 +102,9 @@ const phoneDigits = 7
 
 // appendPhones appends the key of each number in a text.
 func appendPhones(keys []key, text []byte) []key {
-	isBetween := func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune(",;/|，；、", r) }
+	isBetween := func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune(",;/|、", r) }
+	// A table that takes the number for a quantity adds a fraction.
+	text = bytes.TrimSuffix(norm.NFKC.Bytes(text), []byte(".0"))
 	for number := range bytes.FieldsFuncSeq(text, isBetween) {
 		digits := make([]rune, 0, 2*phoneDigits)
 		for _, r := range string(number) {
