@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"lbs/bench/internal/catalogue"
 	"lbs/bench/internal/workload"
@@ -60,7 +59,7 @@ func readTyped(ctx context.Context, path string) (all []workload.Typed, err erro
 		lon, lonErr := strconv.ParseFloat(row[3], 64)
 		position, err := grid.NewPoint(lat, lon)
 		// Punctuation alone is no search.
-		if strings.TrimSpace(words.Fold(row[1])) != "" {
+		if !words.IsBlank(row[1]) {
 			all = append(all, workload.Typed{Text: row[1], Position: position, Meant: row[4]})
 		}
 		return cmp.Or(latErr, lonErr, err)

@@ -74,7 +74,7 @@ func promotedRanks(results []index.Result) (ranks []int) {
 // loggedText returns as much of what was typed as the log keeps. A text with no
 // words is as if absent.
 func (l *QueryLog) loggedText(query *index.Query) string {
-	if !l.logTyped || strings.TrimSpace(words.Fold(query.Text)) == "" {
+	if !l.logTyped || words.IsBlank(query.Text) {
 		return ""
 	}
 	return query.Text

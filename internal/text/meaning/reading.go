@@ -9,8 +9,6 @@
 package meaning
 
 import (
-	"strings"
-
 	"lbs/grid"
 	"lbs/internal/layout/record"
 	"lbs/internal/text/lexicon"
@@ -89,7 +87,7 @@ const (
 
 // Literal returns the reading that takes a query word for word.
 func Literal(typed string) *Reading {
-	if strings.TrimSpace(words.Fold(typed)) == "" {
+	if words.IsBlank(typed) {
 		return new(Reading)
 	}
 	return &Reading{Senses: []Sense{{Text: typed}}}

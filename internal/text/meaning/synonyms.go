@@ -99,7 +99,7 @@ func termsOf(list string) (terms []string, err error) {
 			return nil, fmt.Errorf("%q has a quote that is not closed; a term cannot hold a comma", term)
 		case strings.HasPrefix(term, ">"):
 			return nil, errors.New("has => more than once")
-		case strings.TrimSpace(words.Fold(term)) == "":
+		case words.IsBlank(term):
 			return nil, errors.New("has a term with no letters, digits or characters")
 		case utf8.RuneCountInString(term) > maxSynonymLength:
 			return nil, fmt.Errorf("has a term of %d characters; the limit is %d", utf8.RuneCountInString(term), maxSynonymLength)

@@ -2,6 +2,7 @@ package words
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -227,4 +228,11 @@ func Fold(text string) string {
 		}
 	}
 	return string(folded)
+}
+
+// IsBlank reports whether a text has nothing but spaces and punctuation.
+func IsBlank(text string) bool {
+	var buffer [64]*glyph
+	isSignificant := func(g *glyph) bool { return g.class != punctuation && g.class != space }
+	return !slices.ContainsFunc(appendGlyphs(buffer[:0], []byte(text)), isSignificant)
 }

@@ -280,3 +280,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestIsBlank(t *testing.T) {
+	for text, want := range map[string]bool{
+		"": true, " \t": true, "，。\u3000!?": true,
+		"a": false, " 7 ": false, "（店）": false, strings.Repeat("-", 70) + "a": false,
+	} {
+		if got := IsBlank(text); got != want {
+			t.Errorf("IsBlank(%q) = %t", text, got)
+		}
+	}
+}
