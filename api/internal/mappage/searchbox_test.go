@@ -69,3 +69,22 @@ func TestAnInputMethodKeepsItsKeys(t *testing.T) {
 		b.awaitText("#details-name", "湖畔咖啡")
 	})
 }
+
+func TestALateAnswerKeepsTheChosenSuggestion(t *testing.T) {
+	t.Parallel()
+	link := newLink(t, newTown(t, api.Config{}))
+	b := open(t, link.URL+atTown, desktop)
+	const chosen = "#suggestions [aria-selected=true] span"
+	b.click("#q")
+	b.press("湖畔")
+	b.awaitText(suggested, "湖畔咖啡")
+	link.paused.Store(true)
+	evaluate[bool](b, "(performance.clearResourceTimings(), true)")
+	b.press("咖", kb.ArrowDown)
+	b.await(shown(chosen, "textContent"), "湖畔咖啡")
+	link.paused.Store(false)
+	b.await(`performance.getEntriesByType("resource").some(e => e.name.endsWith("/v1/suggest"))`, "true")
+	b.await(shown(".chosen mark", "textContent"), "湖畔咖")
+	b.press(kb.Enter)
+	b.awaitText("#details-name", "湖畔咖啡")
+}

@@ -48,8 +48,9 @@ export class SearchBox {
   async suggest(service, { q, at }, signal) {
     const query = { q, ...at, k: MOST_SUGGESTIONS };
     const answer = this.#typing && q.trim() ? await service.suggest(query, signal).catch(ifRefused(undefined)) : undefined;
+    // The list keeps still under the arrow keys, so that Enter takes what was chosen.
+    if (this.#active >= 0) return;
     this.#suggestions = this.#typing ? (answer?.suggestions ?? []) : [];
-    this.#active = -1;
     this.#draw();
   }
 
